@@ -1,0 +1,32 @@
+//! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
+
+mod cli;
+mod contract;
+mod evidence;
+mod install;
+mod judge;
+mod model;
+mod plan;
+mod probe;
+mod problem;
+mod process;
+mod recorder;
+mod render;
+mod report;
+mod runtime;
+mod scenario;
+mod step;
+mod template;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // A runtime starts this same file under other names, and waits for it: decide before anything costly.
+    let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    match called_as.file_stem().and_then(|stem| stem.to_str()) {
+        Some(recorder::NAME) => recorder::run(&called_as),
+        Some(step::NAME | step::UNAPPROVED_NAME) => step::run(),
+        _ => cli::run(),
+    }
+}

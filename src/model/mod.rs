@@ -1,0 +1,124 @@
+//! The scripted model: an HTTP server on loopback that plays a plan's steps.
+
+mod responses;
+mod script;
+mod server;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+pub use script::Progress;
+pub use server::Server;
+
+use crate::evidence::ToolResult;
+use crate::plan::Action;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Wire {
+    Responses,
+}
+
+impl Wire {
+    fn format(self) -> &'static dyn Format {
+        match self {
+            Self::Responses => &responses::Responses,
+        }
+    }
+}
+
+trait Format: Sync {
+    fn serves(&self, path: &str) -> bool;
+    fn read(&self, body: Value) -> Request;
+    /// `serial` is unique within the launch, for the ids that the format needs.
+    fn write(&self, path: &str, answer: &Answer, serial: usize) -> Body;
+}
+
+enum Body {
+    Events(String),
+    Json(Value),
+}
+
+impl Body {
+    fn data_events(frames: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+        Self::Events(frames.into_iter().map(|frame| format!("data: {frame}\n\n")).collect())
+    }
+}
+
+/// A model request, whatever its wire format.
+#[derive(Debug, Default)]
+pub struct Request {
+    pub body: Value,
+    pub tools: Vec<Tool>,
+    /// Instructions and messages, without the model's own and without tool results.
+    pub texts: Vec<String>,
+    /// By call id, where the format has one.
+    pub results: Vec<(Option<String>, ToolResult)>,
+}
+
+impl Request {
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Tool {
+    pub name: String,
+    pub namespace: Option<String>,
+    /// The JSON Schema of its arguments.
+    pub parameters: Value,
+}
+
+#[derive(Debug, Clone)]
+pub struct NativeCall {
+    pub name: String,
+    pub namespace: Option<String>,
+    /// An object, or a string for a tool that takes free text.
+    pub arguments: Value,
+}
+
+enum Answer {
+    Text(String),
+    Calls { calls: Vec<(String, NativeCall)>, input_tokens: Option<u64> },
+}
+
+impl Answer {
+    fn input_tokens(&self) -> u64 {
+        match self {
+            Self::Calls { input_tokens: Some(tokens), .. } => *tokens,
+            _ => 10,
+        }
+    }
+}
+
+/// What the model must know of its caller.
+pub trait Caller: Send {
+    /// The text for a request that is no part of the conversation, such as one for a title.
+    fn side_answer(&self, request: &Request) -> Option<String>;
+    /// None when the request offers no such tool.
+    fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall>;
+    /// A further call that the action needs before it is complete, such as a wait.
+    fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall>;
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn string(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+/// The text in a content value: a string, or any nesting of parts that hold strings.
+fn texts(content: &Value) -> Vec<String> {
+    match content {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(parts) => parts.iter().flat_map(texts).collect(),
+        Value::Object(part) => {
+            let labels = ["type", "role", "id", "cache_control"];
+            part.iter().filter(|(key, _)| !labels.contains(&key.as_str())).flat_map(|(_, value)| texts(value)).collect()
+        }
+        _ => Vec::new(),
+    }
+}

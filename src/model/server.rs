@@ -1,0 +1,106 @@
+//! The HTTP side of the scripted model. It doubles as a proxy that refuses everything.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::net::Ipv4Addr;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+use tokio::sync::oneshot;
+
+use super::script::{Move, Progress, Script};
+use super::{Body, Caller, Wire};
+use crate::evidence::{CallSeen, Exchange};
+use crate::plan::Step;
+use crate::process::{Bell, lock};
+
+const LARGEST_REQUEST: usize = 64 << 20;
+
+/// Serves until dropped.
+pub struct Server {
+    pub origin: String,
+    shared: Arc<Shared>,
+    _keep_serving: oneshot::Sender<()>,
+}
+
+struct Shared {
+    wire: Wire,
+    script: Mutex<Script>,
+    serial: AtomicUsize,
+    /// Every request, unknown routes included, for those who keep the fixture.
+    log: Mutex<File>,
+    bell: Bell,
+}
+
+impl Server {
+    pub fn start(wire: Wire, caller: Box<dyn Caller>, log: File, bell: &Bell) -> io::Result<Self> {
+        let script = Mutex::new(Script::new(caller));
+        let shared =
+            Arc::new(Shared { wire, script, serial: AtomicUsize::new(1), log: Mutex::new(log), bell: bell.clone() });
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let listener = runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
+        let origin = format!("http://{}", listener.local_addr()?);
+        let app = axum::Router::new()
+            .fallback(handle)
+            .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+            .with_state(shared.clone());
+        let (keep_serving, dropped) = oneshot::channel();
+        runtime.spawn(axum::serve(listener, app).into_future());
+        std::thread::spawn(move || runtime.block_on(dropped));
+        Ok(Self { origin, shared, _keep_serving: keep_serving })
+    }
+
+    pub fn begin_turn(&self, turn: usize, steps: Vec<Step>) {
+        lock(&self.shared.script).begin_turn(turn, steps);
+    }
+
+    pub fn progress(&self) -> Progress {
+        lock(&self.shared.script).progress.clone()
+    }
+
+    pub fn note_approval(&self) {
+        lock(&self.shared.script).note_approval();
+    }
+
+    pub fn finish(self) -> (Vec<Exchange>, BTreeMap<String, CallSeen>) {
+        let mut script = lock(&self.shared.script);
+        (std::mem::take(&mut script.exchanges), std::mem::take(&mut script.calls))
+    }
+}
+
+async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, body: Bytes) -> Response {
+    // The log is a courtesy; a full disk will show where it matters.
+    let _ = writeln!(lock(&shared.log), "{method} {uri} {}", String::from_utf8_lossy(&body));
+    let format = shared.wire.format();
+    if method == Method::CONNECT {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    if method != Method::POST || !format.serves(uri.path()) {
+        return StatusCode::NOT_FOUND.into_response();
+    }
+    let Ok(body) = serde_json::from_slice(&body) else { return StatusCode::BAD_REQUEST.into_response() };
+    let next = lock(&shared.script).respond(&format.read(body));
+    shared.bell.ring();
+    match next {
+        Move::Answer(answer) => {
+            match format.write(uri.path(), &answer, shared.serial.fetch_add(1, Ordering::Relaxed)) {
+                Body::Events(events) => ([(header::CONTENT_TYPE, "text/event-stream")], events).into_response(),
+                Body::Json(value) => ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response(),
+            }
+        }
+        Move::Refuse(status) => {
+            let error =
+                json!({"type": "error", "error": {"code": status, "type": "api_error", "message": "scripted failure"}});
+            let headers = [("content-type", "application/json"), ("x-should-retry", "false")];
+            (StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), headers, error.to_string())
+                .into_response()
+        }
+        Move::Stall => std::future::pending().await,
+    }
+}

@@ -1,0 +1,149 @@
+//! Linux and macOS: sessions, signals and strays.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+
+use nix::sys::signal::{Signal, killpg, raise};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::{Pid, setsid};
+
+pub use strays::{adopt_orphans, end_strays};
+
+pub const HAS_PTY: bool = true;
+/// What a program needs from the user's environment merely to start.
+pub const INHERITED_VARIABLES: &[&str] = &["PATH", "LD_LIBRARY_PATH", "USER", "LOGNAME"];
+
+/// Gives the child a session of its own, so that it cannot reach our terminal and we can signal its group.
+pub fn detach(command: &mut std::process::Command) {
+    // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+}
+
+pub struct Group(Pid);
+
+impl Group {
+    pub fn of(leader: &dyn portable_pty::Child) -> io::Result<Self> {
+        let id = leader.process_id().and_then(|id| i32::try_from(id).ok()).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Self(Pid::from_raw(id)))
+    }
+
+    pub fn interrupt(&self) {
+        self.signal(Signal::SIGINT);
+    }
+
+    pub fn terminate(&self) {
+        self.signal(Signal::SIGTERM);
+    }
+
+    pub fn kill(&self) {
+        strays::kill_descendants(self.0);
+        self.signal(Signal::SIGKILL);
+    }
+
+    /// The one likely failure is that the group has already gone.
+    fn signal(&self, signal: Signal) {
+        let _ = killpg(self.0, signal);
+    }
+
+    /// Call only once the leader has been waited for: this reaps the members that we adopted.
+    pub fn is_empty(&self) -> bool {
+        let members = Pid::from_raw(-self.0.as_raw());
+        while waitpid(members, Some(WaitPidFlag::WNOHANG)).is_ok_and(|status| status != WaitStatus::StillAlive) {}
+        killpg(self.0, None).is_err()
+    }
+}
+
+/// Orphans are handed to us, wherever they moved, and are ended when the run is over.
+#[cfg(target_os = "linux")]
+mod strays {
+    use std::sync::OnceLock;
+
+    use nix::sys::signal::{Signal, kill};
+    use nix::sys::wait::waitpid;
+    use nix::unistd::{Pid, getpid, getsid};
+
+    /// A shell that `exec`s us can leave us children that we did not start.
+    static INHERITED: OnceLock<Vec<Pid>> = OnceLock::new();
+
+    pub fn adopt_orphans() {
+        INHERITED.get_or_init(children);
+        let _ = nix::sys::prctl::set_child_subreaper(true);
+    }
+
+    pub fn kill_descendants(_leader: Pid) {}
+
+    /// Call only when no launch is running. Killing a stray hands us its children, hence the loop.
+    pub fn end_strays() {
+        let Some(inherited) = INHERITED.get() else { return };
+        loop {
+            let ours = |child: &Pid| !inherited.contains(child) && getsid(Some(*child)) != getsid(None);
+            let killed: Vec<Pid> =
+                children().into_iter().filter(ours).filter(|child| kill(*child, Signal::SIGKILL).is_ok()).collect();
+            if killed.is_empty() {
+                return;
+            }
+            for child in killed {
+                let _ = waitpid(child, None);
+            }
+        }
+    }
+
+    fn children() -> Vec<Pid> {
+        let parent_of = |id: i32| {
+            let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+            String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+        };
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        ids.filter(|id| parent_of(*id) == Some(getpid().as_raw())).map(Pid::from_raw).collect()
+    }
+}
+
+/// Orphans go to init here, so only descendants that are still attached can be found.
+#[cfg(not(target_os = "linux"))]
+mod strays {
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
+
+    pub fn adopt_orphans() {}
+
+    pub fn end_strays() {}
+
+    pub fn kill_descendants(leader: Pid) {
+        let Ok(listing) = std::process::Command::new("/bin/ps").args(["-axo", "pid=,ppid="]).output() else { return };
+        let ids: Vec<i32> =
+            String::from_utf8_lossy(&listing.stdout).split_whitespace().filter_map(|id| id.parse().ok()).collect();
+        let mut parents = vec![leader.as_raw()];
+        while let Some(parent) = parents.pop() {
+            for row in ids.chunks_exact(2).filter(|row| row[1] == parent) {
+                let _ = kill(Pid::from_raw(row[0]), Signal::SIGKILL);
+                parents.push(row[0]);
+            }
+        }
+    }
+}
+
+pub fn die_by_signal() {
+    let _ = raise(Signal::SIGKILL);
+}
+
+pub fn make_private(directory: &Path) -> io::Result<()> {
+    std::fs::set_permissions(directory, std::fs::Permissions::from_mode(0o700))
+}
+
+pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(program, link)
+}
+
+/// The text that makes a runtime's shell run this program with these arguments.
+pub fn shell_command(program: &str, args: &[&str]) -> String {
+    shell_words::join([&[program], args].concat())
+}
+
+pub fn cache_home() -> Option<PathBuf> {
+    let default = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    chosen.or_else(|| Some(std::env::home_dir()?.join(default)))
+}

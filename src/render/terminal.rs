@@ -1,0 +1,81 @@
+//! Reports for people. `console` leaves colour out unless the stream is a terminal.
+
+use console::{Style, style};
+
+use super::visible;
+use crate::problem::Problem;
+use crate::report::{Check, Outcome, Report, Status, word};
+
+/// With more lines than this, only failures and a summary are shown unless all are asked for.
+const FEW_LINES: usize = 24;
+
+pub fn report(report: &Report, verbose: bool) -> String {
+    let mut lines = vec![
+        style(format!("Agent Hook Probe {}", report.probe_version)).bold().to_string(),
+        format!("Runtime: {}", report.runtime_version),
+        format!("Mode:    {} ({} model)", report.mode, word(&report.model)),
+        String::new(),
+    ];
+    let all = all_lines(report);
+    if report.scenarios == [crate::scenario::LIFECYCLE] {
+        lines.extend(all);
+    } else {
+        let short = all.len() <= FEW_LINES;
+        if short {
+            lines.extend(all.clone());
+        } else {
+            lines.extend(report.failures().map(check_line));
+        }
+        lines.extend([String::new(), summary(report)]);
+        match (short, verbose) {
+            (true, _) => {}
+            (false, true) => lines.extend([String::new()].into_iter().chain(all)),
+            (false, false) => {
+                lines.push("Pass --verbose for every line, or run `agent-hook-probe explain NAME` on one.".to_owned())
+            }
+        }
+    }
+    lines.push(String::new());
+    lines.extend(report.fixture_path.iter().map(|path| format!("Fixture: {path}")));
+    lines.push(format!("Result: {}", outcome(report.result)));
+    lines.dedup();
+    lines.join("\n")
+}
+
+fn all_lines(report: &Report) -> Vec<String> {
+    let behaviours =
+        report.behaviours.iter().map(|(name, word)| format!("{}  {name:<24} {word}", style("SEEN").cyan()));
+    let skips = report.skipped.iter().map(|skip| format!("{}  {:<24} {}", style("SKIP").dim(), skip.name, skip.reason));
+    report.checks.iter().map(check_line).chain(behaviours).chain(skips).collect()
+}
+
+fn summary(report: &Report) -> String {
+    let failed = report.failures().count();
+    let (passed, behaviours) = (report.checks.len() - failed, report.behaviours.len());
+    format!(
+        "Summary: {passed} passed, {failed} failed, {behaviours} behaviours seen, {} skipped, {} errors",
+        report.skipped.len(),
+        report.errors.len()
+    )
+}
+
+fn check_line(check: &Check) -> String {
+    let status = outcome(if check.status == Status::Pass { Outcome::Pass } else { Outcome::Fail });
+    let detail = if check.detail.is_empty() { String::new() } else { format!(" — {}", check.detail) };
+    format!("{status}  {:<24} expected {}, observed {}{detail}", check.name, check.expected, check.observed)
+}
+
+pub fn outcome(outcome: Outcome) -> String {
+    let colour = match outcome {
+        Outcome::Pass => Style::new().green(),
+        Outcome::Fail => Style::new().red(),
+        Outcome::Error => Style::new().yellow(),
+    };
+    colour.bold().apply_to(word(&outcome)).to_string()
+}
+
+/// For stderr.
+pub fn problem(problem: &Problem) -> String {
+    let label = style("ERROR").yellow().bold().for_stderr();
+    format!("Agent Hook Probe: {label}: {}\n  {}", visible(&problem.message), visible(&problem.remedy))
+}

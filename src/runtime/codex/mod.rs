@@ -1,0 +1,141 @@
+//! Codex CLI. Everything is injected with `-c`, which also keeps its TUI from starting a daemon.
+
+mod rollout;
+mod trust;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::context::MADE_UP_KEY;
+use super::keyboard::Keyboard;
+use super::{Adapter, Context, Conversation, Invocation, hook_config, json_lines};
+use crate::model::{NativeCall, Request};
+use crate::plan::{CANARY_FILE, Surface, Trust, Turn};
+use crate::problem::{Problem, Result};
+use crate::process::Output;
+
+const THROWAWAY_HOME: &str = "${home}/.codex";
+/// Hooks configured here load whatever the home is.
+const SYSTEM_CONFIG: &str = "/etc/codex";
+
+pub struct Codex;
+
+impl Adapter for Codex {
+    fn configure(&self, context: &Context) -> Result<Invocation> {
+        let (plan, places) = (context.plan, context.places);
+        let mut invocation = Invocation::default();
+        let mut settings = json!({
+            "sandbox_mode": "workspace-write",
+            "approval_policy": "never",
+            "projects": {&places.workspace: {"trust_level": "trusted"}},
+            "check_for_update_on_startup": false,
+            "history": {"persistence": "none"},
+            // These two make the TUI count its notices in config.toml.
+            "tui": {"show_tooltips": false},
+        });
+        if let Some(model) = &plan.setup.model {
+            settings["model"] = model.as_str().into();
+        }
+        if let Some(origin) = context.model_origin {
+            json_patch::merge(&mut settings, &scripted_settings(origin));
+            std::fs::create_dir_all(places.path(THROWAWAY_HOME))?;
+            invocation.env([("CODEX_HOME", places.text(THROWAWAY_HOME)), ("PROBE_KEY", MADE_UP_KEY.to_owned())]);
+        }
+
+        let documents = hook_config::documents(context, |hook| hook_config::group(context, hook, 1));
+        hook_config::write(context, &documents)?;
+        if let Some(injected) = documents.get("flag") {
+            json_patch::merge(&mut settings, injected);
+        }
+        let only_ours = !plan.live && !Path::new(SYSTEM_CONFIG).exists();
+        match plan.setup.trust {
+            Some(Trust::Withheld) => {}
+            Some(Trust::Flag) if only_ours && context.is_at_least(0, 131, 0) && has_trust_flag(context) => {
+                invocation.args(["--dangerously-bypass-hook-trust"]);
+            }
+            _ if context.is_at_least(0, 129, 0) => settings["hooks"]["state"] = trust::state(context, &documents),
+            _ => {}
+        }
+        for (key, value) in context.with_case_settings(settings).as_object().into_iter().flatten() {
+            invocation
+                .args(["-c".to_owned(), format!("{key}={}", toml::Value::try_from(value).map_err(Problem::internal)?)]);
+        }
+        Ok(invocation)
+    }
+
+    fn arguments(&self, context: &Context, common: Vec<String>, turn: &Turn) -> Vec<String> {
+        let command: &[&str] = match (context.plan.surface, turn.resume) {
+            (Surface::Headless, false) if context.plan.live => &["exec", "--json", "--ephemeral"],
+            (Surface::Headless, false) => &["exec", "--json"],
+            (Surface::Headless, true) => &["exec", "resume", "--json", "--last"],
+            (Surface::Tui, false) => &[],
+            (Surface::Tui, true) => &["resume", "--last"],
+            (Surface::AppServer, _) => &["app-server"],
+        };
+        let prompt = (context.plan.surface != Surface::AppServer).then(|| ["--".to_owned(), turn.prompt.clone()]);
+        command.iter().map(|word| (*word).to_owned()).chain(common).chain(prompt.into_iter().flatten()).collect()
+    }
+
+    fn conversation(&self, context: &Context, _first: &Turn) -> Option<Box<dyn Conversation>> {
+        match context.plan.surface {
+            Surface::Tui => Some(Box::new(Keyboard::new(rollout::CodexTui::new(context), None))),
+            _ => None,
+        }
+    }
+
+    fn complaints(&self, context: &Context, output: &Output) -> String {
+        let logged = if context.plan.surface == Surface::Tui { rollout::text(context) } else { String::new() };
+        let ends_and_results =
+            logged.lines().filter(|line| ["codex_error_info", "_call_output"].iter().any(|sign| line.contains(sign)));
+        let shown = [output.stdout().into_owned(), output.stderr().into_owned(), output.screen_text()];
+        shown.iter().map(String::as_str).chain(ends_and_results).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The sandbox lets a model write the canary with a patch too, so the file proves no shell call.
+    fn live_calls(&self, context: &Context, output: &Output) -> Option<usize> {
+        if context.plan.surface == Surface::Tui {
+            return Some(rollout::shell_calls(context).filter(|call| call.contains(CANARY_FILE)).count());
+        }
+        let started = |event: &Value| event["type"] == "item.completed" && event["item"]["type"] == "command_execution";
+        Some(
+            json_lines(&output.stdout())
+                .filter(started)
+                .filter(|event| event["item"]["command"].to_string().contains(CANARY_FILE))
+                .count(),
+        )
+    }
+
+    fn side_answer(&self, request: &Request) -> Option<String> {
+        if !request.body["text"]["format"].is_null() {
+            return Some(json!({"title": "Probe"}).to_string());
+        }
+        request.tools.is_empty().then(|| "A summary.".to_owned())
+    }
+
+    /// In code mode, the default, tools are reached from JavaScript through `exec`.
+    fn indirect_call(&self, templated: &NativeCall, request: &Request) -> Option<NativeCall> {
+        let exec = request.tool("exec")?;
+        let source = format!("text(await tools.{}({}));", templated.name, templated.arguments);
+        Some(NativeCall { name: exec.name.clone(), namespace: exec.namespace.clone(), arguments: source.into() })
+    }
+}
+
+/// app-server takes no such flag.
+fn has_trust_flag(context: &Context) -> bool {
+    context.plan.surface != Surface::AppServer
+}
+
+fn scripted_settings(origin: &str) -> Value {
+    json!({
+        "model_provider": "probe",
+        "model_providers": {"probe": {
+            "name": "probe", "base_url": format!("{origin}/v1"), "env_key": "PROBE_KEY", "wire_api": "responses",
+            "request_max_retries": 0, "stream_max_retries": 0,
+        }},
+        "features": {"plugins": false, "shell_snapshot": false},
+        "analytics": {"enabled": false},
+        // A login shell would read the real user's profile, and reset PATH.
+        "allow_login_shell": false,
+    })
+}

@@ -1,0 +1,105 @@
+//! Codex's own log of a session, which tells when a TUI turn is over with no help from hooks.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::THROWAWAY_HOME;
+use crate::process::Screen;
+use crate::runtime::keyboard::{Tui, TuiState};
+use crate::runtime::{Context, json_lines};
+
+pub struct CodexTui {
+    /// Turns that a resumed session had already logged.
+    earlier_turns: usize,
+}
+
+impl CodexTui {
+    pub fn new(context: &Context) -> Self {
+        Self { earlier_turns: turns(context).1 }
+    }
+}
+
+impl Tui for CodexTui {
+    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
+        let (started, ended) = turns(context);
+        let text = screen.text();
+        let wants_approval = text.contains("Would you like to") && text.contains("Yes, proceed");
+        TuiState {
+            listening: text.contains('›') && !wants_approval,
+            busy: started > ended,
+            turns_ended: ended.saturating_sub(self.earlier_turns),
+            wants_approval,
+        }
+    }
+
+    /// Ctrl+D. Ctrl+C races with a UI that still believes itself busy.
+    fn quit_input(&self) -> &'static str {
+        "\x04"
+    }
+}
+
+/// How many turns have started and ended.
+fn turns(context: &Context) -> (usize, usize) {
+    let text = text(context);
+    let mut counts = (0, 0);
+    let about_turns = text.lines().filter(|line| line.contains("\"task_") || line.contains("\"turn_aborted\""));
+    for event in about_turns.flat_map(json_lines).filter(|line| line["type"] == "event_msg") {
+        match event["payload"]["type"].as_str() {
+            Some("task_started") => counts.0 = counts.1 + 1,
+            Some("task_complete" | "turn_aborted") => counts.1 += 1,
+            _ => {}
+        }
+    }
+    counts
+}
+
+/// The input of each shell call, made directly or from code mode.
+pub fn shell_calls(context: &Context) -> impl Iterator<Item = String> {
+    let input = |line: Value| {
+        let call = &line["payload"];
+        match call["name"].as_str()? {
+            "exec_command" | "shell_command" | "shell" => Some(call["arguments"].to_string()),
+            "exec" => Some(call["input"].to_string())
+                .filter(|code| code.contains("exec_command") || code.contains("shell_command")),
+            _ => None,
+        }
+    };
+    json_lines(&text(context)).filter_map(input).collect::<Vec<_>>().into_iter()
+}
+
+/// The logs of this launch's main threads, joined.
+pub fn text(context: &Context) -> String {
+    let home = match std::env::var_os("CODEX_HOME") {
+        _ if !context.plan.live => context.places.path(THROWAWAY_HOME),
+        Some(home) => home.into(),
+        None => std::env::home_dir().unwrap_or_default().join(".codex"),
+    };
+    // sessions/YEAR/MONTH/DAY/. Only the newest matter, which keeps a well-used home cheap to search.
+    let mut paths = vec![home.join("sessions")];
+    for newest in [2, 2, 2, 8] {
+        paths = paths
+            .iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect::<Vec<PathBuf>>();
+        paths.sort();
+        paths.drain(..paths.len().saturating_sub(newest));
+    }
+    paths
+        .iter()
+        .filter(|path| is_main_thread(path, &context.places.workspace))
+        .map(|path| context.places.read(path))
+        .collect()
+}
+
+fn is_main_thread(path: &Path, workspace: &str) -> bool {
+    let first_line = std::fs::File::open(path).ok().and_then(|file| BufReader::new(file).lines().next()?.ok());
+    json_lines(&first_line.unwrap_or_default()).any(|meta| {
+        let meta = &meta["payload"];
+        meta["cwd"].as_str().is_some_and(|cwd| Path::new(cwd).starts_with(workspace)) && meta["source"].is_string()
+    })
+}

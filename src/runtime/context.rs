@@ -1,0 +1,86 @@
+//! What an adapter knows about the launch in hand.
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+
+use crate::contract::{Contract, Target};
+use crate::plan::{Hook, Plan};
+use crate::problem::Result;
+use crate::{process, recorder, template};
+
+pub const MADE_UP_KEY: &str = "made-up-key-for-the-scripted-model";
+
+/// A launch's directories. They are text, because they go into config files.
+#[derive(Debug, Clone)]
+pub struct Places {
+    pub launch: String,
+    pub workspace: String,
+    /// The throwaway home, which a live run does not use.
+    pub home: String,
+}
+
+impl Places {
+    pub fn lookup(&self, name: &str) -> Option<String> {
+        match name {
+            "launch" => Some(self.launch.clone()),
+            "workspace" => Some(self.workspace.clone()),
+            "home" => Some(self.home.clone()),
+            _ => None,
+        }
+    }
+
+    /// Fills a path's placeholders; a relative one is in the workspace.
+    pub fn path(&self, pattern: &str) -> PathBuf {
+        Path::new(&self.workspace).join(template::fill(pattern, &|name| self.lookup(name))).components().collect()
+    }
+
+    pub fn text(&self, pattern: &str) -> String {
+        self.path(pattern).to_string_lossy().into_owned()
+    }
+
+    /// One of the names under which this executable is linked into the launch.
+    pub fn program(&self, name: &str) -> String {
+        self.text(&format!("${{launch}}/bin/{name}{}", std::env::consts::EXE_SUFFIX))
+    }
+
+    pub fn write(&self, pattern: &str, text: impl AsRef<[u8]>) -> Result<()> {
+        let path = self.path(pattern);
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        Ok(std::fs::write(path, text)?)
+    }
+
+    /// Empty when the file is not there yet.
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
+    }
+}
+
+pub struct Context<'a> {
+    pub contract: &'a Contract,
+    pub target: &'a Target,
+    pub plan: &'a Plan,
+    pub places: &'a Places,
+    /// Where the scripted model listens; none in a live run.
+    pub model_origin: Option<&'a str>,
+}
+
+impl Context<'_> {
+    pub fn is_at_least(&self, major: u64, minor: u64, patch: u64) -> bool {
+        self.target.reaches(&Version::new(major, minor, patch))
+    }
+
+    pub fn hook_program(&self, hook: &Hook) -> String {
+        self.places.program(if hook.missing { "no-such-program" } else { recorder::NAME })
+    }
+
+    pub fn hook_command(&self, hook: &Hook) -> String {
+        process::shell_command(&self.hook_program(hook), &[&hook.label])
+    }
+
+    /// The adapter's settings, with the case's laid over them.
+    pub fn with_case_settings(&self, mut settings: serde_json::Value) -> serde_json::Value {
+        self.plan.setup.settings.iter().for_each(|patch| template::merge(&mut settings, patch));
+        settings
+    }
+}

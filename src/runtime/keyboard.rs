@@ -1,0 +1,145 @@
+//! Drives a TUI as a person would: waits until it listens, types, and checks that it heard.
+
+use std::time::{Duration, Instant};
+
+use super::{Activity, Context, Conversation};
+use crate::process::{Child, Screen};
+
+/// A TUI drops keys while it is busy drawing, so input that had no effect is sent again after this.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// An Enter that follows text too closely is taken for part of a paste.
+const BEFORE_ENTER: Duration = Duration::from_millis(150);
+/// Some slash commands show their end only by the screen's coming to rest.
+const AT_REST: Duration = Duration::from_millis(1500);
+const CLEAR_LINE: &str = "\x15";
+
+/// What is particular to one runtime's TUI.
+pub trait Tui {
+    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState;
+    /// A control character, or a command to enter.
+    fn quit_input(&self) -> &'static str;
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TuiState {
+    /// The input box is there, and no dialog that an Enter would answer.
+    pub listening: bool,
+    pub busy: bool,
+    pub turns_ended: usize,
+    pub wants_approval: bool,
+}
+
+enum Typing {
+    Due(String),
+    /// `shown` is how often the text stood on the screen beforehand.
+    Typed {
+        text: String,
+        shown: usize,
+        echoed: Option<Instant>,
+    },
+    Entered,
+    Done,
+}
+
+pub struct Keyboard<T> {
+    tui: T,
+    typing: Typing,
+    last_key: Instant,
+    last_approval: Option<Instant>,
+    turns_before: usize,
+    is_command: bool,
+    quitting: bool,
+}
+
+impl<T: Tui> Keyboard<T> {
+    /// `to_type` is the first prompt, unless the command line carries it.
+    pub fn new(tui: T, to_type: Option<&str>) -> Self {
+        let typing = to_type.map_or(Typing::Done, |text| Typing::Due(text.to_owned()));
+        let is_command = to_type.is_some_and(|text| text.starts_with('/'));
+        Self {
+            tui,
+            typing,
+            last_key: Instant::now(),
+            last_approval: None,
+            turns_before: 0,
+            is_command,
+            quitting: false,
+        }
+    }
+
+    /// The keys to send now, if any.
+    fn type_on(&mut self, state: TuiState, screen: &Screen) -> Option<String> {
+        let count = |text: &str| screen.text().matches(&echo_of(text)).count();
+        let overdue = self.last_key.elapsed() > PATIENCE;
+        let taken = state.busy || state.turns_ended > self.turns_before;
+        let (next, keys) = match std::mem::replace(&mut self.typing, Typing::Done) {
+            Typing::Due(key) if key.starts_with(char::is_control) => (Typing::Done, Some(key)),
+            Typing::Due(text) if state.listening && !state.busy => {
+                self.turns_before = state.turns_ended;
+                let keys = format!("{CLEAR_LINE}\x1b[200~{text}\x1b[201~");
+                (Typing::Typed { shown: count(&text), text, echoed: None }, Some(keys))
+            }
+            Typing::Typed { echoed: Some(at), .. } if at.elapsed() > BEFORE_ENTER => {
+                (Typing::Entered, Some("\r".to_owned()))
+            }
+            Typing::Typed { text, shown, echoed: None } if count(&text) > shown || (overdue && count(&text) > 0) => {
+                (Typing::Typed { text, shown, echoed: Some(Instant::now()) }, None)
+            }
+            Typing::Typed { text, echoed: None, .. } if overdue => (Typing::Due(text), None),
+            Typing::Entered if !self.quitting && (taken || self.is_command) => (Typing::Done, None),
+            Typing::Entered if overdue && state.listening => (Typing::Entered, Some("\r".to_owned())),
+            Typing::Done if self.quitting && overdue => (Typing::Due(self.tui.quit_input().to_owned()), None),
+            unchanged => (unchanged, None),
+        };
+        self.typing = next;
+        keys
+    }
+}
+
+/// The part of a text that is sure to be shown in one piece.
+fn echo_of(text: &str) -> String {
+    text.lines().next().unwrap_or_default().chars().take(40).collect()
+}
+
+impl<T: Tui> Conversation for Keyboard<T> {
+    fn poll(&mut self, context: &Context, child: &Child) -> Activity {
+        let output = child.output();
+        let Some(screen) = &output.screen else { return Activity::default() };
+        let state = self.tui.state(context, screen);
+        let keys = self.type_on(state, screen);
+        let at_rest = screen.quiet_for() > AT_REST && self.last_key.elapsed() > AT_REST;
+        drop(output);
+        if let Some(keys) = keys {
+            child.send(&keys);
+            self.last_key = Instant::now();
+        }
+        if !state.wants_approval {
+            self.last_approval = None;
+        }
+        let ended = state.turns_ended > self.turns_before || (self.is_command && at_rest && state.listening);
+        Activity {
+            turn_over: matches!(self.typing, Typing::Done) && ended && !state.busy,
+            wants_approval: state.wants_approval && self.last_approval.is_none_or(|at| at.elapsed() > PATIENCE),
+        }
+    }
+
+    fn submit(&mut self, prompt: &str) {
+        self.is_command = prompt.starts_with('/');
+        self.typing = Typing::Due(prompt.to_owned());
+    }
+
+    fn approve(&mut self, child: &Child) {
+        std::thread::sleep(BEFORE_ENTER);
+        child.send("\r");
+        self.last_approval = Some(Instant::now());
+    }
+
+    fn interrupt(&mut self, child: &Child) {
+        child.send("\x1b");
+    }
+
+    fn quit(&mut self) {
+        self.quitting = true;
+        self.typing = Typing::Due(self.tui.quit_input().to_owned());
+    }
+}

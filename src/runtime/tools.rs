@@ -1,0 +1,67 @@
+//! Turns scripted actions into the calls that a request offers, from the contract's templates.
+
+use std::sync::Arc;
+
+use super::{Adapter, Places};
+use crate::contract::Contract;
+use crate::model::{Caller, NativeCall, Request};
+use crate::plan::Action;
+use crate::template;
+
+pub struct Tools {
+    pub adapter: &'static dyn Adapter,
+    pub contract: Arc<Contract>,
+    pub places: Places,
+}
+
+impl Tools {
+    fn templated(&self, action: &Action) -> Vec<NativeCall> {
+        let lookup = |name: &str| match name {
+            "absolute_path" => action.values.get("path").map(|path| self.places.text(path)),
+            _ => action.values.get(name).cloned().or_else(|| self.places.lookup(name)),
+        };
+        let templates = self.contract.tools.get(&action.tool).into_iter().flat_map(|tool| &tool.calls);
+        let call = |template: &crate::contract::CallTemplate| {
+            let mut arguments = template.arguments.clone();
+            action.arguments.iter().for_each(|patch| template::merge(&mut arguments, patch));
+            NativeCall {
+                name: template.name.clone(),
+                namespace: None,
+                arguments: template::fill_json(&arguments, &lookup),
+            }
+        };
+        templates.map(call).collect()
+    }
+
+    fn offered(&self, candidates: &[NativeCall], request: &Request) -> Option<NativeCall> {
+        let direct = |call: &NativeCall| {
+            let tool = request.tool(&call.name)?;
+            let mut call = NativeCall { namespace: tool.namespace.clone(), ..call.clone() };
+            // Versions differ in what they take, and some refuse an argument that they do not know.
+            if let (Some(arguments), Some(known)) =
+                (call.arguments.as_object_mut(), tool.parameters["properties"].as_object())
+            {
+                arguments.retain(|name, _| known.contains_key(name));
+            }
+            Some(call)
+        };
+        candidates
+            .iter()
+            .find_map(direct)
+            .or_else(|| candidates.iter().rev().find_map(|call| self.adapter.indirect_call(call, request)))
+    }
+}
+
+impl Caller for Tools {
+    fn side_answer(&self, request: &Request) -> Option<String> {
+        self.adapter.side_answer(request)
+    }
+
+    fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall> {
+        self.offered(&self.templated(action), request)
+    }
+
+    fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall> {
+        self.offered(&[self.adapter.follow_up(action, result, request)?], request)
+    }
+}
