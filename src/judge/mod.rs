@@ -4,6 +4,8 @@ mod effects;
 mod payloads;
 mod records;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod trigger;
 
 pub use shapes::add_shapes;

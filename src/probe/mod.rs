@@ -103,7 +103,7 @@ fn fill(
 }
 
 /// The launches to make, and every name in report order. What cannot run goes into the report as skipped.
-fn batches(
+pub fn batches(
     contract: &Arc<Contract>,
     target: &Target,
     scenarios: &[Scenario],

@@ -31,9 +31,11 @@ impl Adapter for Codex {
             "projects": {&places.workspace: {"trust_level": "trusted"}},
             "check_for_update_on_startup": false,
             "history": {"persistence": "none"},
-            // These two make the TUI count its notices in config.toml.
-            "tui": {"show_tooltips": false},
         });
+        if plan.live && plan.surface == Surface::Tui {
+            // Otherwise the TUI notes its tips and its first start in the user's config.toml.
+            settings["tui"] = json!({"show_tooltips": false, "screen_reader_detection_done": true});
+        }
         if let Some(model) = &plan.setup.model {
             settings["model"] = model.as_str().into();
         }

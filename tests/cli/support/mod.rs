@@ -1,0 +1,75 @@
+mod sandbox;
+pub mod server;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use sandbox::*;
+use serde_json::Value;
+
+/// The pinned build's executable, fetched if need be.
+pub fn installed(runtime: &str) -> PathBuf {
+    let program = cache().join("runtimes").join(runtime).join(pinned(runtime)).join("node_modules/.bin").join(runtime);
+    if !program.exists() {
+        Sandbox::new().probe(runtime, &pinned(runtime), &[]).exits(0);
+    }
+    program
+}
+
+#[cfg(unix)]
+pub fn script(sandbox: &Sandbox, path: &str, body: &str) -> String {
+    // Written by a child: a file that this process holds open cannot be run while another test's thread forks.
+    let source = sandbox.write(&format!("{path}.txt"), format!("#!/bin/sh\n{body}\n"));
+    let path = sandbox.root.join(path);
+    Run::of(std::process::Command::new("install").args(["-m", "755"]).arg(&source).arg(&path)).exits(0);
+    fs::remove_file(source).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+pub fn quoted(path: &Path) -> String {
+    shell_words::quote(path.to_str().unwrap()).into_owned()
+}
+
+/// Every file and directory below `root`, with the files' content.
+pub fn tree(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in fs::read_dir(root).unwrap().map(Result::unwrap) {
+        if entry.file_type().unwrap().is_dir() {
+            found.extend(tree(&entry.path()));
+        }
+        found.insert(entry.path(), fs::read(entry.path()).unwrap_or_default());
+    }
+    found
+}
+
+pub fn strings(list: &Value, key: &str) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+}
+
+pub fn failed(report: &Value) -> Vec<String> {
+    let checks = report["checks"].as_array().unwrap().iter();
+    strings(&checks.filter(|check| check["status"] == "FAIL").cloned().collect(), "name")
+}
+
+/// Asserts "could not test": exit 2, this cause with a remedy, and no failed check.
+#[track_caller]
+pub fn assert_untested(run: Run, code: &str) -> Value {
+    let report = run.exits(2).json();
+    assert_eq!(report["result"], "ERROR");
+    assert_eq!(strings(&report["errors"], "code"), [code], "{report:#}");
+    let remedy = report["errors"][0]["remedy"].as_str().unwrap();
+    assert!(!remedy.is_empty() && report["error"].as_str().unwrap().ends_with(remedy));
+    assert!(report["checks"].is_null() || failed(&report).is_empty());
+    report
+}
+
+#[track_caller]
+pub fn wait_for(done: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !done() {
+        assert!(started.elapsed() < Duration::from_secs(120), "waited in vain");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
