@@ -3,6 +3,7 @@
 mod cli;
 mod contract;
 mod evidence;
+mod files;
 mod install;
 mod judge;
 mod model;

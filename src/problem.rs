@@ -46,6 +46,10 @@ impl Problem {
         Self { code, message: message.into(), remedy: remedy.into() }
     }
 
+    pub fn one_line(&self) -> String {
+        format!("{} {}", self.message, self.remedy)
+    }
+
     pub fn usage(message: impl Into<String>) -> Self {
         Self::new(Code::Usage, message, "See `agent-hook-probe --help`.")
     }

@@ -1,21 +1,34 @@
 //! The command line: arguments in, exit code out.
 
+mod action;
+mod conclusion;
+mod diff;
 mod probe;
+mod schema;
 
-use std::io::Write;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
-use serde::Serialize;
-use serde_json::json;
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use conclusion::Conclusion;
 
-use crate::problem::{Problem, Result};
-use crate::render::terminal;
-use crate::report::{Outcome, SCHEMA_VERSION};
+use crate::problem::Problem;
+use crate::report::{Outcome, PROBE_VERSION};
 use crate::runtime::RUNTIMES;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 fine; 1 a failed check, a regression or drift; 2 could not test, bad usage or a bad file.";
+/// Not for people, and so not among the subcommands.
+const ACTION: &str = "action";
+
+// Each runtime's command comes from the registry, ahead of these.
+#[derive(Subcommand)]
+enum Others {
+    /// Compare two snapshots, with no runtime
+    Diff(diff::Arguments),
+    /// Print the JSON Schema of a file format
+    Schema { format: schema::Format },
+}
 
 fn command() -> Command {
     let probes = RUNTIMES.iter().map(|runtime| {
@@ -23,72 +36,60 @@ fn command() -> Command {
             probe::Arguments::augment_args(Command::new(runtime.id)).about(format!("Probe {}", runtime.title));
         command.mut_arg("executable", |executable| executable.visible_alias(runtime.flag))
     });
-    Command::new("agent-hook-probe")
-        .version(crate::report::PROBE_VERSION)
+    Others::augment_subcommands(Command::new(env!("CARGO_PKG_NAME")).subcommands(probes))
+        .version(PROBE_VERSION)
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .bin_name("agent-hook-probe")
+        .after_help(EXIT_CODES)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .after_help(EXIT_CODES)
-        .subcommands(probes)
 }
 
 pub fn run() -> ExitCode {
     crate::process::take_charge();
-    // Looked for by hand, so that even a command line that does not parse is answered in JSON.
-    let json = std::env::args_os().any(|argument| argument == "--json");
-    let outcome = match command().try_get_matches() {
-        Ok(matches) => dispatch(&matches),
-        Err(error) if json && error.use_stderr() => Err(usage_problem(&error)),
-        Err(error) => error.exit(),
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let outcome = if arguments.get(1).is_some_and(|name| name == ACTION) {
+        action::run()
+    } else {
+        let (conclusion, json) = conclude(arguments, false);
+        conclusion.print(json);
+        conclusion.outcome
     };
     crate::process::end_strays();
-    ExitCode::from(match outcome.unwrap_or_else(|problem| fail(&problem, json)) {
+    ExitCode::from(match outcome {
         Outcome::Pass => 0,
         Outcome::Fail => 1,
         Outcome::Error => 2,
     })
 }
 
-fn dispatch(matches: &ArgMatches) -> Result<Outcome> {
-    let (name, matches) = matches.subcommand().ok_or_else(|| Problem::usage("Name a command."))?;
-    match RUNTIMES.iter().find(|runtime| runtime.id == name) {
-        Some(runtime) => probe::run(runtime, &parsed(matches)?),
-        None => Err(Problem::usage("Name a command.")),
+/// Runs a command line, and says whether it asked for JSON. Unless `must_return`, clap answers bad usage itself.
+fn conclude(arguments: Vec<OsString>, must_return: bool) -> (Conclusion, bool) {
+    // Looked for by hand, so that even a command line that does not parse is answered in JSON.
+    let json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+    match command().try_get_matches_from(arguments).and_then(|matches| dispatch(&matches)) {
+        Ok(conclusion) => (conclusion, json),
+        Err(error) if (json || must_return) && error.use_stderr() => {
+            (Conclusion::of_problem(usage_problem(&error)), json)
+        }
+        Err(error) => error.exit(),
     }
 }
 
-fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> Result<T> {
-    T::from_arg_matches(matches).map_err(|error| usage_problem(&error))
+fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
+    if let Some((runtime, matches)) =
+        RUNTIMES.iter().find_map(|runtime| Some((runtime, matches.subcommand_matches(runtime.id)?)))
+    {
+        let arguments = probe::Arguments::from_arg_matches(matches)?;
+        return Ok(Conclusion::reach(&arguments.forms, || probe::run(runtime, &arguments)));
+    }
+    Ok(match Others::from_arg_matches(matches)? {
+        Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
+        Others::Schema { format } => schema::run(format),
+    })
 }
 
 fn usage_problem(error: &clap::Error) -> Problem {
     let text = error.to_string();
     let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     Problem::usage(complaint.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-fn fail(problem: &Problem, json: bool) -> Outcome {
-    if json {
-        let error = format!("{} {}", problem.message, problem.remedy);
-        print_json(
-            &json!({"schema_version": SCHEMA_VERSION, "result": Outcome::Error, "error": error, "errors": [problem]}),
-        );
-    } else {
-        complain(problem);
-    }
-    Outcome::Error
-}
-
-/// A reader that has gone away, such as `head`, must not change the exit code.
-fn print(text: &str) {
-    let _ = writeln!(std::io::stdout(), "{text}");
-}
-
-fn print_json(document: &impl Serialize) {
-    print(&serde_json::to_string_pretty(document).unwrap_or_default());
-}
-
-fn complain(problem: &Problem) {
-    let _ = writeln!(std::io::stderr(), "{}", terminal::problem(problem));
 }

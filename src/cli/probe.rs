@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use serde_json::json;
 
+use super::conclusion::{Conclusion, Forms};
 use crate::contract::Contract;
+use crate::files;
 use crate::install::Choice;
 use crate::plan::Surface;
 use crate::probe::{self, Options};
 use crate::problem::Result;
 use crate::render::progress::Progress;
-use crate::render::terminal;
-use crate::report::Outcome;
+use crate::report::compare::{FailOn, check_comparable};
+use crate::report::{Outcome, Report, SCHEMA_VERSION, snapshot};
 use crate::runtime::Runtime;
 use crate::scenario;
 
@@ -32,9 +35,6 @@ pub struct Launching {
     /// Keep the raw records, and print where
     #[arg(long)]
     pub keep_fixture: bool,
-    /// Print one JSON document
-    #[arg(long)]
-    pub json: bool,
 }
 
 impl Launching {
@@ -63,14 +63,28 @@ pub struct Arguments {
     /// Print every check, behaviour and skip
     #[arg(long, short)]
     verbose: bool,
+    /// Compare with this snapshot, and run its scenarios unless --scenario is given
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// With --baseline, what makes the exit code 1 [default: any]
+    #[arg(long, value_name = "LEVEL", value_enum, requires = "baseline")]
+    fail_on: Option<FailOn>,
+    /// Save the report as a snapshot
+    #[arg(long, value_name = "FILE")]
+    save_snapshot: Option<PathBuf>,
+    /// Let --save-snapshot replace a file
+    #[arg(long, requires = "save_snapshot")]
+    overwrite_snapshot: bool,
     #[command(flatten)]
     launching: Launching,
+    #[command(flatten)]
+    pub forms: Forms,
 }
 
 impl Arguments {
-    fn options(&self) -> Options {
+    fn options(&self, baseline: Option<&Report>) -> Options {
         let mut scenarios: Vec<String> = match &self.scenario[..] {
-            [] => vec![scenario::LIFECYCLE.to_owned()],
+            [] => baseline.map_or(vec![scenario::LIFECYCLE.to_owned()], |baseline| baseline.scenarios.clone()),
             chosen if chosen.iter().any(|id| id == "all") => scenario::ids().into_iter().map(str::to_owned).collect(),
             chosen => chosen.to_vec(),
         };
@@ -90,13 +104,30 @@ impl Arguments {
     }
 }
 
-pub fn run(runtime: &Runtime, arguments: &Arguments) -> Result<Outcome> {
-    let report = probe::run(runtime, &Contract::load(runtime.id)?, &arguments.options(), &Progress::new(runtime.title));
-    if arguments.launching.json {
-        super::print_json(&report);
-    } else {
-        super::print(&terminal::report(&report, arguments.verbose));
-        report.errors.iter().for_each(super::complain);
+pub fn run(runtime: &Runtime, arguments: &Arguments) -> Result<Conclusion> {
+    // Both files are dealt with before any launch: a live turn costs money, and the two may be one file.
+    let contract = Contract::load(runtime.id)?;
+    let baseline = arguments.baseline.as_deref().map(snapshot::load).transpose()?;
+    let options = arguments.options(baseline.as_ref());
+    if let Some(baseline) = &baseline {
+        check_comparable(baseline, runtime.id, contract.mode(options.surface), &options.scenarios)?;
     }
-    Ok(report.result)
+    if let Some(path) = &arguments.save_snapshot {
+        files::check_writable(path, arguments.overwrite_snapshot)?;
+    }
+
+    let mut report = probe::run(runtime, &contract, &options, &Progress::new(runtime.title));
+    if let Some(path) = arguments.save_snapshot.as_ref().filter(|_| report.result != Outcome::Error)
+        && let Err(problem) = files::write(path, &snapshot::to_text(&report)?, arguments.overwrite_snapshot)
+    {
+        report.add_error(problem);
+    }
+    let probed = Conclusion::of_report(&report, arguments.verbose);
+    let Some(baseline) = baseline.filter(|_| report.result != Outcome::Error) else { return Ok(probed) };
+    let compared = Conclusion::of_comparison(&baseline, &report, arguments.fail_on.unwrap_or(FailOn::Any))?;
+    Ok(Conclusion {
+        text: format!("{}\n\n{}", probed.text, compared.text),
+        json: json!({"schema_version": SCHEMA_VERSION, "report": probed.json, "comparison": compared.json}),
+        ..compared
+    })
 }

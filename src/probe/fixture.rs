@@ -69,7 +69,7 @@ impl Fixture {
 
 /// Makes this executable available at `link`, whose name decides its role.
 pub fn link_self(link: &Path) -> Result<()> {
-    Ok(process::link_program(&std::env::current_exe()?, link)?)
+    Ok(process::link_file(&std::env::current_exe()?, link)?)
 }
 
 impl Drop for Fixture {

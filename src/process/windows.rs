@@ -68,8 +68,8 @@ pub fn make_private(_directory: &Path) -> io::Result<()> {
 }
 
 /// Symbolic links need a privilege, and hard links need the same volume.
-pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
-    std::fs::hard_link(program, link).or_else(|_| std::fs::copy(program, link).map(drop))
+pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
+    std::fs::hard_link(file, link).or_else(|_| std::fs::copy(file, link).map(drop))
 }
 
 /// Runtimes use cmd, PowerShell or Git Bash. A bare path with forward slashes is the one form that all three take.

@@ -1,5 +1,10 @@
 //! Formats results. Nothing here judges.
 
+pub mod comparison;
+pub mod findings;
+pub mod github;
+pub mod junit;
+pub mod markdown;
 pub mod progress;
 pub mod terminal;
 

@@ -1,5 +1,10 @@
 //! The report: everything that leaves a probe. It is built from our own words only.
 
+pub mod compare;
+pub mod snapshot;
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -181,7 +186,7 @@ impl Report {
 
     /// Derives `result` and `error` from the rest.
     pub fn conclude(&mut self) {
-        self.error = self.errors.first().map(|problem| format!("{} {}", problem.message, problem.remedy));
+        self.error = self.errors.first().map(Problem::one_line);
         let failed = self.failures().next().is_some();
         self.result = match (self.errors.is_empty(), failed) {
             (false, _) => Outcome::Error,

@@ -21,7 +21,7 @@ pub use trial::{Expectation, Probe, Proof, Question, Trial, Watched};
 use crate::contract;
 use crate::evidence::Ending;
 use crate::plan::{CutBy, Setup, Surface};
-use crate::problem::{Problem, Result};
+use crate::problem::{Code, Problem, Result};
 
 pub const LIFECYCLE: &str = "lifecycle";
 
@@ -155,7 +155,8 @@ pub struct StepSpec {
 impl Scenario {
     /// The shared file, then the runtime's own cases. An own case takes the place of a shared one of its name.
     pub fn load(id: &str, runtime: &str) -> Result<Self> {
-        let unknown = || Problem::usage(format!("There is no such scenario. Choose from: all, {}.", ids().join(", ")));
+        let choices = || format!("Choose from: all, {}.", ids().join(", "));
+        let unknown = || Problem::new(Code::Usage, format!("This release has no scenario `{id}`."), choices());
         let mut scenario: Self = contract::parse(&format!("scenarios/{id}.toml"))?.ok_or_else(unknown)?;
         if let Some(own) = contract::parse::<Self>(&format!("{runtime}/scenarios/{id}.toml"))? {
             scenario.cases.retain(|shared| !own.replaces && own.cases.iter().all(|case| case.name != shared.name));

@@ -1,5 +1,6 @@
 //! Codex CLI. Everything is injected with `-c`, which also keeps its TUI from starting a daemon.
 
+mod login;
 mod rollout;
 mod trust;
 
@@ -33,8 +34,8 @@ impl Adapter for Codex {
             "history": {"persistence": "none"},
         });
         if plan.live && plan.surface == Surface::Tui {
-            // Otherwise the TUI notes its tips and its first start in the user's config.toml.
-            settings["tui"] = json!({"show_tooltips": false, "screen_reader_detection_done": true});
+            login::lend(places)?;
+            invocation.env([("CODEX_HOME", places.text(THROWAWAY_HOME))]);
         }
         if let Some(model) = &plan.setup.model {
             settings["model"] = model.as_str().into();

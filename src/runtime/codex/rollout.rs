@@ -1,8 +1,5 @@
 //! Codex's own log of a session, which tells when a TUI turn is over with no help from hooks.
 
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
-
 use serde_json::Value;
 
 use super::THROWAWAY_HOME;
@@ -71,35 +68,13 @@ pub fn shell_calls(context: &Context) -> impl Iterator<Item = String> {
 
 /// The logs of this launch's main threads, joined.
 pub fn text(context: &Context) -> String {
-    let home = match std::env::var_os("CODEX_HOME") {
-        _ if !context.plan.live => context.places.path(THROWAWAY_HOME),
-        Some(home) => home.into(),
-        None => std::env::home_dir().unwrap_or_default().join(".codex"),
-    };
-    // sessions/YEAR/MONTH/DAY/. Only the newest matter, which keeps a well-used home cheap to search.
-    let mut paths = vec![home.join("sessions")];
-    for newest in [2, 2, 2, 8] {
-        paths = paths
-            .iter()
-            .flat_map(std::fs::read_dir)
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect::<Vec<PathBuf>>();
-        paths.sort();
-        paths.drain(..paths.len().saturating_sub(newest));
+    // sessions/YEAR/MONTH/DAY/FILE
+    let mut paths = vec![context.places.path(THROWAWAY_HOME).join("sessions")];
+    for _ in 0..4 {
+        paths = paths.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path()).collect();
     }
-    paths
-        .iter()
-        .filter(|path| is_main_thread(path, &context.places.workspace))
-        .map(|path| context.places.read(path))
-        .collect()
-}
-
-fn is_main_thread(path: &Path, workspace: &str) -> bool {
-    let first_line = std::fs::File::open(path).ok().and_then(|file| BufReader::new(file).lines().next()?.ok());
-    json_lines(&first_line.unwrap_or_default()).any(|meta| {
-        let meta = &meta["payload"];
-        meta["cwd"].as_str().is_some_and(|cwd| Path::new(cwd).starts_with(workspace)) && meta["source"].is_string()
-    })
+    paths.sort();
+    let of_main_thread =
+        |log: &String| json_lines(log).next().is_some_and(|meta| meta["payload"]["source"].is_string());
+    paths.iter().map(|path| context.places.read(path)).filter(of_main_thread).collect()
 }

@@ -55,8 +55,9 @@ fn hooks_that_the_user_has_not_approved_stay_untrusted() {
     let mark = sandbox.root.join("untrusted-hook-ran");
     let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": format!("touch {}", quoted(&mark))}]}]}});
     sandbox.write("home/.codex/hooks.json", hooks.to_string());
-    Run::of(&mut signed_in(&sandbox, "exec", &server)).exits(0);
-    assert_untested(Run::of(&mut signed_in(&sandbox, "tui", &server)), "startup_dialog");
+    for surface in ["exec", "tui"] {
+        Run::of(&mut signed_in(&sandbox, surface, &server)).exits(0);
+    }
     assert!(!mark.exists());
 }
 

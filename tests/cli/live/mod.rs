@@ -26,7 +26,7 @@ fn events(frames: &[serde_json::Value]) -> (u16, Vec<u8>) {
 /// The server is the proxy too, so that nothing leaves the machine.
 fn live_command(sandbox: &Sandbox, runtime: &str, surface: &str, server: &Server) -> Command {
     let mut command =
-        sandbox.command(&[runtime, "--live", "--json", "--timeout", "120", "--surface", surface, "--executable"]);
+        sandbox.command(&[runtime, "--live", "--json", "--timeout", "60", "--surface", surface, "--executable"]);
     command
         .arg(installed(runtime))
         .envs(["HTTPS_PROXY", "HTTP_PROXY"].map(|name| (name, &server.origin)))

@@ -73,3 +73,17 @@ pub fn wait_for(done: impl Fn() -> bool) {
         std::thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// A sample in the format of the original Python tool.
+pub fn original(name: &str) -> String {
+    repository().join("tests/data/original").join(format!("{name}.json")).to_str().unwrap().to_owned()
+}
+
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// A real snapshot of Codex's lifecycle, as the first release of this format wrote it.
+pub fn sample_snapshot() -> Value {
+    read_json(repository().join("tests/data/revision-1.json"))
+}

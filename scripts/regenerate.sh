@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Regenerates schemas/ and snapshots/ from the pinned runtimes. Name runtimes to redo only their snapshots.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cargo build --quiet
+probe=target/debug/agent-hook-probe
+export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
+
+for format in report snapshot; do
+  "$probe" schema "$format" >"schemas/$format.schema.json"
+done
+
+for contract in contracts/*/contract.toml; do
+  runtime=$(basename "$(dirname "$contract")")
+  version=$(sed -n 's/^pinned = "\(.*\)"/\1/p' "$contract")
+  if [ -z "$version" ] || { [ $# -gt 0 ] && [[ " $* " != *" $runtime "* ]]; }; then continue; fi
+  headless=$(sed -n 's/^headless_mode = "\(.*\)"/\1/p' "$contract")
+  for surface in $(grep -m 1 '^surfaces = ' "$contract" | cut -d = -f 2 | tr -d '[],"'); do
+    # A runtime's bug is a FAIL, which is exit 1 and belongs in the snapshot.
+    "$probe" "$runtime" --runtime-version "$version" --surface "$surface" --scenario all --overwrite-snapshot \
+      --save-snapshot "snapshots/$runtime-${surface/headless/${headless:-headless}}.json" || [ $? = 1 ]
+  done
+done

@@ -1,0 +1,123 @@
+//! What a command found, in every form that it may be wanted in.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::files;
+use crate::problem::{Problem, Result};
+use crate::render::findings::{self, Finding};
+use crate::render::github::Outputs;
+use crate::render::{comparison, junit, terminal};
+use crate::report::compare::{FailOn, Overall, compare};
+use crate::report::{Outcome, Report, SCHEMA_VERSION, word};
+
+#[derive(Default)]
+pub struct Conclusion {
+    pub outcome: Outcome,
+    pub text: String,
+    pub json: Value,
+    pub problems: Vec<Problem>,
+    pub findings: Vec<Finding>,
+    pub outputs: Outputs,
+}
+
+/// The options that choose a conclusion's forms.
+#[derive(clap::Args, Debug, Clone, Default)]
+pub struct Forms {
+    /// Print one JSON document
+    #[arg(long)]
+    pub json: bool,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+impl Conclusion {
+    pub fn of_text(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    pub fn of_problem(problem: Problem) -> Self {
+        let mut conclusion = Self { json: json!({"schema_version": SCHEMA_VERSION}), ..Self::default() };
+        conclusion.add_problem(problem);
+        conclusion
+    }
+
+    /// Keeps what was found so far.
+    pub fn add_problem(&mut self, problem: Problem) {
+        self.outcome = Outcome::Error;
+        self.outputs.status = word(&self.outcome);
+        self.findings.push(findings::of_problem(&problem));
+        self.problems.push(problem);
+        self.json["result"] = json!(self.outcome);
+        self.json["error"] = self.problems.first().map(Problem::one_line).into();
+        self.json["errors"] = json!(self.problems);
+    }
+
+    pub fn of_report(report: &Report, verbose: bool) -> Self {
+        Self {
+            outcome: report.result,
+            text: terminal::report(report, verbose),
+            json: json!(report),
+            problems: report.errors.clone(),
+            findings: findings::of_report(report, true),
+            outputs: outputs(report),
+        }
+    }
+
+    pub fn of_comparison(baseline: &Report, current: &Report, level: FailOn) -> Result<Self> {
+        let compared = compare(baseline, current)?;
+        let blocked = compared.blocks(level, current);
+        let mut text = comparison::comparison(&compared, baseline, current);
+        let mut status = word(&compared.status);
+        if blocked && matches!(compared.status, Overall::Unchanged | Overall::Improved) {
+            status = word(&Outcome::Fail);
+            text += "\n\nChecks fail that the baseline fails too. Pass --fail-on change to accept known failures.";
+        }
+        Ok(Self {
+            outcome: if blocked { Outcome::Fail } else { Outcome::Pass },
+            text,
+            json: json!(compared),
+            problems: Vec::new(),
+            findings: [findings::of_report(current, level == FailOn::Any), findings::of_comparison(&compared, level)]
+                .concat(),
+            outputs: Outputs { status, changes: compared.changes, ..outputs(current) },
+        })
+    }
+
+    /// Runs a command between the checking and the writing of its JUnit file.
+    pub fn reach(forms: &Forms, command: impl FnOnce() -> Result<Self>) -> Self {
+        if let Some(Err(problem)) = forms.junit.as_ref().map(|path| files::check_writable(path, true)) {
+            return Self::of_problem(problem);
+        }
+        let mut conclusion = command().unwrap_or_else(Self::of_problem);
+        if let Some(Err(problem)) =
+            forms.junit.as_ref().map(|path| files::write(path, &junit::xml(&conclusion.findings)?, true))
+        {
+            conclusion.add_problem(problem);
+        }
+        conclusion
+    }
+
+    /// A reader that has gone away, such as `head`, must not change the exit code.
+    pub fn print(&self, json: bool) {
+        if json {
+            let _ = writeln!(std::io::stdout(), "{:#}", self.json);
+            return;
+        }
+        if !self.text.is_empty() {
+            let _ = writeln!(std::io::stdout(), "{}", self.text.trim_end());
+        }
+        for problem in &self.problems {
+            let _ = writeln!(std::io::stderr(), "{}", terminal::problem(problem));
+        }
+    }
+}
+
+fn outputs(report: &Report) -> Outputs {
+    let (provider, mode, runtime_version) =
+        (report.provider.clone(), report.mode.clone(), report.runtime_version.clone());
+    Outputs { status: word(&report.result), provider, mode, runtime_version, changes: Vec::new() }
+}

@@ -1,0 +1,89 @@
+//! Reading and writing the files that a user names.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::problem::{Code, Problem, Result};
+
+const LIMIT_MB: u64 = 16;
+
+pub fn bad_file(path: &Path, cause: impl Display, remedy: &str) -> Problem {
+    Problem::new(Code::BadFile, format!("{}: {cause}", path.display()), remedy)
+}
+
+/// UTF-8, or UTF-16 with a byte order mark, as PowerShell's `>` writes.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LIMIT_MB * 1_000_000 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| bad_file(path, format!("cannot be read: {error}."), "Check the path."))? as u64
+        > LIMIT_MB * 1_000_000
+    {
+        return Err(bad_file(
+            path,
+            format!("is over the limit of {LIMIT_MB} MB."),
+            "Check that this is the right file.",
+        ));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    match text.find(['\0', if malformed { char::REPLACEMENT_CHARACTER } else { '\0' }]) {
+        Some(offset) => Err(bad_file(
+            path,
+            format!("line {} is not UTF-8 text.", line_at(&text, offset)),
+            "Save the file as UTF-8.",
+        )),
+        None => Ok(text.into_owned()),
+    }
+}
+
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+/// Finds out before any work is done whether `write` would be refused.
+pub fn check_writable(path: &Path, replace: bool) -> Result<()> {
+    if path.is_dir() {
+        return Err(cannot_write(path, &io::ErrorKind::IsADirectory.into()));
+    }
+    if !replace && path.symlink_metadata().is_ok() {
+        return Err(cannot_write(path, &io::ErrorKind::AlreadyExists.into()));
+    }
+    if is_device(path) {
+        return Ok(());
+    }
+    let absolute = std::path::absolute(path).map_err(|error| cannot_write(path, &error))?;
+    let nearest = absolute.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&absolute);
+    tempfile::tempfile_in(nearest).map(drop).map_err(|error| cannot_write(path, &error))
+}
+
+/// A reader sees the old content or the new, never a part.
+pub fn write(path: &Path, content: &str, replace: bool) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        if is_device(path) {
+            return fs::write(path, content);
+        }
+        let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let directory = path.parent().unwrap_or(&path);
+        fs::create_dir_all(directory)?;
+        // Made by hand for the usual permissions: a temporary file is private.
+        let mut file = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+        file.write_all(content.as_bytes())?;
+        file.as_file().sync_all()?;
+        if replace { file.persist(&path) } else { file.persist_noclobber(&path) }?;
+        Ok(())
+    };
+    attempt().map_err(|error| cannot_write(path, &error))
+}
+
+/// Such as /dev/stdout, which must be written to and not replaced.
+fn is_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Problem {
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => bad_file(path, "already exists.", "Pass --overwrite-snapshot to replace it."),
+        kind => bad_file(path, format!("cannot be written: {kind}."), "Choose another path."),
+    }
+}

@@ -1,0 +1,83 @@
+//! What the Action tells GitHub: outputs, annotations and the job summary.
+
+use super::findings::{Finding, Grade};
+use super::{markdown, visible};
+use crate::report::compare::Change;
+use crate::report::word;
+
+/// GitHub drops a summary over 1 MB.
+const MOST_ROWS: usize = 200;
+const LONGEST_CELL: usize = 400;
+
+#[derive(Debug, Clone, Default)]
+pub struct Outputs {
+    pub status: String,
+    pub provider: String,
+    pub mode: String,
+    pub runtime_version: String,
+    pub changes: Vec<Change>,
+}
+
+impl Outputs {
+    fn fields(&self) -> [(&str, &str, String); 5] {
+        [
+            ("status", "Status", self.status.clone()),
+            ("provider", "Provider", self.provider.clone()),
+            ("mode", "Mode", self.mode.clone()),
+            ("runtime_version", "Runtime", self.runtime_version.clone()),
+            ("changes", "Changes", self.changes.len().to_string()),
+        ]
+    }
+
+    /// For `GITHUB_OUTPUT`. No value has a line break, so none can set another.
+    pub fn lines(&self) -> String {
+        self.fields().iter().map(|(key, _, value)| format!("{key}={}\n", visible(value))).collect()
+    }
+
+    pub fn summary(&self, findings: &[Finding]) -> String {
+        let mut changes: Vec<_> = self.changes.iter().collect();
+        changes.sort_by_key(|change| change.class);
+        let changes = changes.iter().map(|change| {
+            vec![word(&change.kind), change.name.clone(), change.baseline.clone(), change.current.clone()]
+        });
+        let faults = findings
+            .iter()
+            .filter(|finding| matches!(finding.grade, Grade::Failed | Grade::Error) && finding.group != "baseline");
+        let parts = [
+            "## Agent Hook Probe\n".to_owned(),
+            table(&["Field", "Value"], self.fields().map(|(_, label, value)| vec![label.to_owned(), value]).into()),
+            table(&["Change", "Check", "Before", "After"], changes.collect()),
+            table(
+                &["Where", "What", "Why"],
+                faults.map(|fault| vec![fault.group.clone(), fault.name.clone(), fault.message.clone()]).collect(),
+            ),
+        ];
+        parts.into_iter().filter(|part| !part.is_empty()).map(|part| part + "\n").collect()
+    }
+}
+
+fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
+    let shortened = |row: &Vec<String>| {
+        row.iter().map(|cell| console::truncate_str(cell, LONGEST_CELL, "…").into_owned()).collect()
+    };
+    let shown = markdown::table(header, rows.iter().take(MOST_ROWS).map(shortened));
+    match rows.len() {
+        0 => String::new(),
+        count if count > MOST_ROWS => format!("{shown}\nThe log has {} more.\n", count - MOST_ROWS),
+        _ => shown,
+    }
+}
+
+pub fn annotation(finding: &Finding) -> Option<String> {
+    let level = match finding.grade {
+        Grade::Failed | Grade::Error => "error",
+        Grade::Tolerated => "notice",
+        Grade::Passed | Grade::Skipped => return None,
+    };
+    let data = |text: &str| text.replace('%', "%25");
+    Some(format!(
+        "::{level} title={}::{}",
+        data(&finding.name).replace(':', "%3A").replace(',', "%2C"),
+        data(&finding.message)
+    ))
+}

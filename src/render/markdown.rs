@@ -1,0 +1,30 @@
+//! Markdown in which text from a file stays text.
+
+use super::visible;
+
+pub fn escape(text: &str) -> String {
+    let escaped = visible(text).chars().fold(String::new(), |mut escaped, letter| {
+        match letter {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', letter]),
+            other => escaped.push(other),
+        }
+        escaped
+    });
+    // GitHub links bare addresses.
+    escaped.replace("://", ":\\/\\/").replace("www.", "www\\.")
+}
+
+/// Escapes every cell.
+pub fn table<Row: IntoIterator<Item = impl AsRef<str>>>(
+    header: Row,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let line =
+        |cells: Vec<String>| format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
+    let header: Vec<_> = header.into_iter().map(|cell| cell.as_ref().to_owned()).collect();
+    let rule = format!("|{}\n", "---|".repeat(header.len()));
+    [line(header), rule].into_iter().chain(rows.into_iter().map(line)).collect()
+}
