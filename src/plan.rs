@@ -50,6 +50,8 @@ pub struct Setup {
     pub model: Option<String>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// Native permission rules.
+    pub grants: Vec<String>,
     /// Merged over the settings that the adapter writes.
     pub settings: Option<Value>,
     /// Merged over a config source's document, by source name.
@@ -62,12 +64,21 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub fn grant(&mut self, rules: &[String]) {
+        for rule in rules {
+            if !self.grants.contains(rule) {
+                self.grants.push(rule.clone());
+            }
+        }
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.model = other.model.clone().or(self.model.take());
         self.start_in = other.start_in.clone().or(self.start_in.take());
         self.trust = other.trust.or(self.trust);
         self.args.extend(other.args.clone());
         self.env.extend(other.env.clone());
+        self.grant(&other.grants);
         self.documents.extend(other.documents.clone());
         self.files.extend(other.files.clone());
         if let Some(settings) = &other.settings {

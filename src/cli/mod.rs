@@ -3,6 +3,7 @@
 mod action;
 mod conclusion;
 mod diff;
+mod list;
 mod probe;
 mod schema;
 
@@ -26,6 +27,12 @@ const ACTION: &str = "action";
 enum Others {
     /// Compare two snapshots, with no runtime
     Diff(diff::Arguments),
+    /// Show runtimes, surfaces, scenarios and the versions found on this machine
+    List {
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
     /// Print the JSON Schema of a file format
     Schema { format: schema::Format },
 }
@@ -84,6 +91,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
     }
     Ok(match Others::from_arg_matches(matches)? {
         Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
+        Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Schema { format } => schema::run(format),
     })
 }

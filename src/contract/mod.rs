@@ -57,6 +57,8 @@ pub struct Contract {
     /// What reports call the headless surface, if not `headless`.
     pub headless_mode: Option<String>,
     pub default_source: String,
+    /// Where hooks go in a live run, if the default source is one of the user's own files.
+    pub live_source: Option<String>,
     /// By the key that scenarios use.
     pub events: IndexMap<String, Event>,
     /// JSON Pointers into payloads, by the key that scenarios use.
@@ -65,6 +67,9 @@ pub struct Contract {
     #[serde(default)]
     pub opaque: Vec<String>,
     pub tools: IndexMap<String, Tool>,
+    /// Native permission rules that admit a kind of call, and no more.
+    #[serde(default)]
+    pub grants: BTreeMap<String, Vec<String>>,
     /// Reply envelopes, by event key (or `any`) and then by name.
     #[serde(default)]
     pub replies: BTreeMap<String, BTreeMap<String, String>>,
@@ -183,14 +188,17 @@ pub enum VariantKind {
 pub struct KnownError {
     /// Any one of these in the runtime's output is the sign.
     texts: Vec<String>,
+    /// It counts even when the script was played to its end and the exit code is 0.
+    #[serde(default)]
+    pub despite_success: bool,
     code: Code,
     message: String,
     remedy: String,
 }
 
 /// The problem that a runtime's text reveals, in our words and never its own.
-pub fn recognise(errors: &[KnownError], text: &str) -> Option<Problem> {
-    let known = errors.iter().find(|known| known.texts.iter().any(|sign| text.contains(sign)))?;
+pub fn recognise<'a>(errors: impl IntoIterator<Item = &'a KnownError>, text: &str) -> Option<Problem> {
+    let known = errors.into_iter().find(|known| known.texts.iter().any(|sign| text.contains(sign)))?;
     Some(Problem::new(known.code, &known.message, &known.remedy))
 }
 
@@ -231,6 +239,22 @@ impl Contract {
 
     pub fn field<'a>(&self, payload: &'a Value, field: &str) -> Option<&'a Value> {
         payload.pointer(self.pointer(field)?)
+    }
+
+    /// The whole payload where the input has no one place, or has left it.
+    pub fn tool_input<'a>(&self, payload: &'a Value) -> &'a Value {
+        self.field(payload, "tool_input").unwrap_or(payload)
+    }
+
+    /// The key and hook name of the tool that a payload is about, if it is one of the contract's.
+    pub fn tool_name(&self, payload: &Value) -> Option<(&String, &String)> {
+        let name = self.field(payload, "tool_name")?;
+        self.tools.iter().find_map(|(key, tool)| Some((key, tool.hook_names.iter().find(|known| name == *known)?)))
+    }
+
+    /// The fields that are equal before and after one call.
+    pub fn pair_fields(&self) -> impl Iterator<Item = &String> {
+        self.fields.keys().filter(|key| key.starts_with("pair_"))
     }
 
     pub fn reply(&self, event_key: &str, name: &str) -> Option<&String> {

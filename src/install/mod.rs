@@ -37,6 +37,19 @@ pub fn cache_root() -> Result<PathBuf> {
         .ok_or_else(|| Problem::new(Code::Io, "There is no place for the cache.", remedy))
 }
 
+/// Where one runtime's fetched versions stand.
+fn shelf(runtime: &str) -> Result<PathBuf> {
+    Ok(cache_root()?.join("runtimes").join(runtime))
+}
+
+/// Oldest first.
+pub fn cached_versions(runtime: &str) -> Result<Vec<Version>> {
+    let entries = std::fs::read_dir(shelf(runtime)?).into_iter().flatten().flatten();
+    let mut versions: Vec<Version> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    versions.sort();
+    Ok(versions)
+}
+
 pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<Installed> {
     let program = match choice {
         Choice::OnPath => which::which(&contract.package.program).map_err(|_| missing(contract, "is not on PATH"))?,

@@ -16,7 +16,7 @@ const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
 
 pub fn fetch(contract: &Contract, wanted: &str) -> Result<PathBuf> {
     let package = package(contract)?;
-    let shelf = super::cache_root()?.join("runtimes").join(&contract.id);
+    let shelf = super::shelf(&contract.id)?;
     fs::create_dir_all(&shelf).map_err(cache_problem)?;
     let version = exact_version(package, wanted, &shelf)?;
     let directory = shelf.join(version.to_string());

@@ -132,8 +132,7 @@ impl<'a> View<'a> {
     }
 
     fn is_about(&self, record: &Record, call: &Probe) -> bool {
-        let input = self.trial.contract.field(&record.payload, "tool_input").unwrap_or(&record.payload);
-        input.to_string().contains(&call.needle)
+        self.trial.contract.tool_input(&record.payload).to_string().contains(&call.needle)
     }
 
     fn event_of(&self, pick: &'a Pick) -> &'a str {

@@ -31,7 +31,7 @@ impl View<'_> {
     /// Each call that one hook heard of, the other did too: by the runtime's id, or by our nonce where it has none.
     pub(super) fn paired(&self, pre: &Pick, post: &Pick) -> Finding {
         let contract = &self.trial.contract;
-        let fields: Vec<_> = contract.fields.keys().filter(|key| key.starts_with("pair_")).collect();
+        let fields: Vec<_> = contract.pair_fields().collect();
         let identities = |pick| -> Option<BTreeSet<(usize, String)>> {
             let identify = |(_, record): (usize, &crate::evidence::Record)| {
                 let call = self.trial.calls.iter().position(|call| self.is_about(record, call))?;

@@ -20,12 +20,7 @@ pub fn add_shapes(trial: &Trial, evidence: &Evidence, payloads: &mut Payloads) {
     for pick in awaited {
         for (_, record) in view.pick(pick) {
             // The tool's name is a payload value, so only one that the contract knows may appear.
-            let name = contract.field(&record.payload, "tool_name");
-            let tool = contract
-                .tools
-                .values()
-                .flat_map(|tool| &tool.hook_names)
-                .find(|known| name.is_some_and(|name| name == *known));
+            let tool = contract.tool_name(&record.payload).map(|(_, name)| name);
             let mut key = view.event_of(pick).to_owned();
             key.extend(tool.map(|tool| format!(":{tool}")));
             key.extend(contract.variant.iter().map(|variant| format!("@{variant}")));

@@ -1,5 +1,8 @@
 //! The scripted model: an HTTP server on loopback that plays a plan's steps.
 
+mod chat;
+mod gemini;
+mod messages;
 mod responses;
 mod script;
 mod server;
@@ -17,18 +20,28 @@ use crate::plan::Action;
 #[serde(rename_all = "kebab-case")]
 pub enum Wire {
     Responses,
+    Messages,
+    ChatCompletions,
+    Gemini,
 }
 
 impl Wire {
     fn format(self) -> &'static dyn Format {
         match self {
             Self::Responses => &responses::Responses,
+            Self::Messages => &messages::Messages,
+            Self::ChatCompletions => &chat::ChatCompletions,
+            Self::Gemini => &gemini::Gemini,
         }
     }
 }
 
 trait Format: Sync {
     fn serves(&self, path: &str) -> bool;
+    /// The answer to a GET, for a caller that lists models first.
+    fn listing(&self, _path: &str) -> Option<Value> {
+        None
+    }
     fn read(&self, body: Value) -> Request;
     /// `serial` is unique within the launch, for the ids that the format needs.
     fn write(&self, path: &str, answer: &Answer, serial: usize) -> Body;
@@ -68,6 +81,12 @@ pub struct Tool {
     pub namespace: Option<String>,
     /// The JSON Schema of its arguments.
     pub parameters: Value,
+}
+
+impl Tool {
+    fn new(name: &Value, parameters: &Value) -> Self {
+        Self { name: string(name).unwrap_or_default(), namespace: None, parameters: parameters.clone() }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -50,11 +50,7 @@ impl Format for Responses {
 fn tools(listed: &Value, namespace: Option<&str>) -> Vec<Tool> {
     let read = |tool: &Value| match tool["type"].as_str() {
         Some("namespace") => tools(&tool["tools"], tool["name"].as_str()),
-        kind => vec![Tool {
-            name: tool["name"].as_str().or(kind).unwrap_or_default().to_owned(),
-            namespace: namespace.map(str::to_owned),
-            parameters: tool["parameters"].clone(),
-        }],
+        _ => vec![Tool { namespace: namespace.map(str::to_owned), ..Tool::new(&tool["name"], &tool["parameters"]) }],
     };
     items(listed).flat_map(read).collect()
 }

@@ -81,6 +81,9 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
     if method == Method::CONNECT {
         return StatusCode::FORBIDDEN.into_response();
     }
+    if let Some(listing) = format.listing(uri.path()) {
+        return Body::Json(listing).into_response();
+    }
     if method != Method::POST || !format.serves(uri.path()) {
         return StatusCode::NOT_FOUND.into_response();
     }
@@ -89,10 +92,7 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
     shared.bell.ring();
     match next {
         Move::Answer(answer) => {
-            match format.write(uri.path(), &answer, shared.serial.fetch_add(1, Ordering::Relaxed)) {
-                Body::Events(events) => ([(header::CONTENT_TYPE, "text/event-stream")], events).into_response(),
-                Body::Json(value) => ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response(),
-            }
+            format.write(uri.path(), &answer, shared.serial.fetch_add(1, Ordering::Relaxed)).into_response()
         }
         Move::Refuse(status) => {
             let error =
@@ -102,5 +102,14 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
                 .into_response()
         }
         Move::Stall => std::future::pending().await,
+    }
+}
+
+impl IntoResponse for Body {
+    fn into_response(self) -> Response {
+        match self {
+            Self::Events(events) => ([(header::CONTENT_TYPE, "text/event-stream")], events).into_response(),
+            Self::Json(value) => ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response(),
+        }
     }
 }

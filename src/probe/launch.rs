@@ -71,7 +71,8 @@ impl Launcher<'_> {
         };
         let model = (!plan.live).then(start_model).transpose()?;
         let model_origin = model.as_ref().map(|model| model.origin.as_str());
-        let context = Context { contract, target: self.target, plan: &plan, places, model_origin };
+        let context =
+            Context { contract, target: self.target, plan: &plan, places, timeout: self.timeout, model_origin };
 
         let invocation = adapter.configure(&context)?;
         let mut env = base_env(&context)?;
@@ -84,7 +85,7 @@ impl Launcher<'_> {
             env,
             cwd: places.path(plan.setup.start_in.as_deref().unwrap_or_default()),
         };
-        let mut session = Session::new(adapter, &context, command, model.as_ref(), &bell, self.timeout);
+        let mut session = Session::new(adapter, &context, command, model.as_ref(), &bell);
         let played = session.play();
         let last_process = session.end();
 

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use crate::contract;
+use serde_json::Value;
+
+use crate::contract::{self, Contract};
 use crate::evidence::{CallSeen, Evidence, ToolResult};
 use crate::plan::{CANARY_FILE, Plan};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Output;
 use crate::runtime::{Adapter, Context};
 
-pub fn adapt(plan: &mut Plan) {
+pub fn adapt(plan: &mut Plan, contract: &Contract) {
     let task = match plan.calls().first().and_then(|call| call.action.values.get("command")) {
         Some(command) => format!("Run exactly this shell command, once: `{command}`"),
         None => format!(
@@ -17,6 +19,9 @@ pub fn adapt(plan: &mut Plan) {
         ),
     };
     plan.live = true;
+    if let Some(source) = &contract.live_source {
+        plan.hooks.iter_mut().for_each(|hook| hook.source.clone_from(source));
+    }
     for turn in &mut plan.turns {
         turn.prompt =
             format!("This is a test of hooks. {task}. Use no other tool, do not check the result, and then stop.");
@@ -39,15 +44,20 @@ pub fn prove_call(adapter: &dyn Adapter, context: &Context, output: &Output, evi
             remedy,
         ));
     }
+    let heard = evidence.records.iter().filter(|record| record.label == "pre_tool").map(|record| &record.payload);
+    let heard: Vec<_> =
+        heard.filter(|payload| contract.tool_input(payload).to_string().contains(CANARY_FILE)).collect();
     // A hook that fires twice repeats itself; a model that calls twice does not.
-    let identities = evidence.records.iter().filter(|record| record.label == "pre_tool").map(|record| {
-        let keys = contract.fields.keys().filter(|key| key.starts_with("pair_") || key.starts_with("tool_"));
-        keys.filter_map(|key| contract.field(&record.payload, key)).map(ToString::to_string).collect::<String>()
-    });
-    if made > 1 || identities.filter(|identity| identity.contains(CANARY_FILE)).collect::<BTreeSet<_>>().len() > 1 {
+    let identity = |payload: &&Value| {
+        let ids = contract.pair_fields().filter_map(|key| contract.field(payload, key));
+        ids.chain([contract.tool_input(payload)]).map(Value::to_string).collect::<String>()
+    };
+    let other_tool =
+        heard.iter().any(|payload| contract.tool_name(payload).is_none_or(|(key, _)| *key != call.action.tool));
+    if made > 1 || other_tool || heard.iter().map(identity).collect::<BTreeSet<_>>().len() > 1 {
         return Err(Problem::new(
             Code::ModelStrayed,
-            "The model made more than the one call that it was asked for.",
+            "The model did not keep to the one call that it was asked for.",
             remedy,
         ));
     }

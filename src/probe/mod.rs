@@ -128,7 +128,7 @@ fn examine(launcher: &Launcher, batch: &Batch, options: &Options) -> Findings {
     let mut plan = batch.plan(options.surface);
     plan.setup.model = plan.setup.model.or(options.model.clone());
     if options.live {
-        live::adapt(&mut plan);
+        live::adapt(&mut plan, &batch.units[0].trials[0].contract);
     }
     let first = &batch.units[0].trials[0];
     let evidence = match launcher.launch(&first.contract, &first.title, plan) {

@@ -1,7 +1,7 @@
 //! Plays a plan's turns on the runtime's processes, with a deadline on every wait.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::contract;
 use crate::evidence::Ending;
@@ -23,7 +23,6 @@ struct Stage<'a> {
     context: &'a Context<'a>,
     model: Option<&'a Server>,
     bell: &'a Bell,
-    timeout: Duration,
     started: Instant,
 }
 
@@ -39,13 +38,8 @@ impl<'a> Session<'a> {
         command: Command,
         model: Option<&'a Server>,
         bell: &'a Bell,
-        timeout: Duration,
     ) -> Self {
-        Self {
-            stage: Stage { adapter, context, model, bell, timeout, started: Instant::now() },
-            command,
-            running: None,
-        }
+        Self { stage: Stage { adapter, context, model, bell, started: Instant::now() }, command, running: None }
     }
 
     pub fn play(&mut self) -> Result<Vec<Ending>> {
@@ -206,9 +200,12 @@ impl Stage<'_> {
         if progress.refused && (clean || planned_exit) {
             return Ok(Ending::ModelError);
         }
-        if self.context.plan.live || !(finished && clean) {
-            self.complaint(&running.child).map_or(Ok(()), Err)?;
-        }
+        // A hook that is meant to stop a call may well make the runtime complain of that.
+        let planned = |problem: &Problem| problem.code == Code::ToolNotRun && self.context.plan.may_end_early;
+        let went_well = finished && clean && !self.context.plan.live;
+        let errors = self.context.contract.errors.iter().filter(|known| known.despite_success || !went_well);
+        let complaint = contract::recognise(errors, &self.adapter.complaints(self.context, &running.child.output()));
+        complaint.filter(|problem| !planned(problem)).map_or(Ok(()), Err)?;
         match exit {
             _ if finished && clean => Ok(Ending::Completed),
             Some(exit) if !clean && !(planned_exit && self.context.plan.may_end_early) => Err(self.crashed(exit)),
@@ -232,8 +229,9 @@ impl Stage<'_> {
         if process::cancelled() {
             return Err(Problem::interrupted());
         }
-        if self.started.elapsed() > self.timeout {
-            let message = format!("{} did not {goal} within {} s.", self.context.contract.name, self.timeout.as_secs());
+        if self.started.elapsed() > self.context.timeout {
+            let message =
+                format!("{} did not {goal} within {} s.", self.context.contract.name, self.context.timeout.as_secs());
             let timeout = Problem::new(Code::Timeout, message, format!("Raise --timeout. {READ_THE_LOGS}"));
             return Err(self.complaint(child).unwrap_or(timeout));
         }

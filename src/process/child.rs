@@ -49,6 +49,10 @@ impl Output {
         String::from_utf8_lossy(&self.stderr)
     }
 
+    pub fn everything(&self) -> String {
+        format!("{}\n{}\n{}\n", self.stdout(), self.stderr(), self.screen_text())
+    }
+
     pub fn screen_text(&self) -> String {
         self.screen.as_ref().map(Screen::text).unwrap_or_default()
     }

@@ -12,6 +12,7 @@ pub struct Screen {
 struct Listener {
     answers: String,
     titles: Vec<String>,
+    progress: Vec<bool>,
 }
 
 impl Screen {
@@ -37,6 +38,11 @@ impl Screen {
     /// Every window title so far, with no repeats in a row.
     pub fn titles(&self) -> &[String] {
         &self.parser.callbacks().titles
+    }
+
+    /// Whether the terminal was told to show its progress bar, each time that it was told anything about it.
+    pub fn progress(&self) -> &[bool] {
+        &self.parser.callbacks().progress
     }
 
     pub fn quiet_for(&self) -> Duration {
@@ -72,6 +78,7 @@ impl vt100::Callbacks for Listener {
 
     fn unhandled_osc(&mut self, _: &mut vt100::Screen, params: &[&[u8]]) {
         match params {
+            [b"9", b"4", state, ..] => self.progress.push(*state != b"0"),
             [b"10", b"?"] => self.answers += "\x1b]10;rgb:ffff/ffff/ffff\x1b\\",
             [b"11", b"?"] => self.answers += "\x1b]11;rgb:0000/0000/0000\x1b\\",
             _ => {}

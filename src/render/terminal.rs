@@ -79,3 +79,18 @@ pub fn problem(problem: &Problem) -> String {
     let label = style("ERROR").yellow().bold().for_stderr();
     format!("Agent Hook Probe: {label}: {}\n  {}", visible(&problem.message), visible(&problem.remedy))
 }
+
+/// Aligned columns under a bold first row.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| console::measure_text_width(cell)).max()
+    };
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    let line = |(index, row): (usize, &Vec<String>)| {
+        let cells =
+            row.iter().zip(&widths).map(|(cell, width)| console::pad_str(cell, *width, console::Alignment::Left, None));
+        let line = cells.collect::<Vec<_>>().join("  ").trim_end().to_owned();
+        if index == 0 { style(line).bold().to_string() } else { line }
+    };
+    rows.iter().enumerate().map(line).collect::<Vec<_>>().join("\n")
+}

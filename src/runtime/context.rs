@@ -61,6 +61,7 @@ pub struct Context<'a> {
     pub target: &'a Target,
     pub plan: &'a Plan,
     pub places: &'a Places,
+    pub timeout: std::time::Duration,
     /// Where the scripted model listens; none in a live run.
     pub model_origin: Option<&'a str>,
 }

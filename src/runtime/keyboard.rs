@@ -29,6 +29,15 @@ pub struct TuiState {
     pub wants_approval: bool,
 }
 
+impl TuiState {
+    /// For a TUI that tells its terminal whether it is working: from all that it has told so far.
+    pub fn from_history(busy: impl Iterator<Item = bool>) -> Self {
+        let busy: Vec<bool> = busy.collect();
+        let turns_ended = busy.windows(2).filter(|pair| pair[0] && !pair[1]).count();
+        Self { busy: busy.last() == Some(&true), turns_ended, ..Self::default() }
+    }
+}
+
 enum Typing {
     Due(String),
     /// `shown` is how often the text stood on the screen beforehand.
@@ -51,12 +60,12 @@ pub struct Keyboard<T> {
     quitting: bool,
 }
 
-impl<T: Tui> Keyboard<T> {
+impl<T: Tui + 'static> Keyboard<T> {
     /// `to_type` is the first prompt, unless the command line carries it.
-    pub fn new(tui: T, to_type: Option<&str>) -> Self {
+    pub fn start(tui: T, to_type: Option<&str>) -> Box<dyn Conversation> {
         let typing = to_type.map_or(Typing::Done, |text| Typing::Due(text.to_owned()));
         let is_command = to_type.is_some_and(|text| text.starts_with('/'));
-        Self {
+        Box::new(Self {
             tui,
             typing,
             last_key: Instant::now(),
@@ -64,22 +73,25 @@ impl<T: Tui> Keyboard<T> {
             turns_before: 0,
             is_command,
             quitting: false,
-        }
+        })
     }
 
     /// The keys to send now, if any.
     fn type_on(&mut self, state: TuiState, screen: &Screen) -> Option<String> {
         let count = |text: &str| screen.text().matches(&echo_of(text)).count();
         let overdue = self.last_key.elapsed() > PATIENCE;
+        let settled = overdue || screen.quiet_for() > BEFORE_ENTER;
         let taken = state.busy || state.turns_ended > self.turns_before;
         let (next, keys) = match std::mem::replace(&mut self.typing, Typing::Done) {
             Typing::Due(key) if key.starts_with(char::is_control) => (Typing::Done, Some(key)),
             Typing::Due(text) if state.listening && !state.busy => {
                 self.turns_before = state.turns_ended;
-                let keys = format!("{CLEAR_LINE}\x1b[200~{text}\x1b[201~");
+                // The space closes the list of suggestions, from which Enter would pick another command.
+                let space = if text.starts_with('/') { " " } else { "" };
+                let keys = format!("{CLEAR_LINE}\x1b[200~{text}{space}\x1b[201~");
                 (Typing::Typed { shown: count(&text), text, echoed: None }, Some(keys))
             }
-            Typing::Typed { echoed: Some(at), .. } if at.elapsed() > BEFORE_ENTER => {
+            Typing::Typed { echoed: Some(at), .. } if at.elapsed() > BEFORE_ENTER && settled => {
                 (Typing::Entered, Some("\r".to_owned()))
             }
             Typing::Typed { text, shown, echoed: None } if count(&text) > shown || (overdue && count(&text) > 0) => {
@@ -101,7 +113,7 @@ fn echo_of(text: &str) -> String {
     text.lines().next().unwrap_or_default().chars().take(40).collect()
 }
 
-impl<T: Tui> Conversation for Keyboard<T> {
+impl<T: Tui + 'static> Conversation for Keyboard<T> {
     fn poll(&mut self, context: &Context, child: &Child) -> Activity {
         let output = child.output();
         let Some(screen) = &output.screen else { return Activity::default() };

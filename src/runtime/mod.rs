@@ -1,9 +1,14 @@
 //! One adapter per runtime: how to configure it, start it, talk to it and read its complaints.
 
+mod antigravity;
+mod claude;
 mod codex;
 mod context;
+mod copilot;
+mod gemini;
 mod hook_config;
 mod keyboard;
+mod opencode;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -25,7 +30,14 @@ pub struct Runtime {
     pub adapter: &'static dyn Adapter,
 }
 
-pub const RUNTIMES: &[Runtime] = &[Runtime { id: "codex", title: "Codex CLI", flag: "codex", adapter: &codex::Codex }];
+pub const RUNTIMES: &[Runtime] = &[
+    Runtime { id: "codex", title: "Codex CLI", flag: "codex", adapter: &codex::Codex },
+    Runtime { id: "antigravity", title: "Antigravity CLI", flag: "agy", adapter: &antigravity::Antigravity },
+    Runtime { id: "claude", title: "Claude Code", flag: "claude", adapter: &claude::Claude },
+    Runtime { id: "copilot", title: "GitHub Copilot CLI", flag: "copilot", adapter: &copilot::Copilot },
+    Runtime { id: "gemini", title: "Gemini CLI", flag: "gemini", adapter: &gemini::Gemini },
+    Runtime { id: "opencode", title: "OpenCode", flag: "opencode", adapter: &opencode::OpenCode },
+];
 
 /// Arguments and variables, on top of the environment that the engine builds.
 #[derive(Debug, Clone, Default)]
@@ -58,7 +70,7 @@ pub trait Adapter: Sync {
 
     /// The text in which the contract's known errors would show.
     fn complaints(&self, _context: &Context, output: &Output) -> String {
-        [output.stdout().as_ref(), &output.stderr(), &output.screen_text()].join("\n")
+        output.everything()
     }
 
     /// How many shell calls of a live turn named the canary, by the runtime's own record.

@@ -75,6 +75,9 @@ impl<'a> Calls<'a> {
             other => other,
         });
         self.require(tool)?;
+        // An unapproved call's twin and its rewrite are ordinary shell calls.
+        let granted = if kind == "unapproved" { "shell" } else { kind };
+        self.setup.grant(self.contract.grants.get(granted).map_or(&[], Vec::as_slice));
         let (values, proof) = self.values_and_proof(kind, spec, &id);
         let mut values: BTreeMap<_, _> = values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         values.insert("nonce".to_owned(), id.clone());
@@ -114,7 +117,10 @@ impl<'a> Calls<'a> {
             }
         };
         match kind {
-            "canary" => (vec![("command", CANARY_COMMAND.to_owned())], file(CANARY_FILE, "")),
+            "canary" => {
+                let command = self.contract.words.get("canary_command").map_or(CANARY_COMMAND, String::as_str);
+                (vec![("command", command.to_owned())], file(CANARY_FILE, ""))
+            }
             "canary-read" => {
                 seed(CANARY_FILE, CANARY_TEXT);
                 (vec![("path", CANARY_FILE.to_owned())], Proof::Output(CANARY_TEXT.to_owned()))

@@ -153,17 +153,22 @@ pub struct StepSpec {
 }
 
 impl Scenario {
-    /// The shared file, then the runtime's own cases. An own case takes the place of a shared one of its name.
-    pub fn load(id: &str, runtime: &str) -> Result<Self> {
+    /// The cases that all runtimes share.
+    pub fn shared(id: &str) -> Result<Self> {
         let choices = || format!("Choose from: all, {}.", ids().join(", "));
         let unknown = || Problem::new(Code::Usage, format!("This release has no scenario `{id}`."), choices());
-        let mut scenario: Self = contract::parse(&format!("scenarios/{id}.toml"))?.ok_or_else(unknown)?;
+        Ok(Self { id: id.to_owned(), ..contract::parse(&format!("scenarios/{id}.toml"))?.ok_or_else(unknown)? })
+    }
+
+    /// The shared cases, then the runtime's own. An own case takes the place of a shared one of its name.
+    pub fn load(id: &str, runtime: &str) -> Result<Self> {
+        let mut scenario = Self::shared(id)?;
         if let Some(own) = contract::parse::<Self>(&format!("{runtime}/scenarios/{id}.toml"))? {
             scenario.cases.retain(|shared| !own.replaces && own.cases.iter().all(|case| case.name != shared.name));
             scenario.cases.extend(own.cases);
             scenario.fixed.extend(own.fixed);
         }
-        Ok(Self { id: id.to_owned(), ..scenario })
+        Ok(scenario)
     }
 
     /// The stable name of an observation, without variant.

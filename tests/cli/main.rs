@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod action;
+#[cfg(unix)]
+mod antigravity;
 mod baselines;
 #[cfg(unix)]
 mod clean_up;
@@ -12,6 +14,7 @@ mod generated;
 mod install;
 #[cfg(unix)]
 mod live;
+mod runtimes;
 #[cfg(unix)]
 mod setup_errors;
 mod support;

@@ -82,7 +82,7 @@ impl Adapter for Codex {
 
     fn conversation(&self, context: &Context, _first: &Turn) -> Option<Box<dyn Conversation>> {
         match context.plan.surface {
-            Surface::Tui => Some(Box::new(Keyboard::new(rollout::CodexTui::new(context), None))),
+            Surface::Tui => Some(Keyboard::start(rollout::CodexTui::new(context), None)),
             _ => None,
         }
     }
@@ -91,8 +91,7 @@ impl Adapter for Codex {
         let logged = if context.plan.surface == Surface::Tui { rollout::text(context) } else { String::new() };
         let ends_and_results =
             logged.lines().filter(|line| ["codex_error_info", "_call_output"].iter().any(|sign| line.contains(sign)));
-        let shown = [output.stdout().into_owned(), output.stderr().into_owned(), output.screen_text()];
-        shown.iter().map(String::as_str).chain(ends_and_results).collect::<Vec<_>>().join("\n")
+        output.everything() + &ends_and_results.collect::<String>()
     }
 
     /// The sandbox lets a model write the canary with a patch too, so the file proves no shell call.

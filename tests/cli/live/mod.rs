@@ -1,6 +1,7 @@
 //! `--live` on the real CLIs, with a made-up home and key and a loopback server as the vendor.
 
 mod codex;
+mod others;
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -28,7 +29,11 @@ fn live_command(sandbox: &Sandbox, runtime: &str, surface: &str, server: &Server
     let mut command =
         sandbox.command(&[runtime, "--live", "--json", "--timeout", "60", "--surface", surface, "--executable"]);
     command
-        .arg(installed(runtime))
+        .arg(if runtime == "antigravity" {
+            crate::antigravity::stand_in(sandbox, "").into()
+        } else {
+            installed(runtime)
+        })
         .envs(["HTTPS_PROXY", "HTTP_PROXY"].map(|name| (name, &server.origin)))
         .env("NO_PROXY", "127.0.0.1");
     command

@@ -1,0 +1,112 @@
+//! Claude Code. Hooks and settings go into a file named by `--settings`.
+
+use serde_json::json;
+
+use super::context::MADE_UP_KEY;
+use super::keyboard::{Keyboard, Tui, TuiState};
+use super::{Adapter, Context, Conversation, Invocation, hook_config};
+use crate::model::Request;
+use crate::plan::{Surface, Trust, Turn};
+use crate::problem::{Code, Problem, Result};
+use crate::process::Screen;
+
+const CONFIG_DIRECTORY: &str = "${home}/.claude";
+
+pub struct Claude;
+
+impl Adapter for Claude {
+    fn configure(&self, context: &Context) -> Result<Invocation> {
+        let (plan, places) = (context.plan, context.places);
+        if plan.live && plan.surface == Surface::Tui {
+            let message = "Claude Code's TUI runs no hook until it has recorded the folder's trust in your .claude.json, which a probe must not edit.";
+            return Err(Problem::new(
+                Code::Unsupported,
+                message,
+                "Use --live on the headless surface, or the TUI without --live.",
+            ));
+        }
+        let mut documents = hook_config::documents(context, |hook| hook_config::group(context, hook, 1));
+        // The user's own settings may switch hooks off, which is no fault of the runtime.
+        let own = if plan.live { json!({"disableAllHooks": false}) } else { json!({}) };
+        json_patch::merge(documents.entry("flag".to_owned()).or_insert(json!({})), &context.with_case_settings(own));
+        hook_config::write(context, &documents)?;
+
+        let mut invocation = Invocation::default();
+        if !plan.setup.grants.is_empty() {
+            invocation.args(["--allowedTools"]);
+            invocation.args(&plan.setup.grants);
+        }
+        invocation.args([
+            "--permission-mode",
+            "default",
+            "--settings",
+            &places.text(hook_config::path(context, "flag").unwrap_or_default()),
+        ]);
+        invocation.args(plan.setup.model.iter().map(|model| format!("--model={model}")));
+        invocation.env([("CLAUDE_CODE_MAX_RETRIES", "0"), ("DISABLE_AUTOUPDATER", "1")]);
+        let Some(origin) = context.model_origin else {
+            // The grant for a redirect would also let the Write tool make the canary.
+            invocation.args(["--tools=Bash", "--no-session-persistence"]);
+            return Ok(invocation);
+        };
+        let trusted = plan.setup.trust != Some(Trust::Withheld);
+        let state = json!({"hasCompletedOnboarding": true, "projects": {&places.workspace: {"hasTrustDialogAccepted": trusted}}});
+        places.write(&format!("{CONFIG_DIRECTORY}/.claude.json"), state.to_string())?;
+        invocation.env([
+            ("CLAUDE_CONFIG_DIR", places.text(CONFIG_DIRECTORY).as_str()),
+            ("CLAUDE_CODE_TMPDIR", &places.text("${launch}/tmp")),
+            ("ANTHROPIC_BASE_URL", origin),
+            ("ANTHROPIC_AUTH_TOKEN", MADE_UP_KEY),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
+            ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
+            ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
+        ]);
+        Ok(invocation)
+    }
+
+    fn arguments(&self, context: &Context, mut arguments: Vec<String>, turn: &Turn) -> Vec<String> {
+        arguments.extend(turn.resume.then(|| "--continue".to_owned()));
+        if context.plan.surface == Surface::Headless {
+            arguments.extend(["-p", "--", &turn.prompt].map(str::to_owned));
+        }
+        arguments
+    }
+
+    fn conversation(&self, context: &Context, first: &Turn) -> Option<Box<dyn Conversation>> {
+        (context.plan.surface == Surface::Tui).then(|| Keyboard::start(ClaudeTui, Some(&first.prompt)))
+    }
+
+    fn side_answer(&self, request: &Request) -> Option<String> {
+        let last_message = request.body["messages"]
+            .as_array()
+            .and_then(|messages| messages.iter().rfind(|message| message["role"] == "user"));
+        let asks = |sign| last_message.is_some_and(|message| message.to_string().contains(sign));
+        match () {
+            () if asks("<summary>") && asks("<analysis>") => Some("<summary>A summary.</summary>".to_owned()),
+            () if request.tools.is_empty() || asks("SUGGESTION MODE") => Some(json!({"title": "Probe"}).to_string()),
+            () => None,
+        }
+    }
+}
+
+struct ClaudeTui;
+
+impl Tui for ClaudeTui {
+    fn state(&mut self, _context: &Context, screen: &Screen) -> TuiState {
+        let text = screen.text();
+        let wants_approval = text.contains("Do you want to") && text.contains("1. Yes");
+        // The window title starts with ✳ when idle, and with a spinner's frame when not.
+        let is_busy = |title: &String| title.starts_with(|first: char| first != '✳' && !first.is_alphabetic());
+        let state = TuiState::from_history(screen.titles().iter().map(is_busy));
+        TuiState {
+            listening: text.contains('❯') && !text.contains("Enter to confirm") && !wants_approval,
+            wants_approval,
+            ..state
+        }
+    }
+
+    fn quit_input(&self) -> &'static str {
+        "/exit"
+    }
+}

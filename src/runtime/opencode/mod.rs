@@ -1,0 +1,90 @@
+//! OpenCode. Its hooks are a generated plugin that forwards to the recorder.
+
+use serde_json::{Value, json};
+
+use super::context::MADE_UP_KEY;
+use super::{Adapter, Context, Invocation};
+use crate::model::Request;
+use crate::plan::Turn;
+use crate::problem::Result;
+
+const PLUGIN: &str = include_str!("plugin.mjs");
+const CONFIG: &str = "${launch}/opencode.json";
+const SWITCHED_OFF: [&str; 5] = [
+    "OPENCODE_DISABLE_MODELS_FETCH",
+    "OPENCODE_DISABLE_DEFAULT_PLUGINS",
+    "OPENCODE_DISABLE_LSP_DOWNLOAD",
+    "OPENCODE_DISABLE_CLAUDE_CODE",
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+];
+
+pub struct OpenCode;
+
+impl Adapter for OpenCode {
+    fn configure(&self, context: &Context) -> Result<Invocation> {
+        let (plan, places) = (context.plan, context.places);
+        let mut config = json!({
+            "plugin": write_plugins(context)?,
+            "permission": permissions(&plan.setup.grants),
+            "autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false, "formatter": false,
+        });
+        let mut invocation = Invocation::default();
+        invocation.args(["run", "--format", "json", "--title", "probe"]);
+        invocation.env([("OPENCODE_CONFIG", places.text(CONFIG).as_str()), ("OPENCODE_DISABLE_AUTOUPDATE", "1")]);
+        if let Some(origin) = context.model_origin {
+            let model = plan.setup.model.as_deref().unwrap_or("scripted");
+            let scripted = json!({
+                "model": format!("probe/{model}"),
+                "enabled_providers": ["probe"],
+                "provider": {"probe": {
+                    "npm": "@ai-sdk/openai-compatible",
+                    "models": {model: {"limit": {"context": 100_000, "output": 4000}}},
+                    "options": {"baseURL": format!("{origin}/v1"), "apiKey": MADE_UP_KEY},
+                }},
+            });
+            json_patch::merge(&mut config, &scripted);
+            invocation.env(SWITCHED_OFF.map(|name| (name, "1")));
+            // Start-up waits for an npm install, which the model's 404 ends at once.
+            invocation.env([("npm_config_registry", format!("{origin}/npm/"))]);
+            invocation.env([("AWS_EC2_METADATA_DISABLED", "true"), ("METADATA_SERVER_DETECTION", "none")]);
+        } else {
+            invocation.args(plan.setup.model.iter().map(|model| format!("--model={model}")));
+        }
+        places.write(CONFIG, format!("{:#}", context.with_case_settings(config)))?;
+        Ok(invocation)
+    }
+
+    fn arguments(&self, _context: &Context, mut arguments: Vec<String>, turn: &Turn) -> Vec<String> {
+        arguments.extend(turn.resume.then(|| "--continue".to_owned()));
+        arguments.extend(["--".to_owned(), turn.prompt.clone()]);
+        arguments
+    }
+
+    fn side_answer(&self, request: &Request) -> Option<String> {
+        request.tools.is_empty().then(|| "A summary.".to_owned())
+    }
+}
+
+/// Writes one plugin per config source, and returns those that the config has to list.
+fn write_plugins(context: &Context) -> Result<Vec<String>> {
+    let mut listed = Vec::new();
+    for (name, source) in &context.contract.sources {
+        let hooks = context.plan.hooks.iter().filter(|hook| hook.source == *name);
+        let registrations: Value = hooks
+            .map(|hook| json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label}))
+            .collect();
+        let Some(path) = source.path.as_ref().filter(|_| registrations != json!([])) else { continue };
+        context.places.write(path, PLUGIN.replace("[/* registrations */]", &registrations.to_string()))?;
+        listed.extend((name == "flag").then(|| context.places.text(path)));
+    }
+    Ok(listed)
+}
+
+/// Grants are `PERMISSION PATTERN`. The last rule that matches wins, so each list starts with its refusal.
+fn permissions(grants: &[String]) -> Value {
+    let mut permissions = json!({"bash": {"*": "deny"}, "edit": {"*": "deny"}, "webfetch": "deny"});
+    for (permission, pattern) in grants.iter().filter_map(|grant| grant.split_once(' ')) {
+        json_patch::merge(&mut permissions, &json!({permission: {pattern: "allow"}}));
+    }
+    permissions
+}
