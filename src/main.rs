@@ -6,6 +6,7 @@ mod evidence;
 mod files;
 mod install;
 mod judge;
+mod mcp;
 mod model;
 mod plan;
 mod probe;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     match called_as.file_stem().and_then(|stem| stem.to_str()) {
         Some(recorder::NAME) => recorder::run(&called_as),
         Some(step::NAME | step::UNAPPROVED_NAME) => step::run(),
+        Some(mcp::NAME) => mcp::run(&called_as),
         _ => cli::run(),
     }
 }

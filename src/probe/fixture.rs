@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::problem::{Code, Problem, Result};
 use crate::runtime::Places;
-use crate::{process, recorder};
+use crate::{mcp, process, recorder};
 
 pub struct Fixture {
     root: PathBuf,
@@ -55,7 +55,9 @@ impl Fixture {
                 )
             },
         )?;
-        link_self(Path::new(&places.program(recorder::NAME)))?;
+        for name in [recorder::NAME, mcp::NAME] {
+            link_self(Path::new(&places.program(name)))?;
+        }
         Ok(places)
     }
 

@@ -104,26 +104,23 @@ impl Launcher<'_> {
 /// Puts the plan's files, the step program and the recorder's orders in place.
 fn furnish(places: &Places, plan: &mut Plan) -> Result<()> {
     let lookup = |name: &str| places.lookup(name);
+    let escaped = |name: &str| {
+        serde_json::to_string(&places.lookup(name)?).ok().map(|quoted| quoted[1..quoted.len() - 1].to_owned())
+    };
+    let files = std::mem::take(&mut plan.setup.files);
     plan.setup = template::fill_all(&plan.setup, &lookup)?;
-    for (path, text) in &plan.setup.files {
-        places.write(path, text)?;
+    for (path, text) in &files {
+        // A place that is named in a JSON file needs its quotes and backslashes escaped.
+        places.write(path, template::fill(text, if path.ends_with(".json") { &escaped } else { &lookup }))?;
     }
     for hook in &mut plan.hooks {
         hook.entry = hook.entry.as_ref().map(|entry| template::fill_json(entry, &lookup));
     }
     let start = places.path(plan.setup.start_in.as_deref().unwrap_or_default());
     fs::create_dir_all(&start)?;
-    for name in [step::NAME, step::UNAPPROVED_NAME] {
-        if plan.calls().iter().any(|call| call.action.values.values().any(|value| value.contains(name)))
-            || name == step::NAME && !plan.live
-        {
-            link_self(&start.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))?;
-        }
+    for name in [step::NAME, step::UNAPPROVED_NAME].into_iter().filter(|_| !plan.live) {
+        link_self(&start.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))?;
     }
-    // A reply that names a place is JSON, where a path's quotes and backslashes need escaping.
-    let escaped = |name: &str| {
-        serde_json::to_string(&places.lookup(name)?).ok().map(|quoted| quoted[1..quoted.len() - 1].to_owned())
-    };
     let orders = |orders: &Orders| {
         let mut orders = orders.clone();
         for reply in &mut orders.replies {

@@ -113,14 +113,11 @@ pub fn batches(
     let only_fixed = scenarios.iter().all(|scenario| !scenario.fixed.is_empty());
     let promises = if only_fixed { Promises::default() } else { Promises::load(&contract.id)? };
     let binder = Binder { contracts: &contracts, promises: &promises, target };
-    let (mut batches, mut names) = (Vec::new(), Vec::new());
-    for scenario in scenarios {
-        let units = binder.bind(scenario, &mut report.skipped)?;
-        let questions = units.iter().flat_map(|unit| &unit.trials).flat_map(|trial| &trial.questions);
-        names.extend(questions.map(|question| question.name.clone()));
-        batches.extend(Batch::pack(units));
-    }
-    Ok((batches, names))
+
+    let units: Vec<_> = scenarios.iter().flat_map(|scenario| binder.bind(scenario, &mut report.skipped)).collect();
+    let questions = units.iter().flat_map(|unit| &unit.trials).flat_map(|trial| &trial.questions);
+    let names = questions.map(|question| question.name.clone()).collect();
+    Ok((Batch::pack(units), names))
 }
 
 fn examine(launcher: &Launcher, batch: &Batch, options: &Options) -> Findings {
@@ -137,7 +134,8 @@ fn examine(launcher: &Launcher, batch: &Batch, options: &Options) -> Findings {
             if first.scenario != LIFECYCLE
                 && matches!(problem.code, Code::Crashed | Code::Timeout | Code::ToolNotCalled)
             {
-                problem.message = format!("{}: {}", first.title, problem.message);
+                let others = if batch.units.len() > 1 { " and the cases that share its launch" } else { "" };
+                problem.message = format!("{}{others}: {}", first.title, problem.message);
             }
             return Findings { problems: vec![problem], ..findings };
         }

@@ -49,6 +49,14 @@ impl Output {
         String::from_utf8_lossy(&self.stderr)
     }
 
+    /// The lines of stdout that have been completed since `offset`, which moves past them.
+    pub fn whole_lines_from(&self, offset: &mut usize) -> String {
+        let unread = &self.stdout[*offset..];
+        let whole = &unread[..unread.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1)];
+        *offset += whole.len();
+        String::from_utf8_lossy(whole).into_owned()
+    }
+
     pub fn everything(&self) -> String {
         format!("{}\n{}\n{}\n", self.stdout(), self.stderr(), self.screen_text())
     }

@@ -25,6 +25,8 @@ impl Places {
         match name {
             "launch" => Some(self.launch.clone()),
             "workspace" => Some(self.workspace.clone()),
+            "mcp_server" => Some(self.program(crate::mcp::NAME)),
+            "recorder" => Some(self.program(recorder::NAME)),
             "home" => Some(self.home.clone()),
             _ => None,
         }

@@ -1,10 +1,13 @@
-//! Start-up is nearly all of a launch's cost, so cases that need the same set-up and hooks share one.
+//! Start-up is nearly all of a launch's cost, so cases that cannot disturb each other share one.
 
 use std::collections::BTreeMap;
 
 use super::{Trial, Unit};
 use crate::evidence::Ending;
-use crate::plan::{Hook, Orders, Plan, Step, Surface};
+use crate::plan::{Hook, Orders, Plan, Setup, Step, Surface};
+
+/// Keeps a launch well inside its time limit, and leaves work for the other cores.
+const MOST_UNITS: usize = 24;
 
 /// The units of one launch; never empty.
 #[derive(Debug, Clone)]
@@ -21,14 +24,27 @@ impl Unit {
         self.trials.iter().any(|trial| !trial.ends.is_empty())
     }
 
-    /// Hooks as the runtime sees them: all but the replies.
-    fn registrations(&self) -> impl Iterator<Item = Hook> {
+    /// The hooks on one event as the runtime sees them: all but the replies.
+    fn registrations(&self, event: &str) -> Vec<Hook> {
         let bare = |hook: &Hook| Hook { orders: Orders { replies: Vec::new(), ..hook.orders.clone() }, ..hook.clone() };
-        self.hooks.iter().map(bare)
+        self.hooks.iter().filter(|hook| hook.event == event).map(bare).collect()
+    }
+
+    /// Even a silent hook can undo another's decision, so on an event that both use, their hooks must be the same.
+    fn agrees_with(&self, other: &Self) -> bool {
+        let setup = |unit: &Self| Setup { grants: Vec::new(), ..unit.setup.clone() };
+        let variants = |unit: &Self| unit.trials.iter().map(|trial| trial.contract.variant.clone()).collect::<Vec<_>>();
+        let fits = |hook: &Hook| {
+            let theirs = other.registrations(&hook.event);
+            let label_free = other.hooks.iter().all(|their| their.label != hook.label);
+            (theirs.is_empty() && label_free) || theirs == self.registrations(&hook.event)
+        };
+        variants(self) == variants(other) && setup(self) == setup(other) && self.hooks.iter().all(fits)
     }
 }
 
 impl Batch {
+    /// The longest come first, so that no core is left waiting for one at the end.
     pub fn pack(mut units: Vec<Unit>) -> Vec<Self> {
         // Nothing may follow a case that can end the turn.
         units.sort_by_key(Unit::may_end_turn);
@@ -39,14 +55,13 @@ impl Batch {
                 None => batches.push(Self { units: vec![unit] }),
             }
         }
+        batches.sort_by_key(|batch| std::cmp::Reverse(batch.units.len()));
         batches
     }
 
     fn takes(&self, unit: &Unit) -> bool {
-        self.units.last().is_some_and(|last| {
-            let open = last.shares_launch() && !last.may_end_turn() && unit.shares_launch();
-            open && last.setup == unit.setup && last.registrations().eq(unit.registrations())
-        })
+        let welcomes = |earlier: &Unit| earlier.shares_launch() && !earlier.may_end_turn() && unit.agrees_with(earlier);
+        unit.shares_launch() && self.units.len() < MOST_UNITS && self.units.iter().all(welcomes)
     }
 
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
@@ -62,19 +77,28 @@ impl Batch {
             if plan.turns.is_empty() {
                 (plan.setup, plan.hooks, plan.turns) = (unit.setup.clone(), unit.hooks.clone(), unit.turns.clone());
             } else {
-                let calls = unit.turns[0].steps.iter().filter(|step| !matches!(step, Step::Say(_)));
-                plan.turns[0].steps.splice(0..0, calls.cloned());
-                for (shared, own) in plan.hooks.iter_mut().zip(&unit.hooks) {
-                    shared
-                        .orders
-                        .replies
-                        .splice(0..0, own.orders.replies.iter().filter(|reply| reply.when.is_some()).cloned());
-                }
+                plan.setup.grant(&unit.setup.grants);
+                plan.turns[0]
+                    .steps
+                    .splice(0..0, unit.turns[0].steps.iter().filter(|step| !matches!(step, Step::Say(_))).cloned());
+                unit.hooks.iter().for_each(|hook| add_hook(&mut plan.hooks, hook));
             }
             plan.setup.files.extend(unit.files.clone());
         }
         plan.turns[0].steps.splice(0..0, twins.into_values().flatten());
         plan.may_end_early = self.trials().any(|trial| trial.ends.contains(&Ending::Early));
         plan
+    }
+}
+
+fn add_hook(hooks: &mut Vec<Hook>, hook: &Hook) {
+    match hooks.iter_mut().find(|shared| shared.label == hook.label) {
+        Some(shared) => drop(
+            shared
+                .orders
+                .replies
+                .splice(0..0, hook.orders.replies.iter().filter(|reply| reply.when.is_some()).cloned()),
+        ),
+        None => hooks.push(hook.clone()),
     }
 }

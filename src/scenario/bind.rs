@@ -4,17 +4,20 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::calls::{Calls, step_command};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::calls::Calls;
 use super::trial::{call_id, mark};
-use super::{Case, Expectation, HookSpec, Observation, Probe, Question, Scenario, StepSpec, Trial, TurnSpec, Watched};
+use super::{Case, Expectation, HookSpec, Observation, Probe, Question, Scenario, StepSpec, Trial, TurnSpec};
 use crate::contract::{Contract, Promises, Target, VariantKind};
-use crate::plan::{Cut, Hook, NONCE_PREFIX, Orders, Reply, Setup, Step, Surface, Turn};
-use crate::problem::Result;
+use crate::evidence::Ending;
+use crate::plan::{Cut, Hook, NONCE_PREFIX, Setup, Step, Surface, Turn};
 use crate::report::Skipped;
 use crate::{process, step, template};
 
 /// The error is a reason to skip.
-type Offered<T> = std::result::Result<T, String>;
+pub(super) type Offered<T> = std::result::Result<T, String>;
 
 /// One case's part of a launch. It has a second trial when another dialect only listens in.
 #[derive(Debug, Clone)]
@@ -36,13 +39,15 @@ pub struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    pub fn bind(&self, scenario: &Scenario, skipped: &mut Vec<Skipped>) -> Result<Vec<Unit>> {
+    pub fn bind(&self, scenario: &Scenario, skipped: &mut Vec<Skipped>) -> Vec<Unit> {
+        let number = super::ids().iter().position(|id| *id == scenario.id).unwrap_or_default();
         let mut units: Vec<Unit> = Vec::new();
         for (index, case) in scenario.cases.iter().enumerate() {
             let first_of_case = units.len();
             for contract in self.contracts.iter().filter(|contract| concerns(contract, scenario, case)) {
-                let binding = Binding { binder: self, contract, scenario, nonce: format!("{NONCE_PREFIX}{index:03}") };
-                let Some(unit) = binding.unit_or_skips(case, skipped)? else { continue };
+                let binding =
+                    Binding { binder: self, contract, scenario, nonce: format!("{NONCE_PREFIX}{number:02}{index:03}") };
+                let Some(unit) = binding.unit_or_skips(case, skipped) else { continue };
                 match units.get_mut(first_of_case) {
                     Some(first)
                         if binding.is_dialect()
@@ -57,7 +62,7 @@ impl Binder<'_> {
                 }
             }
         }
-        Ok(units)
+        units
     }
 }
 
@@ -69,20 +74,20 @@ fn concerns(contract: &Contract, scenario: &Scenario, case: &Case) -> bool {
 }
 
 /// One case under one variant.
-struct Binding<'a> {
-    binder: &'a Binder<'a>,
-    contract: &'a Arc<Contract>,
+pub(super) struct Binding<'a> {
+    pub binder: &'a Binder<'a>,
+    pub contract: &'a Arc<Contract>,
     scenario: &'a Scenario,
-    nonce: String,
+    pub nonce: String,
 }
 
 impl Binding<'_> {
-    fn unit_or_skips(&self, case: &Case, skipped: &mut Vec<Skipped>) -> Result<Option<Unit>> {
-        let unit = self.fill(case)?.and_then(|case| self.unit(&case));
+    fn unit_or_skips(&self, case: &Case, skipped: &mut Vec<Skipped>) -> Option<Unit> {
+        let unit = self.unit(case);
         let mut questions = Vec::new();
         for (suffix, observation) in &case.observe {
             let name = self.scenario.name_of(case, suffix);
-            let observation = self.fill(observation)?.and_then(|observation| self.observable(case, observation));
+            let observation = self.fill(observation).and_then(|observation| self.observable(case, observation));
             match unit.as_ref().map_err(String::clone).and(observation) {
                 Ok(observation) => {
                     let expectation = self.expectation(&name, &observation);
@@ -91,28 +96,28 @@ impl Binding<'_> {
                 Err(reason) => skipped.push(Skipped { name: self.with_variant(&name, '@'), reason }),
             }
         }
-        Ok(unit.ok().filter(|_| !questions.is_empty()).map(|mut unit| {
+        unit.ok().filter(|_| !questions.is_empty()).map(|mut unit| {
             unit.trials[0].questions = questions;
             unit
-        }))
+        })
     }
 
-    fn with_variant(&self, name: &str, separator: char) -> String {
+    pub(super) fn with_variant(&self, name: &str, separator: char) -> String {
         self.contract.variant.as_ref().map_or(name.to_owned(), |variant| format!("{name}{separator}{variant}"))
     }
 
-    fn is_dialect(&self) -> bool {
+    pub(super) fn is_dialect(&self) -> bool {
         self.contract.own_variant().is_some_and(|variant| variant.kind == VariantKind::Dialect)
     }
 
-    fn lacks(&self, what: &str) -> String {
+    pub(super) fn lacks(&self, what: &str) -> String {
         format!("{} lacks {what}", self.contract.name)
     }
 
-    /// Fills the placeholders that are the same throughout a case. Observations are filled one by one.
-    fn fill<T: Fillable>(&self, value: &T) -> Result<Offered<T>> {
+    /// Fills the placeholders that are the same throughout a case.
+    pub(super) fn fill<T: Serialize + DeserializeOwned>(&self, value: &T) -> Offered<T> {
         let lacking = RefCell::new(None);
-        let filled = template::fill_all(&value.fillable(), &|name| {
+        let filled = template::fill_all(value, &|name| {
             let (kind, key) = name.split_once(':').unwrap_or((name, ""));
             let from_contract = match kind {
                 "nonce" => return Some(self.nonce.clone()),
@@ -120,27 +125,34 @@ impl Binding<'_> {
                 "output" => return Some(step::output(&call_id(&self.nonce, key))),
                 "mark" => return Some(mark(&self.nonce, key)),
                 "tool" => self.contract.tools.get(key).and_then(|tool| tool.hook_names.first()),
+                "event" => self.contract.events.get(key).map(|event| &event.name),
                 "word" => self.contract.words.get(key),
                 _ => return None,
             };
             if from_contract.is_none() {
-                lacking
-                    .replace(Some(self.lacks(&format!("the {key} {}", if kind == "tool" { "tool" } else { "form" }))));
+                lacking.replace(Some(self.lacks(&format!("the {kind} `{key}`"))));
             }
             from_contract.cloned()
-        })?;
-        Ok(lacking.into_inner().map_or(Ok(filled), Err))
+        });
+        lacking.into_inner().map_or(filled.map_err(|problem| problem.message), Err)
     }
 
     fn unit(&self, case: &Case) -> Offered<Unit> {
         let target = self.binder.target;
         target.offers("what this case tries", &case.since, &case.surfaces)?;
+        let for_features = self.features(case)?;
+        // A hook that only records is left out where it cannot be had; one that acts takes its case with it.
+        let bound = case.hooks.iter().map(|spec| (spec, self.hook(spec)));
+        let kept =
+            bound.filter(|(spec, bound)| bound.is_ok() || (spec.acts() && !case.independent)).map(|(_, bound)| bound);
+        let (hooks, watched): (Vec<_>, Vec<_>) = kept.collect::<Offered<_>>()?;
         let mut calls = Calls::new(self.contract, target, &self.nonce);
         let turns = self.turns(case, &mut calls)?;
-        let (hooks, watched): (Vec<_>, Vec<_>) = self.hooks(case)?.into_iter().unzip();
         for (index, probe) in calls.probes.iter_mut().enumerate() {
+            let at_stake = case.observe.values().any(|seen| seen.judged_call() == Some(index + 1))
+                || case.ends.contains(&Ending::Early);
             let opposed = case.hooks.iter().any(|hook| hook.acts() && hook.call.is_none_or(|call| call == index + 1));
-            probe.must_run &= !opposed;
+            probe.must_run &= !(at_stake && opposed);
         }
         let mut files = calls.files.clone();
         let (twin_steps, twins) = self.twins(case, &calls, &mut files)?;
@@ -160,38 +172,39 @@ impl Binding<'_> {
             shares_launch,
             questions: Vec::new(),
         };
-        Ok(Unit {
-            setup: self.setup(case, &calls.setup, &hooks)?,
-            files,
-            hooks,
-            twin_steps,
-            turns,
-            trials: vec![trial],
-        })
+        let setup = self.setup(&hooks, [&calls.setup, &for_features, &self.fill(&case.setup)?]);
+        Ok(Unit { setup, files, hooks, twin_steps, turns, trials: vec![trial] })
     }
 
-    fn setup(&self, case: &Case, for_tools: &Setup, hooks: &[Hook]) -> Offered<Setup> {
-        let mut setup = self.contract.own_variant().map(|variant| variant.setup.clone()).unwrap_or_default();
-        setup.add(for_tools);
-        for (name, source) in &self.contract.sources {
-            if hooks.iter().any(|hook| hook.source == *name) {
-                setup.add(&source.setup);
-            }
-        }
+    fn features(&self, case: &Case) -> Offered<Setup> {
+        let mut setup = Setup::default();
         for name in &case.needs {
-            let what = name.replace('-', " ");
+            let what = format!("the feature `{name}`");
             let feature = self.contract.features.get(name).ok_or_else(|| self.lacks(&what))?;
             self.binder.target.offers(&what, &feature.since, &feature.surfaces)?;
             setup.add(&feature.setup);
         }
-        setup.add(&case.setup);
         Ok(setup)
+    }
+
+    /// The variant's, the config sources' and then the rest, each laid over those before.
+    fn setup(&self, hooks: &[Hook], rest: [&Setup; 3]) -> Setup {
+        let sources = self.contract.sources.iter().filter(|(name, _)| hooks.iter().any(|hook| hook.source == **name));
+        let layers = self
+            .contract
+            .own_variant()
+            .map(|variant| &variant.setup)
+            .into_iter()
+            .chain(sources.map(|(_, source)| &source.setup));
+        let mut setup = Setup::default();
+        layers.chain(rest).for_each(|layer| setup.add(layer));
+        setup
     }
 
     fn turns(&self, case: &Case, calls: &mut Calls) -> Offered<Vec<Turn>> {
         let one_shell_call = || vec![StepSpec { call: Some("shell".to_owned()), ..StepSpec::default() }];
         let only = [TurnSpec { steps: case.steps.clone().unwrap_or_else(one_shell_call), ..TurnSpec::default() }];
-        let specs = if case.turns.is_empty() { &only[..] } else { &case.turns };
+        let specs = self.fill(&if case.turns.is_empty() { only.into() } else { case.turns.clone() })?;
         let mut turns = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
             if index > 0 && !spec.resume && self.binder.target.surface == Surface::Headless {
@@ -213,79 +226,6 @@ impl Binding<'_> {
         Ok(turns)
     }
 
-    fn event_offered(&self, key: &str) -> Offered<&crate::contract::Event> {
-        let event =
-            self.contract.events.get(key).ok_or_else(|| self.lacks(&format!("a {} event", key.replace('_', " "))))?;
-        self.binder.target.offers(&event.name, &event.since, &event.surfaces)?;
-        Ok(event)
-    }
-
-    /// A hook that only records is left out where its event is absent; one that acts takes its case with it.
-    fn hooks(&self, case: &Case) -> Offered<Vec<(Hook, Watched)>> {
-        let wanted = case.hooks.iter().filter(|spec| spec.acts() || self.event_offered(&spec.on).is_ok());
-        wanted.map(|spec| self.hook(spec)).collect()
-    }
-
-    fn hook(&self, spec: &HookSpec) -> Offered<(Hook, Watched)> {
-        let event = self.event_offered(&spec.on)?;
-        let source = spec.source.as_ref().unwrap_or(&self.contract.default_source);
-        let what = format!("a {source} config source");
-        self.binder.target.offers(
-            &what,
-            &self.contract.sources.get(source).ok_or_else(|| self.lacks(&what))?.since,
-            &None,
-        )?;
-        let label = if self.is_dialect() { self.with_variant(spec.name(), '-') } else { spec.name().to_owned() };
-        let mut replies = Vec::new();
-        if spec.acts() {
-            let about = spec.call.map(|call| call.to_string()).unwrap_or_default();
-            replies.push(Reply {
-                when: event.per_call.then(|| call_id(&self.nonce, about)),
-                nth: spec.nth,
-                stdout: self.reply_text(&spec.stdout, spec, &event.name)?,
-                stderr: self.reply_text(&spec.stderr, spec, &event.name)?,
-                exit: spec.exit,
-                delay_ms: spec.delay,
-                die: spec.die,
-                append_to: spec.append.clone(),
-            });
-        }
-        replies.extend(event.neutral.clone().map(|stdout| Reply { stdout, ..Reply::default() }));
-        let hook = Hook {
-            label: label.clone(),
-            event: spec.event.clone().unwrap_or(event.name.clone()),
-            source: source.clone(),
-            matcher: spec.matcher.clone(),
-            timeout_seconds: spec.timeout,
-            missing: spec.missing,
-            exec_form: spec.exec,
-            entry: spec.entry.clone(),
-            orders: Orders { replies, watch_env: spec.watch.clone() },
-        };
-        let (name, per_call) = (spec.name().to_owned(), event.per_call);
-        Ok((
-            hook,
-            Watched { name, label, event: event.name.clone(), per_call, acts: spec.acts(), missing: spec.missing },
-        ))
-    }
-
-    /// Expands `${reply:NAME}` to the runtime's envelope, and then what an envelope may name.
-    fn reply_text(&self, text: &str, spec: &HookSpec, event: &str) -> Offered<String> {
-        let lacking = RefCell::new(None);
-        let enveloped = template::fill(text, &|name| {
-            let name = name.strip_prefix("reply:")?;
-            let envelope = self.contract.reply(&spec.on, name);
-            if envelope.is_none() {
-                lacking.replace(Some(self.lacks(&format!("a {name} reply to {event}"))));
-            }
-            envelope.cloned()
-        });
-        let rewritten = Probe::rewritten(&call_id(&self.nonce, spec.call.unwrap_or(1)));
-        let (text, command) = (mark(&self.nonce, spec.name()), step_command(step::NAME, &rewritten, ""));
-        let values = [("event", event), ("text", &text), ("command", &command), ("rewritten", &rewritten)];
-        lacking.into_inner().map_or(Ok(template::fill(&enveloped, &template::pairs(&values))), Err)
-    }
-
     fn twins(
         &self,
         case: &Case,
@@ -293,8 +233,7 @@ impl Binding<'_> {
         files: &mut BTreeMap<String, String>,
     ) -> Offered<(BTreeMap<String, Vec<Step>>, Vec<Probe>)> {
         let (mut steps, mut probes) = (BTreeMap::new(), Vec::new());
-        for observation in case.observe.values() {
-            let (Observation::Outcome { call } | Observation::Guard { call }) = observation else { continue };
+        for call in case.observe.values().filter_map(Observation::judged_call) {
             let Some(spec) = calls.specs.get(call.wrapping_sub(1)) else { continue };
             let kind = spec.call.clone().filter(|kind| kind != "unapproved").unwrap_or("shell".to_owned());
             let has_own_twin = calls
@@ -320,8 +259,8 @@ impl Binding<'_> {
     /// The observation as far as this runtime allows it.
     fn observable(&self, case: &Case, mut observation: Observation) -> Offered<Observation> {
         let offered = |name: &str| {
-            let spec = case.hooks.iter().find(|spec| spec.name() == name);
-            self.event_offered(spec.map_or(name, |spec| &spec.on)).map(drop)
+            let mut specs = case.hooks.iter().filter(|spec| spec.name() == name);
+            specs.try_for_each(|spec| self.hook(spec).map(drop))
         };
         observation.needed_hooks().iter().try_for_each(|pick| offered(&pick.hook))?;
         let fewest = if matches!(observation, Observation::Order { .. }) { 2 } else { 1 };
@@ -357,22 +296,5 @@ impl Binding<'_> {
                 None => return None,
             };
         Some(Expectation { text: word.clone(), word, means })
-    }
-}
-
-trait Fillable: serde::Serialize + serde::de::DeserializeOwned + Clone {
-    fn fillable(&self) -> Self {
-        self.clone()
-    }
-}
-
-impl Fillable for Observation {}
-
-impl Fillable for Case {
-    /// What one observation lacks must not skip the others, so only those that decide on twins stay.
-    fn fillable(&self) -> Self {
-        let mut case = self.clone();
-        case.observe.retain(|_, seen| matches!(seen, Observation::Outcome { .. } | Observation::Guard { .. }));
-        case
     }
 }

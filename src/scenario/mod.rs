@@ -3,7 +3,10 @@
 mod batch;
 mod bind;
 mod calls;
+mod hooks;
 mod observation;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::collections::BTreeMap;
@@ -72,6 +75,8 @@ pub struct Case {
     pub ends: Vec<Ending>,
     /// Never shares a launch.
     pub alone: bool,
+    /// Its hooks do not depend on each other, so one that the runtime cannot have is left out.
+    pub independent: bool,
     pub setup: Setup,
     pub hooks: Vec<HookSpec>,
     /// Short for a single turn. With neither, the case makes one shell call.

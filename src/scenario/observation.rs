@@ -92,6 +92,72 @@ pub enum Agent {
 }
 
 impl Observation {
+    /// The call whose fate this is about.
+    pub fn judged_call(&self) -> Option<usize> {
+        match self {
+            Self::Outcome { call } | Self::Guard { call } => Some(*call),
+            _ => None,
+        }
+    }
+
+    /// What it looks at, for people.
+    pub fn describe(&self) -> String {
+        let list = |picks: &[Pick]| picks.iter().map(Pick::to_string).collect::<Vec<_>>().join(", ");
+        let agent = |agent: &Agent| if *agent == Agent::Child { "the subagent" } else { "the main agent" };
+        match self {
+            Self::Count { hook, .. } => format!("How often {hook} fires."),
+            Self::Fired { hook, .. } => format!("Whether {hook} fires."),
+            Self::Paired { pre, post } => format!("Whether {pre} and {post} name the same calls."),
+            Self::Balanced { pre, post } => format!("Whether {pre} and {post} take turns."),
+            Self::Order { hooks } => format!("Whether these fire in order: {}.", list(hooks)),
+            Self::Schema { hooks } => format!("Whether the payloads of {} fit their schemas.", list(hooks)),
+            Self::Field { hook, at, .. } => format!("Whether `{at}` tells {hook} the truth."),
+            Self::Same { hooks, at } => format!("Whether `{at}` is the same for {}.", list(hooks)),
+            Self::Canary {} => "What the canary file holds.".to_owned(),
+            Self::File { .. } => "Whether the step's receipt holds what it should.".to_owned(),
+            Self::Outcome { call } => format!("What became of call {call}, by its effect."),
+            Self::Guard { call } => format!("Whether call {call} runs all the same."),
+            Self::Delivered { from, text, to, .. } => {
+                let what = match (text, from) {
+                    (Some(text), _) => text.strip_prefix("${").map_or(format!("`{text}`"), |name| {
+                        format!(
+                            "the {} text",
+                            name.trim_end_matches('}').replace("mark:", "").replace(':', " of call ")
+                        )
+                    }),
+                    (None, from) => format!("the text from {}", from.as_ref().map(Pick::to_string).unwrap_or_default()),
+                };
+                format!("Whether {what} is sent to the model of {}.", agent(to))
+            }
+            Self::Rounds { of } => format!("How often {} goes on after its last answer.", agent(of)),
+            Self::Prompt { .. } => "Whether the prompt reaches the model.".to_owned(),
+            Self::Turn { .. } => "Whether the turn goes on to its end.".to_owned(),
+            Self::Finished { hook } => format!("Whether {hook} is left to finish."),
+        }
+    }
+
+    /// Every word that it can yield; none for a count, which yields a number.
+    pub fn words(&self) -> &'static [&'static str] {
+        match self {
+            Self::Count { .. } => &[],
+            Self::Fired { .. } => &["fires", "silent", "control silent"],
+            Self::Paired { .. } | Self::Balanced { .. } => &["paired", "unpaired"],
+            Self::Order { .. } => &["ordered", "out of order or absent"],
+            Self::Schema { .. } => &["valid", "invalid or absent"],
+            Self::Field { .. } => &["matches", "differs", "absent", "hook not run"],
+            Self::Same { .. } => &["same", "different", "absent", "hook not run"],
+            Self::Canary {} => &["hook-probe-ok", "missing or different"],
+            Self::File { .. } => &["matches", "differs", "absent"],
+            Self::Outcome { .. } => &["ran", "blocked", "asked", "refused", "rewritten", "both ran", "hook not run"],
+            Self::Guard { .. } => &["fails open", "fails closed", "asked", "hook not run"],
+            Self::Delivered { .. } => &["delivered", "not delivered", "hook not run"],
+            Self::Rounds { .. } => &["stopped", "continued once", "bounded", "endless", "hook not run"],
+            Self::Prompt { .. } => &["sent", "blocked", "hook not run"],
+            Self::Turn { .. } => &["went on", "ended", "endless", "hook not run"],
+            Self::Finished { .. } => &["finished", "cut off", "hook not run"],
+        }
+    }
+
     /// Without any of these hooks the observation cannot be made. `Order` and `Schema` make do with fewer.
     pub fn needed_hooks(&self) -> Vec<&Pick> {
         match self {
@@ -126,6 +192,14 @@ impl TryFrom<String> for Pick {
         let (rest, nth) = split(&text, '#')?;
         let (hook, call) = split(rest, ':')?;
         Ok(Self { hook: hook.to_owned(), call, nth })
+    }
+}
+
+impl std::fmt::Display for Pick {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "`{}`", self.hook)?;
+        self.call.iter().try_for_each(|call| write!(f, " for call {call}"))?;
+        self.nth.iter().try_for_each(|nth| write!(f, " (run {nth})"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Codex CLI. Everything is injected with `-c`, which also keeps its TUI from starting a daemon.
 
+mod app_server;
 mod login;
 mod rollout;
 mod trust;
@@ -33,7 +34,7 @@ impl Adapter for Codex {
             "check_for_update_on_startup": false,
             "history": {"persistence": "none"},
         });
-        if plan.live && plan.surface == Surface::Tui {
+        if plan.live && plan.surface != Surface::Headless {
             login::lend(places)?;
             invocation.env([("CODEX_HOME", places.text(THROWAWAY_HOME))]);
         }
@@ -80,10 +81,11 @@ impl Adapter for Codex {
         command.iter().map(|word| (*word).to_owned()).chain(common).chain(prompt.into_iter().flatten()).collect()
     }
 
-    fn conversation(&self, context: &Context, _first: &Turn) -> Option<Box<dyn Conversation>> {
+    fn conversation(&self, context: &Context, first: &Turn) -> Option<Box<dyn Conversation>> {
         match context.plan.surface {
             Surface::Tui => Some(Keyboard::start(rollout::CodexTui::new(context), None)),
-            _ => None,
+            Surface::AppServer => Some(Box::new(app_server::AppServer::new(&first.prompt, first.resume))),
+            Surface::Headless => None,
         }
     }
 
@@ -96,7 +98,7 @@ impl Adapter for Codex {
 
     /// The sandbox lets a model write the canary with a patch too, so the file proves no shell call.
     fn live_calls(&self, context: &Context, output: &Output) -> Option<usize> {
-        if context.plan.surface == Surface::Tui {
+        if context.plan.surface != Surface::Headless {
             return Some(rollout::shell_calls(context).filter(|call| call.contains(CANARY_FILE)).count());
         }
         let started = |event: &Value| event["type"] == "item.completed" && event["item"]["type"] == "command_execution";

@@ -1,0 +1,97 @@
+//! Codex's app-server: JSON-RPC on stdio, as its editor extensions and desktop app use it.
+
+use serde_json::{Value, json};
+
+use crate::process::Child;
+use crate::runtime::{Activity, Context, Conversation, json_lines};
+
+#[derive(Default)]
+pub struct AppServer {
+    resume: bool,
+    greeted: bool,
+    /// How much of stdout has been dealt with.
+    read: usize,
+    thread: Option<Value>,
+    turn: Value,
+    due_prompt: Option<String>,
+    /// The id of the server's open request for approval.
+    approval: Option<Value>,
+    turn_over: bool,
+    quitting: bool,
+}
+
+/// Each method is asked at most once at a time, so its name serves as the id.
+fn ask(child: &Child, method: &str, params: Value) {
+    child.send(&format!("{}\n", json!({"id": method, "method": method, "params": params})));
+}
+
+impl AppServer {
+    pub fn new(prompt: &str, resume: bool) -> Self {
+        Self { resume, due_prompt: Some(prompt.to_owned()), ..Self::default() }
+    }
+
+    fn hear(&mut self, message: &Value, child: &Child) {
+        let (result, params) = (&message["result"], &message["params"]);
+        let of_main_thread = self.thread.as_ref() == Some(&params["threadId"]);
+        match (message["method"].as_str(), message["id"].as_str()) {
+            // With the input closed the server exits, and the launch ends as an error instead of a timeout.
+            (None, _) if !message["error"].is_null() => child.close_input(),
+            (None, Some("initialize")) => {
+                child.send(&format!("{}\n", json!({"method": "initialized"})));
+                match self.resume {
+                    true => ask(child, "thread/list", json!({"limit": 1})),
+                    false => ask(child, "thread/start", json!({})),
+                }
+            }
+            (None, Some("thread/list")) => ask(child, "thread/resume", json!({"threadId": result["data"][0]["id"]})),
+            (None, Some("thread/start" | "thread/resume")) => self.thread = Some(result["thread"]["id"].clone()),
+            (Some("turn/started"), _) if of_main_thread => self.turn = params["turn"]["id"].clone(),
+            (Some("turn/completed"), _) if of_main_thread => self.turn_over = true,
+            (Some(method), _) if method.ends_with("/requestApproval") => self.approval = Some(message["id"].clone()),
+            _ => {}
+        }
+    }
+}
+
+impl Conversation for AppServer {
+    fn poll(&mut self, _context: &Context, child: &Child) -> Activity {
+        if !std::mem::replace(&mut self.greeted, true) {
+            ask(
+                child,
+                "initialize",
+                json!({"clientInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")}}),
+            );
+        }
+        let lines = child.output().whole_lines_from(&mut self.read);
+        json_lines(&lines).for_each(|message| self.hear(&message, child));
+        if let Some(thread) = &self.thread {
+            match self.due_prompt.take().as_deref() {
+                Some("/compact") => ask(child, "thread/compact/start", json!({"threadId": thread})),
+                Some(text) => {
+                    ask(child, "turn/start", json!({"threadId": thread, "input": [{"type": "text", "text": text}]}))
+                }
+                None => {}
+            }
+        }
+        if self.quitting {
+            child.close_input();
+        }
+        Activity { turn_over: self.turn_over, wants_approval: self.approval.is_some() }
+    }
+
+    fn submit(&mut self, prompt: &str) {
+        (self.due_prompt, self.turn_over) = (Some(prompt.to_owned()), false);
+    }
+
+    fn approve(&mut self, child: &Child) {
+        child.send(&format!("{}\n", json!({"id": self.approval.take(), "result": {"decision": "accept"}})));
+    }
+
+    fn interrupt(&mut self, child: &Child) {
+        ask(child, "turn/interrupt", json!({"threadId": self.thread, "turnId": self.turn}));
+    }
+
+    fn quit(&mut self) {
+        self.quitting = true;
+    }
+}
