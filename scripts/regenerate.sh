@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Regenerates schemas/ and snapshots/ from the pinned runtimes. Name runtimes to redo only their snapshots.
+# Regenerates schemas/, snapshots/ and the generated docs from the pinned runtimes. Name runtimes to redo only their snapshots.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,8 @@ export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
 for format in report snapshot; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
+
+"$probe" explain --all >docs/checks.md
 
 for contract in contracts/*/contract.toml; do
   runtime=$(basename "$(dirname "$contract")")

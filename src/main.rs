@@ -17,6 +17,7 @@ mod render;
 mod report;
 mod runtime;
 mod scenario;
+mod spelling;
 mod step;
 mod template;
 

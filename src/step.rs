@@ -3,8 +3,9 @@
 //! One program needs one narrow grant, and works the same in every shell.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 
@@ -20,6 +21,9 @@ struct Arguments {
     /// Milliseconds to wait after leaving the receipt.
     #[arg(long, default_value_t = 0)]
     sleep: u64,
+    /// Stop waiting once all of these files exist.
+    #[arg(long)]
+    until: Vec<PathBuf>,
     /// Put this variable's value in the receipt.
     #[arg(long)]
     env: Option<String>,
@@ -41,7 +45,11 @@ pub fn run() -> ExitCode {
         eprintln!("{NAME}: {error}");
         return ExitCode::FAILURE;
     }
-    std::thread::sleep(Duration::from_millis(arguments.sleep));
+    let started = Instant::now();
+    let released = || !arguments.until.is_empty() && arguments.until.iter().all(|file| file.exists());
+    while started.elapsed() < Duration::from_millis(arguments.sleep) && !released() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
     let _ = writeln!(std::io::stdout(), "{}", output(&arguments.nonce));
     ExitCode::from(arguments.exit)
 }

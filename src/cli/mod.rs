@@ -3,6 +3,7 @@
 mod action;
 mod conclusion;
 mod diff;
+mod explain;
 mod list;
 mod probe;
 mod schema;
@@ -33,6 +34,8 @@ enum Others {
         #[arg(long)]
         json: bool,
     },
+    /// Say what a check does, who promises it, and what a failure means
+    Explain(explain::Arguments),
     /// Print the JSON Schema of a file format
     Schema { format: schema::Format },
 }
@@ -92,6 +95,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
     Ok(match Others::from_arg_matches(matches)? {
         Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
+        Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Schema { format } => schema::run(format),
     })
 }

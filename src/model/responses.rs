@@ -50,7 +50,10 @@ impl Format for Responses {
 fn tools(listed: &Value, namespace: Option<&str>) -> Vec<Tool> {
     let read = |tool: &Value| match tool["type"].as_str() {
         Some("namespace") => tools(&tool["tools"], tool["name"].as_str()),
-        _ => vec![Tool { namespace: namespace.map(str::to_owned), ..Tool::new(&tool["name"], &tool["parameters"]) }],
+        _ => vec![Tool {
+            namespace: namespace.map(str::to_owned),
+            ..Tool::new(tool.get("name").unwrap_or(&tool["type"]), &tool["parameters"])
+        }],
     };
     items(listed).flat_map(read).collect()
 }

@@ -79,12 +79,13 @@ impl Launcher<'_> {
         env.extend(
             invocation.env.into_iter().chain(plan.setup.env.clone()).map(|(name, value)| (name.into(), value.into())),
         );
-        let command = process::Command {
+        let mut command = process::Command {
             program: self.installed.program.clone(),
             args: [invocation.args, plan.setup.args.clone()].concat(),
             env,
             cwd: places.path(plan.setup.start_in.as_deref().unwrap_or_default()),
         };
+        adapter.complete(&context, &mut command)?;
         let mut session = Session::new(adapter, &context, command, model.as_ref(), &bell);
         let played = session.play();
         let last_process = session.end();

@@ -6,6 +6,7 @@ pub mod github;
 pub mod junit;
 pub mod markdown;
 pub mod progress;
+pub mod reference;
 pub mod terminal;
 
 /// Makes control and direction characters visible, so that text from a file cannot drive a terminal or fake a line.

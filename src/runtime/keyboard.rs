@@ -25,6 +25,8 @@ pub struct TuiState {
     /// The input box is there, and no dialog that an Enter would answer.
     pub listening: bool,
     pub busy: bool,
+    /// Text still stands in the input box, for a TUI that may take an Enter for a new line.
+    pub holds_input: bool,
     pub turns_ended: usize,
     pub wants_approval: bool,
 }
@@ -98,7 +100,9 @@ impl<T: Tui + 'static> Keyboard<T> {
                 (Typing::Typed { text, shown, echoed: Some(Instant::now()) }, None)
             }
             Typing::Typed { text, echoed: None, .. } if overdue => (Typing::Due(text), None),
-            Typing::Entered if !self.quitting && (taken || self.is_command) => (Typing::Done, None),
+            Typing::Entered if !self.quitting && (taken || (self.is_command && !state.holds_input)) => {
+                (Typing::Done, None)
+            }
             Typing::Entered if overdue && state.listening => (Typing::Entered, Some("\r".to_owned())),
             Typing::Done if self.quitting && overdue => (Typing::Due(self.tui.quit_input().to_owned()), None),
             unchanged => (unchanged, None),

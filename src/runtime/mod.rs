@@ -19,7 +19,10 @@ pub use tools::Tools;
 use crate::model::{NativeCall, Request};
 use crate::plan::{Action, Turn};
 use crate::problem::Result;
-use crate::process::{Child, Output};
+use crate::process::{Child, Command, Output};
+
+/// Where a launch keeps the plugin under test.
+pub const PLUGIN_DIRECTORY: &str = "${launch}/plugin";
 
 /// A runtime's id names its command and its directory under `contracts/`.
 pub struct Runtime {
@@ -59,6 +62,11 @@ impl Invocation {
 pub trait Adapter: Sync {
     /// Writes the launch's config files, and returns what every process of the launch is given.
     fn configure(&self, context: &Context) -> Result<Invocation>;
+
+    /// A last step that has to run the program itself. `command` is what every process of the launch is given.
+    fn complete(&self, _context: &Context, _command: &mut Command) -> Result<()> {
+        Ok(())
+    }
 
     /// The whole command line of a process that starts with this turn.
     fn arguments(&self, context: &Context, common: Vec<String>, turn: &Turn) -> Vec<String>;

@@ -47,7 +47,11 @@ impl<'a> Calls<'a> {
         let mut steps = Vec::new();
         for spec in specs {
             let Some(kind) = &spec.call else {
-                steps.push(spec.refuse.map_or(Step::Stall, Step::Refuse));
+                steps.push(if spec.say {
+                    Step::Say(LAST_WORDS.to_owned())
+                } else {
+                    spec.refuse.map_or(Step::Stall, Step::Refuse)
+                });
                 continue;
             };
             let call = self.call(kind, spec)?;

@@ -5,6 +5,7 @@ mod bind;
 mod calls;
 mod hooks;
 mod observation;
+pub mod reference;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -155,6 +156,8 @@ pub struct StepSpec {
     pub child: Vec<StepSpec>,
     pub refuse: Option<u16>,
     pub stall: bool,
+    /// The model gives its last words here, and the script goes on if a hook makes it.
+    pub say: bool,
 }
 
 impl Scenario {

@@ -95,7 +95,8 @@ fn every_event_and_promise_is_tried_on_some_surface_and_no_placeholder_is_left()
                 let left = ["workspace", "home", "launch", "absent", "recorder"]
                     .iter()
                     .fold(planned, |text, name| text.replace(&format!("${{{name}}}"), ""));
-                assert!(!left.contains("${"), "{left}");
+                // Capitals are a runtime's own variables.
+                assert!(left.split("${").skip(1).all(|rest| rest.starts_with(char::is_uppercase)), "{left}");
                 for (trial, question) in
                     unit.trials.iter().flat_map(|trial| trial.questions.iter().map(move |question| (trial, question)))
                 {

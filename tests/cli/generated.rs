@@ -27,16 +27,58 @@ fn every_snapshot_fits_the_schema() {
     assert!(!validator.is_valid(&serde_json::json!({"report": {"provider": "codex"}})));
 }
 
+#[test]
+fn the_reference_page_is_current_and_explain_tells_the_same() {
+    let page = fs::read_to_string(repository().join("docs/checks.md")).unwrap();
+    assert!(Sandbox::new().run(&["explain", "--all"]).exits(0).stdout == page, "docs/checks.md is stale");
+    let explained = Sandbox::new().run(&["explain", "decisions/deny@direct"]).exits(0).stdout;
+    for part in ["The hook answers with the documented deny and a reason.", "https://developers.openai.com/codex/hooks"]
+    {
+        assert!(explained.contains(part) && page.contains(part));
+    }
+    assert!(explained.contains("codex: blocked.") && explained.contains("A failure:"));
+    assert!(
+        Sandbox::new().run(&["explain", "decisions/denny"]).exits(2).stderr.contains("The nearest is `decisions/deny`")
+    );
+}
+
+#[test]
+fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
+    for entry in fs::read_dir(repository().join("snapshots")).unwrap() {
+        let report = read_json(entry.unwrap().path())["report"].take();
+        let page =
+            fs::read_to_string(repository().join(format!("docs/{}-contract.md", report["provider"].as_str().unwrap())))
+                .unwrap();
+        for name in failed(&report) {
+            assert!(page.contains(&format!("`{}", name.split('@').next().unwrap())), "{}: {name}", report["provider"]);
+        }
+    }
+}
+
+/// The whole catalogue is held to the headless snapshots in `src/judge/tests`; here it would take too long.
 #[cfg(unix)]
 #[test]
-fn the_pinned_codex_matches_its_snapshots() {
-    for surface in ["exec", "tui"] {
-        let baseline = repository().join(format!("snapshots/codex-{surface}.json"));
-        let output = Sandbox::new()
-            .probe("codex", &pinned("codex"), &["--surface", surface, "--baseline", baseline.to_str().unwrap()])
+fn the_interactive_surfaces_match_their_snapshots_lifecycle() {
+    for (runtime, surface) in
+        [("codex", "tui"), ("codex", "app-server"), ("claude", "tui"), ("copilot", "tui"), ("gemini", "tui")]
+    {
+        let mut baseline = read_json(repository().join(format!("snapshots/{runtime}-{surface}.json")))["report"].take();
+        for list in ["checks", "skipped"] {
+            baseline[list].as_array_mut().unwrap().retain(|item| !item["name"].as_str().unwrap().contains('/'));
+        }
+        baseline["payloads"].as_object_mut().unwrap().retain(|scenario, _| scenario == "lifecycle");
+        (baseline["behaviours"], baseline["scenarios"]) = (serde_json::json!({}), serde_json::json!(["lifecycle"]));
+        let sandbox = Sandbox::new();
+        sandbox.write("work/baseline.json", baseline.to_string());
+        let output = sandbox
+            .probe(
+                runtime,
+                &pinned(runtime),
+                &["--surface", surface, "--baseline", "baseline.json", "--fail-on", "change"],
+            )
             .exits(0)
             .json();
         assert_eq!(output["comparison"]["status"], "UNCHANGED");
-        assert_eq!(output["comparison"]["notes"], serde_json::json!([]));
+        assert_eq!(failed(&output["report"]), if runtime == "gemini" { &["SessionEnd"][..] } else { &[] });
     }
 }

@@ -1,5 +1,7 @@
 //! The judge on real evidence, gathered by the real binary from the pinned runtimes and then tampered with.
 
+#[cfg(unix)]
+mod catalogue;
 mod lifecycle;
 mod privacy;
 #[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
@@ -28,7 +30,14 @@ fn kept_trials(report: &serde_json::Value) -> Vec<(Trial, Evidence)> {
     let runtime = report["provider"].as_str().unwrap();
     let ids = report["scenarios"].as_array().unwrap().iter();
     let scenarios: Vec<_> = ids.map(|id| Scenario::load(id.as_str().unwrap(), runtime).unwrap()).collect();
-    let target = Target { version: Some(pinned(runtime).parse().unwrap()), ..Target::default() };
+    let target = Target {
+        version: report["runtime_version"]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .find_map(|word| word.trim_end_matches('.').parse().ok()),
+        ..Target::default()
+    };
     let mut unused = Report::new(runtime, "", ModelKind::Scripted);
     let (batches, _) =
         crate::probe::batches(&Contract::load(runtime).unwrap(), &target, &scenarios, &mut unused).unwrap();

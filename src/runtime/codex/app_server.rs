@@ -1,8 +1,11 @@
 //! Codex's app-server: JSON-RPC on stdio, as its editor extensions and desktop app use it.
 
+use std::time::Instant;
+
 use serde_json::{Value, json};
 
-use crate::process::Child;
+use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
+use crate::process::{self, Bell, Child, Command, Wiring};
 use crate::runtime::{Activity, Context, Conversation, json_lines};
 
 #[derive(Default)]
@@ -25,6 +28,37 @@ fn ask(child: &Child, method: &str, params: Value) {
     child.send(&format!("{}\n", json!({"id": method, "method": method, "params": params})));
 }
 
+fn greet(child: &Child) {
+    ask(
+        child,
+        "initialize",
+        json!({"clientInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")}}),
+    );
+    child.send(&format!("{}\n", json!({"method": "initialized"})));
+}
+
+/// What Codex would load for this command line: `hooks`, with their keys and hashes, and `warnings`.
+pub fn list_hooks(context: &Context, codex: &Command) -> Result<Value> {
+    let command = Command { args: [vec!["app-server".to_owned()], codex.args.clone()].concat(), ..codex.clone() };
+    let (bell, started, mut read) = (Bell::default(), Instant::now(), 0);
+    let child = Child::spawn(&command, Wiring::Pipes, &bell)?;
+    greet(&child);
+    ask(&child, "hooks/list", json!({"cwds": [command.cwd]}));
+    while child.exit().is_none() && started.elapsed() < context.timeout && !process::cancelled() {
+        let lines = child.output().whole_lines_from(&mut read);
+        if let Some(mut answer) = json_lines(&lines).find(|message| message["id"] == "hooks/list") {
+            return Ok(answer["result"]["data"][0].take());
+        }
+        bell.wait();
+    }
+    context.places.write("${launch}/logs/hooks-list.log", child.output().everything())?;
+    Err(Problem::new(
+        Code::Crashed,
+        "Codex would not list its hooks; one of its config files may be invalid.",
+        READ_THE_LOGS,
+    ))
+}
+
 impl AppServer {
     pub fn new(prompt: &str, resume: bool) -> Self {
         Self { resume, due_prompt: Some(prompt.to_owned()), ..Self::default() }
@@ -36,13 +70,10 @@ impl AppServer {
         match (message["method"].as_str(), message["id"].as_str()) {
             // With the input closed the server exits, and the launch ends as an error instead of a timeout.
             (None, _) if !message["error"].is_null() => child.close_input(),
-            (None, Some("initialize")) => {
-                child.send(&format!("{}\n", json!({"method": "initialized"})));
-                match self.resume {
-                    true => ask(child, "thread/list", json!({"limit": 1})),
-                    false => ask(child, "thread/start", json!({})),
-                }
-            }
+            (None, Some("initialize")) => match self.resume {
+                true => ask(child, "thread/list", json!({"limit": 1})),
+                false => ask(child, "thread/start", json!({})),
+            },
             (None, Some("thread/list")) => ask(child, "thread/resume", json!({"threadId": result["data"][0]["id"]})),
             (None, Some("thread/start" | "thread/resume")) => self.thread = Some(result["thread"]["id"].clone()),
             (Some("turn/started"), _) if of_main_thread => self.turn = params["turn"]["id"].clone(),
@@ -56,11 +87,7 @@ impl AppServer {
 impl Conversation for AppServer {
     fn poll(&mut self, _context: &Context, child: &Child) -> Activity {
         if !std::mem::replace(&mut self.greeted, true) {
-            ask(
-                child,
-                "initialize",
-                json!({"clientInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")}}),
-            );
+            greet(child);
         }
         let lines = child.output().whole_lines_from(&mut self.read);
         json_lines(&lines).for_each(|message| self.hear(&message, child));

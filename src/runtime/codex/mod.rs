@@ -1,7 +1,9 @@
 //! Codex CLI. Everything is injected with `-c`, which also keeps its TUI from starting a daemon.
 
 mod app_server;
+mod calls;
 mod login;
+mod plugin;
 mod rollout;
 mod trust;
 
@@ -11,11 +13,11 @@ use serde_json::{Value, json};
 
 use super::context::MADE_UP_KEY;
 use super::keyboard::Keyboard;
-use super::{Adapter, Context, Conversation, Invocation, hook_config, json_lines};
+use super::{Adapter, Context, Conversation, Invocation, PLUGIN_DIRECTORY, hook_config, json_lines};
 use crate::model::{NativeCall, Request};
-use crate::plan::{CANARY_FILE, Surface, Trust, Turn};
+use crate::plan::{Action, CANARY_FILE, Surface, Trust, Turn};
 use crate::problem::{Problem, Result};
-use crate::process::Output;
+use crate::process::{Command, Output};
 
 const THROWAWAY_HOME: &str = "${home}/.codex";
 /// Hooks configured here load whatever the home is.
@@ -68,6 +70,18 @@ impl Adapter for Codex {
         Ok(invocation)
     }
 
+    /// Only Codex can say what a plugin's hooks hash to.
+    fn complete(&self, context: &Context, command: &mut Command) -> Result<()> {
+        if context.places.path(PLUGIN_DIRECTORY).exists() {
+            command.args.extend(["-c", "features.plugins=true"].map(str::to_owned));
+            plugin::install(context, command)?;
+            let state = toml::Value::try_from(trust::listed_state(&app_server::list_hooks(context, command)?))
+                .map_err(Problem::internal)?;
+            command.args.extend(["-c".to_owned(), format!("hooks.state={state}")]);
+        }
+        Ok(())
+    }
+
     fn arguments(&self, context: &Context, common: Vec<String>, turn: &Turn) -> Vec<String> {
         let command: &[&str] = match (context.plan.surface, turn.resume) {
             (Surface::Headless, false) if context.plan.live => &["exec", "--json", "--ephemeral"],
@@ -114,14 +128,16 @@ impl Adapter for Codex {
         if !request.body["text"]["format"].is_null() {
             return Some(json!({"title": "Probe"}).to_string());
         }
-        request.tools.is_empty().then(|| "A summary.".to_owned())
+        let metadata = request.body["client_metadata"]["x-codex-turn-metadata"].as_str().unwrap_or_default();
+        (request.tools.is_empty() || metadata.contains(r#""compaction":{"#)).then(|| "A summary.".to_owned())
     }
 
-    /// In code mode, the default, tools are reached from JavaScript through `exec`.
     fn indirect_call(&self, templated: &NativeCall, request: &Request) -> Option<NativeCall> {
-        let exec = request.tool("exec")?;
-        let source = format!("text(await tools.{}({}));", templated.name, templated.arguments);
-        Some(NativeCall { name: exec.name.clone(), namespace: exec.namespace.clone(), arguments: source.into() })
+        calls::indirect(templated, request)
+    }
+
+    fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall> {
+        calls::follow_up(action, result, request)
     }
 }
 
@@ -139,6 +155,7 @@ fn scripted_settings(origin: &str) -> Value {
         }},
         "features": {"plugins": false, "shell_snapshot": false},
         "analytics": {"enabled": false},
+    "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},
         // A login shell would read the real user's profile, and reset PATH.
         "allow_login_shell": false,
     })

@@ -28,6 +28,7 @@ impl Tui for CodexTui {
             busy: started > ended,
             turns_ended: ended.saturating_sub(self.earlier_turns),
             wants_approval,
+            ..TuiState::default()
         }
     }
 

@@ -52,3 +52,12 @@ fn snake_case(name: &str) -> String {
         name.chars().flat_map(|letter| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase()));
     spaced.skip_while(|letter| *letter == '_').collect()
 }
+
+/// The same from Codex's own listing. A plugin's hook has a second hash, of the plugin's content.
+pub fn listed_state(listing: &Value) -> Value {
+    let trusted = |hook: &Value| {
+        let hashes = ["trusted_hash", "trusted_content_hash"].into_iter().zip(hook["currentHash"].as_str()?.split('/'));
+        Some((hook["key"].as_str()?.to_owned(), hashes.collect::<Value>()))
+    };
+    listing["hooks"].as_array().into_iter().flatten().filter_map(trusted).collect()
+}

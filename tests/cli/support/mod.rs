@@ -18,20 +18,6 @@ pub fn installed(runtime: &str) -> PathBuf {
     program
 }
 
-#[cfg(unix)]
-pub fn script(sandbox: &Sandbox, path: &str, body: &str) -> String {
-    // Written by a child: a file that this process holds open cannot be run while another test's thread forks.
-    let source = sandbox.write(&format!("{path}.txt"), format!("#!/bin/sh\n{body}\n"));
-    let path = sandbox.root.join(path);
-    Run::of(std::process::Command::new("install").args(["-m", "755"]).arg(&source).arg(&path)).exits(0);
-    fs::remove_file(source).unwrap();
-    path.to_str().unwrap().to_owned()
-}
-
-pub fn quoted(path: &Path) -> String {
-    shell_words::quote(path.to_str().unwrap()).into_owned()
-}
-
 /// Every file and directory below `root`, with the files' content.
 pub fn tree(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut found = BTreeMap::new();
