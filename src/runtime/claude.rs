@@ -29,6 +29,13 @@ impl Adapter for Claude {
         // The user's own settings may switch hooks off, which is no fault of the runtime.
         let own = if plan.live { json!({"disableAllHooks": false}) } else { json!({}) };
         json_patch::merge(documents.entry("flag".to_owned()).or_insert(json!({})), &context.with_case_settings(own));
+        for source in ["skill", "agent"] {
+            if let Some((document, path)) = documents.shift_remove(source).zip(hook_config::path(context, source)) {
+                // JSON is valid YAML.
+                let head = format!("name: probe-{source}\ndescription: Carries hooks\nhooks: {}", document["hooks"]);
+                places.write(path, format!("---\n{head}\n---\nFollow the script.\n"))?;
+            }
+        }
         hook_config::write(context, &documents)?;
 
         let mut invocation = Invocation::default();
@@ -59,7 +66,6 @@ impl Adapter for Claude {
             ("ANTHROPIC_AUTH_TOKEN", MADE_UP_KEY),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
-            ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
             ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
         ]);
         Ok(invocation)
