@@ -1,5 +1,7 @@
 //! Claude Code. Hooks and settings go into a file named by `--settings`.
 
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use super::context::MADE_UP_KEY;
@@ -11,6 +13,8 @@ use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
 
 const CONFIG_DIRECTORY: &str = "${home}/.claude";
+/// A dialog opens while its permission hooks still run, and is notified only after six seconds.
+const TIME_FOR_HOOKS: Duration = Duration::from_secs(9);
 
 pub struct Claude;
 
@@ -67,6 +71,8 @@ impl Adapter for Claude {
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
             ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
+            // Otherwise the rarer tools are left out of the request until the model searches for them.
+            ("ENABLE_TOOL_SEARCH", "false"),
         ]);
         Ok(invocation)
     }
@@ -80,7 +86,7 @@ impl Adapter for Claude {
     }
 
     fn conversation(&self, context: &Context, first: &Turn) -> Option<Box<dyn Conversation>> {
-        (context.plan.surface == Surface::Tui).then(|| Keyboard::start(ClaudeTui, Some(&first.prompt)))
+        (context.plan.surface == Surface::Tui).then(|| Keyboard::start(ClaudeTui::default(), Some(&first.prompt)))
     }
 
     fn side_answer(&self, request: &Request) -> Option<String> {
@@ -89,25 +95,34 @@ impl Adapter for Claude {
             .and_then(|messages| messages.iter().rfind(|message| message["role"] == "user"));
         let asks = |sign| last_message.is_some_and(|message| message.to_string().contains(sign));
         match () {
-            () if asks("<summary>") && asks("<analysis>") => Some("<summary>A summary.</summary>".to_owned()),
+            () if asks("<summary>") && asks("create a detailed summary") => Some("<summary>A summary.</summary>".to_owned()),
             () if request.tools.is_empty() || asks("SUGGESTION MODE") => Some(json!({"title": "Probe"}).to_string()),
             () => None,
         }
     }
 }
 
-struct ClaudeTui;
+#[derive(Default)]
+struct ClaudeTui {
+    dialog_opened: Option<Instant>,
+}
 
 impl Tui for ClaudeTui {
-    fn state(&mut self, _context: &Context, screen: &Screen) -> TuiState {
+    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
         let text = screen.text();
-        let wants_approval = text.contains("Do you want to") && text.contains("1. Yes");
+        let in_dialog = text.contains("1. Yes") && (text.contains("Do you want to") || text.contains("Add directory"));
+        self.dialog_opened = in_dialog.then(|| self.dialog_opened.unwrap_or_else(Instant::now));
+        let hooks_go_first = context.plan.hooks.iter().any(|hook| {
+            hook.event == "Notification"
+                || (hook.event == "PermissionRequest" && (!hook.orders.replies.is_empty() || hook.missing))
+        });
         // The window title starts with ✳ when idle, and with a spinner's frame when not.
         let is_busy = |title: &String| title.starts_with(|first: char| first != '✳' && !first.is_alphabetic());
         let state = TuiState::from_history(screen.titles().iter().map(is_busy));
         TuiState {
-            listening: text.contains('❯') && !text.contains("Enter to confirm") && !wants_approval,
-            wants_approval,
+            listening: text.contains('❯') && !text.contains("Enter to confirm") && !in_dialog,
+            busy: state.busy || in_dialog,
+            wants_approval: self.dialog_opened.is_some_and(|at| !hooks_go_first || at.elapsed() > TIME_FOR_HOOKS),
             ..state
         }
     }
