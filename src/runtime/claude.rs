@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::context::MADE_UP_KEY;
 use super::keyboard::{Keyboard, Tui, TuiState};
@@ -95,7 +95,9 @@ impl Adapter for Claude {
             .and_then(|messages| messages.iter().rfind(|message| message["role"] == "user"));
         let asks = |sign| last_message.is_some_and(|message| message.to_string().contains(sign));
         match () {
-            () if asks("<summary>") && asks("create a detailed summary") => Some("<summary>A summary.</summary>".to_owned()),
+            () if asks("<summary>") && asks("create a detailed summary") => {
+                Some("<summary>A summary.</summary>".to_owned())
+            }
             () if request.tools.is_empty() || asks("SUGGESTION MODE") => Some(json!({"title": "Probe"}).to_string()),
             () => None,
         }
@@ -105,6 +107,17 @@ impl Adapter for Claude {
 #[derive(Default)]
 struct ClaudeTui {
     dialog_opened: Option<Instant>,
+    /// By the session's status file, which older versions lack. The title shows idle during a dialog, too.
+    in_turn: bool,
+}
+
+/// None as well while the file is being rewritten.
+fn session_status(context: &Context) -> Option<String> {
+    let files = std::fs::read_dir(context.places.path(&format!("{CONFIG_DIRECTORY}/sessions"))).ok()?;
+    files.flatten().find_map(|file| {
+        let session: Value = serde_json::from_str(&context.places.read(file.path())).ok()?;
+        Some(session["status"].as_str()?.to_owned())
+    })
 }
 
 impl Tui for ClaudeTui {
@@ -112,6 +125,7 @@ impl Tui for ClaudeTui {
         let text = screen.text();
         let in_dialog = text.contains("1. Yes") && (text.contains("Do you want to") || text.contains("Add directory"));
         self.dialog_opened = in_dialog.then(|| self.dialog_opened.unwrap_or_else(Instant::now));
+        self.in_turn = session_status(context).map_or(self.in_turn, |status| status == "busy" || status == "waiting");
         let hooks_go_first = context.plan.hooks.iter().any(|hook| {
             hook.event == "Notification"
                 || (hook.event == "PermissionRequest" && (!hook.orders.replies.is_empty() || hook.missing))
@@ -121,7 +135,7 @@ impl Tui for ClaudeTui {
         let state = TuiState::from_history(screen.titles().iter().map(is_busy));
         TuiState {
             listening: text.contains('❯') && !text.contains("Enter to confirm") && !in_dialog,
-            busy: state.busy || in_dialog,
+            busy: state.busy || in_dialog || self.in_turn,
             wants_approval: self.dialog_opened.is_some_and(|at| !hooks_go_first || at.elapsed() > TIME_FOR_HOOKS),
             ..state
         }
