@@ -9,6 +9,7 @@ use crate::model::Request;
 use crate::plan::{Hook, Surface, Trust, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
+use crate::template;
 
 const CONFIG_DIRECTORY: &str = "${home}/.copilot";
 
@@ -27,23 +28,32 @@ impl Adapter for Copilot {
         }
         let mut documents = hook_config::documents(context, |hook| handler(context, hook));
         for (source, document) in &mut documents {
-            let is_settings = hook_config::path(context, source).is_some_and(|path| path.contains("settings"));
-            if let Some(document) = document.as_object_mut().filter(|_| !is_settings) {
-                document.entry("version").or_insert(1.into());
+            let is_hook_file = hook_config::path(context, source).is_some_and(|path| !path.contains("settings"));
+            let case_sets_version = plan.setup.documents.get(source).is_some_and(|own| own.get("version").is_some());
+            if is_hook_file && !case_sets_version {
+                document["version"] = 1.into();
             }
         }
         hook_config::write(context, &documents)?;
+        if let Some(agent) = documents.get("agent") {
+            let front_matter = json!({"name": "probe", "description": "A scripted agent", "hooks": agent["hooks"]});
+            places.write(".github/agents/probe.agent.md", format!("---\n{front_matter}\n---\nFollow the script.\n"))?;
+        }
 
         let mut invocation = Invocation::default();
-        invocation.args(plan.setup.grants.iter().map(|grant| format!("--allow-tool={grant}")));
+        invocation.args(grants(context).iter().map(|grant| format!("--allow-tool={grant}")));
         let trusted = plan.setup.trust != Some(Trust::Withheld);
         invocation.env([("COPILOT_AUTO_UPDATE", false), ("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS", trusted)]);
         let Some(origin) = context.model_origin else {
             invocation.args(plan.setup.model.iter().map(|model| format!("--model={model}")));
             return Ok(invocation);
         };
+        // Copilot follows the step program's link, and asks about any path outside the workspace.
+        let step_program = std::fs::canonicalize(std::env::current_exe()?)?;
+        invocation.args(step_program.parent().filter(|_| cfg!(unix)).map(|directory| format!("--add-dir={}", directory.display())));
         let folders: Vec<_> = trusted.then_some(&places.workspace).into_iter().collect();
-        let config = context.with_case_settings(json!({"trustedFolders": folders, "trusted_folders": folders}));
+        let mut config = context.with_case_settings(json!({"trustedFolders": folders, "trusted_folders": folders}));
+        documents.get("user-config").inspect(|hooks| json_patch::merge(&mut config, hooks));
         places.write(&format!("{CONFIG_DIRECTORY}/config.json"), config.to_string())?;
         invocation.env([
             ("COPILOT_HOME", places.text(CONFIG_DIRECTORY).as_str()),
@@ -74,6 +84,18 @@ impl Adapter for Copilot {
     fn side_answer(&self, request: &Request) -> Option<String> {
         (request.body["tool_choice"] == "none" || request.tools.is_empty()).then(|| "A summary.".to_owned())
     }
+}
+
+/// A `write` rule takes no wildcard, so a rule with placeholders is given once for each call of its kind.
+fn grants(context: &Context) -> Vec<String> {
+    let (templates, plain): (Vec<_>, Vec<_>) = context.plan.setup.grants.iter().partition(|rule| rule.contains("${"));
+    let per_call = context.plan.calls().into_iter().flat_map(|call| {
+        let rules = context.contract.grants.get(&call.action.tool).into_iter().flatten();
+        rules
+            .filter(|rule| templates.contains(rule))
+            .map(|rule| template::fill(rule, &|name| call.action.values.get(name).cloned()))
+    });
+    plain.into_iter().cloned().chain(per_call).collect()
 }
 
 fn handler(context: &Context, hook: &Hook) -> Value {
