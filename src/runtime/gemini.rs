@@ -1,12 +1,12 @@
 //! Gemini CLI. Grants are policy rules, so that no approval mode has to be relaxed.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::context::MADE_UP_KEY;
 use super::keyboard::{Keyboard, Tui, TuiState};
 use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Surface, Trust, Turn};
+use crate::plan::{Hook, Surface, Trust, Turn};
 use crate::problem::Result;
 use crate::process::{Output, Screen};
 
@@ -27,8 +27,8 @@ impl Adapter for Gemini {
             let scripted = json!({
                 "security": {"auth": {"selectedType": "gemini-api-key"}},
                 // Never in a live run: there it makes the TUI retry a 429 with no pause.
-            "general": {"maxAttempts": 1},
-            "privacy": {"usageStatisticsEnabled": false},
+                "general": {"maxAttempts": 1},
+                "privacy": {"usageStatisticsEnabled": false},
                 "telemetry": {"enabled": false},
                 "ide": {"enabled": false, "hasSeenNudge": true},
                 "tools": {"useRipgrep": false},
@@ -51,7 +51,7 @@ impl Adapter for Gemini {
             settings["hooksConfig"] = json!({"enabled": true});
             invocation.env([("GEMINI_DEBUG_LOG_FILE", places.text(DEBUG_LOG))]);
         }
-        let mut documents = hook_config::documents(context, |hook| hook_config::group(context, hook, 1000));
+        let mut documents = hook_config::documents(context, |hook| group(context, hook));
         let carrier = if plan.live { "project" } else { "user" };
         json_patch::merge(
             documents.entry(carrier.to_owned()).or_insert(json!({})),
@@ -99,6 +99,15 @@ impl Adapter for Gemini {
             .is_empty()
             .then(|| if wants_json { verdict() } else { "<state_snapshot>A summary.</state_snapshot>".to_owned() })
     }
+}
+
+/// Cases give `sequential` with the handler's keys, but it belongs to the group.
+fn group(context: &Context, hook: &Hook) -> Value {
+    let mut group = hook_config::group(context, hook, 1000);
+    if let Some(sequential) = group["hooks"][0].as_object_mut().and_then(|handler| handler.remove("sequential")) {
+        group["sequential"] = sequential;
+    }
+    group
 }
 
 struct GeminiTui;

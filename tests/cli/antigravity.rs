@@ -54,6 +54,13 @@ fn each_fault_fails_its_own_checks() {
 }
 
 #[test]
+fn the_catalogue_passes_unless_a_deny_is_ignored() {
+    probe("", &["--scenario", "all"]).exits(0);
+    let ignored = probe("deny-ignored", &["--scenario", "decisions"]).exits(1);
+    assert_eq!(failed(&ignored.json()), ["decisions/deny", "decisions/deny-reason"]);
+}
+
+#[test]
 fn setup_errors_are_no_failures_even_with_exit_0() {
     let errors = [
         ("signed-out", "not_signed_in"),

@@ -1,14 +1,15 @@
-//! OpenCode. Its hooks are a generated plugin that forwards to the recorder.
+//! OpenCode. Its hooks are generated plugins that forward to the recorder.
 
 use serde_json::{Value, json};
 
 use super::context::MADE_UP_KEY;
-use super::{Adapter, Context, Invocation};
+use super::{Adapter, Context, Invocation, hook_config};
 use crate::model::Request;
 use crate::plan::Turn;
 use crate::problem::Result;
 
 const PLUGIN: &str = include_str!("plugin.mjs");
+const BLANK_REGISTRATION: &str = r#"{ event: "", program: "", label: "" }"#;
 const CONFIG: &str = "${launch}/opencode.json";
 const SWITCHED_OFF: [&str; 5] = [
     "OPENCODE_DISABLE_MODELS_FETCH",
@@ -65,17 +66,15 @@ impl Adapter for OpenCode {
     }
 }
 
-/// Writes one plugin per config source, and returns those that the config has to list.
+/// Writes one plugin per hook, so that OpenCode decides how they combine. Returns those that the config has to list.
 fn write_plugins(context: &Context) -> Result<Vec<String>> {
     let mut listed = Vec::new();
-    for (name, source) in &context.contract.sources {
-        let hooks = context.plan.hooks.iter().filter(|hook| hook.source == *name);
-        let registrations: Value = hooks
-            .map(|hook| json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label}))
-            .collect();
-        let Some(path) = source.path.as_ref().filter(|_| registrations != json!([])) else { continue };
-        context.places.write(path, PLUGIN.replace("[/* registrations */]", &registrations.to_string()))?;
-        listed.extend((name == "flag").then(|| context.places.text(path)));
+    for hook in &context.plan.hooks {
+        let Some(directory) = hook_config::path(context, &hook.source) else { continue };
+        let path = format!("{directory}/{}.js", hook.label);
+        let registration = json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label});
+        context.places.write(&path, PLUGIN.replace(BLANK_REGISTRATION, &registration.to_string()))?;
+        listed.extend((hook.source == "flag").then(|| context.places.text(&path)));
     }
     Ok(listed)
 }

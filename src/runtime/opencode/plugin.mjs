@@ -1,11 +1,9 @@
-// OpenCode has plugins in place of command hooks. This one forwards each hook to the recorder and does as it replies.
-import { spawnSync } from "node:child_process";
+// OpenCode has plugins in place of command hooks. This one forwards one hook to the recorder and does as it replies.
+import { execFile, spawnSync } from "node:child_process";
 
-/** @typedef {{ event: string, program: string, label: string }} Registration */
 /** @typedef {{ throw?: string, return?: unknown, set?: Record<string, unknown>, push?: Record<string, unknown>, prompt?: string }} Reply */
 
-/** @type {Registration[]} */
-const registrations = [/* registrations */];
+const { event: name, program, label } = { event: "", program: "", label: "" };
 
 /**
  * The object that holds a path's last key, and that key.
@@ -20,52 +18,51 @@ function locate(root, path) {
 }
 
 /**
- * @param {any} client
- * @param {Registration} registration
- * @param {{ input?: any, output?: any, event?: any }} payload
+ * Does not block, so that it is OpenCode that waits for the hook, or fails to.
+ * @param {unknown} input
+ * @param {any} output
  * @returns {Promise<unknown>}
  */
-async function forward(client, { program, label }, payload) {
-  const run = spawnSync(program, [label], { input: JSON.stringify(payload), encoding: "utf8" });
+async function hook(input, output) {
+  /** @type {string} */
+  const answer = await new Promise((resolve) => {
+    execFile(program, [label], (_error, stdout) => resolve(stdout)).stdin?.end(JSON.stringify({ input, output }));
+  });
   /** @type {Reply} */
-  const reply = JSON.parse(run.stdout || "{}");
-  if (reply.throw) throw new Error(reply.throw);
+  const reply = JSON.parse(answer || "{}");
+  if (reply.throw !== undefined) throw new Error(reply.throw);
   for (const [path, value] of Object.entries(reply.set ?? {})) {
-    const [holder, key] = locate(payload.output, path);
+    const [holder, key] = locate(output, path);
     holder[key] = value;
   }
   for (const [path, value] of Object.entries(reply.push ?? {})) {
-    const [holder, key] = locate(payload.output, path);
-    holder[key].push(value);
-  }
-  if (reply.prompt) {
-    const parts = [{ type: "text", text: reply.prompt }];
-    await client.session.prompt({ path: { id: payload.event.properties.sessionID }, body: { parts } });
+    const [holder, key] = locate(output, path);
+    if (Array.isArray(holder[key])) holder[key].push(value);
+    else holder[key] += value;
   }
   return reply.return;
 }
 
 /**
- * @param {{ client: any }} context
- * @returns {Promise<Record<string, (input: any, output: any) => Promise<unknown>>>}
+ * Hears the whole bus. OpenCode never waits for a listener, so this one blocks until the event is recorded.
+ * @param {any} client
+ * @param {any} event
  */
-export const Probe = async ({ client }) => {
-  const names = new Set(["event", ...registrations.map(({ event }) => event).filter((event) => !event.startsWith("event:"))]);
-  /** @type {(name: string) => (input: any, output: any) => Promise<unknown>} */
-  const hook = (name) => async (input, output) => {
-    // The hook named `event` hears the whole bus.
-    const [event, payload] = name === "event" ? [`event:${input.event.type}`, input] : [name, { input, output }];
-    // OpenCode retries a rate limit for minutes, and tells nobody but the bus.
-    if (event === "event:session.status" && input.event.properties.status?.type === "retry") {
-      console.error(`agent-hook-probe: retrying: ${input.event.properties.status.message}`);
-    }
-    let returned;
-    for (const registration of registrations.filter((candidate) => candidate.event === event)) {
-      const forwarded = forward(client, registration, payload);
-      // OpenCode does not wait for the bus, so its listeners must all be told before anything is awaited.
-      if (name !== "event") returned = await forwarded;
-    }
-    return returned;
-  };
-  return Object.fromEntries([...names].map((name) => [name, hook(name)]));
-};
+async function listen(client, event) {
+  // OpenCode retries a rate limit for minutes, and tells nobody but the bus.
+  if (event.type === "session.status" && event.properties.status?.type === "retry") {
+    console.error(`agent-hook-probe: retrying: ${event.properties.status.message}`);
+  }
+  if (name !== `event:${event.type}`) return;
+  /** @type {Reply} */
+  const reply = JSON.parse(spawnSync(program, [label], { input: JSON.stringify({ event }), encoding: "utf8" }).stdout || "{}");
+  if (reply.prompt) {
+    await client.session.prompt({ path: { id: event.properties.sessionID }, body: { parts: [{ type: "text", text: reply.prompt }] } });
+  }
+}
+
+/** @param {{ client: any }} context */
+export const Probe = async ({ client }) => ({
+  event: (/** @type {{ event: unknown }} */ { event }) => listen(client, event),
+  ...(name.startsWith("event:") ? {} : { [name]: hook }),
+});
