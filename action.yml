@@ -6,13 +6,13 @@ branding:
 
 inputs:
   operation:
-    description: "`probe` a runtime, or `diff` two snapshots."
+    description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, or `test` its *.probe.toml files."
     default: probe
   provider:
     description: The runtime to probe.
     default: codex
   surface:
-    description: "`exec` (the same as `headless`) or `tui`."
+    description: "`exec` (the same as `headless`), `tui`, or Codex's `app-server`."
     default: exec
   scenario:
     description: Scenario ids, or `all`. By default the baseline's, or else `lifecycle`.
@@ -36,6 +36,13 @@ inputs:
     description: Where to save the result as a snapshot.
   overwrite_snapshot:
     description: Let `save_snapshot` replace a file.
+    default: "false"
+  path:
+    description: For `check`, the project; for `test`, files or directories, one to a line. By default the working directory.
+  runtime:
+    description: For `check` and `test`, runtimes as NAME or NAME@VERSION. A version is fetched.
+  unconfined:
+    description: For `check` and `test`, do without bubblewrap.
     default: "false"
   junit:
     description: Where to write JUnit XML.
@@ -87,3 +94,6 @@ runs:
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_JSON: ${{ inputs.json }}
         INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_RUNTIME: ${{ inputs.runtime }}
+        INPUT_UNCONFINED: ${{ inputs.unconfined }}

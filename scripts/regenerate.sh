@@ -7,7 +7,7 @@ cargo build --quiet
 probe=target/debug/agent-hook-probe
 export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
 
-for format in report snapshot; do
+for format in report snapshot test-file; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
 

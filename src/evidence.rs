@@ -23,6 +23,8 @@ pub struct Evidence {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Record {
     pub label: String,
+    /// Since the Unix epoch.
+    pub at_ms: u64,
     /// Null when the hook's input was not JSON.
     pub payload: Value,
     pub cwd: String,
@@ -33,6 +35,8 @@ pub struct Record {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Exchange {
+    /// Since the Unix epoch.
+    pub at_ms: u64,
     pub turn: usize,
     /// The call that started the subagent which asks; none for the main agent.
     pub child_of: Option<String>,

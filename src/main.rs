@@ -20,6 +20,7 @@ mod scenario;
 mod spelling;
 mod step;
 mod template;
+mod user_hooks;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         Some(recorder::NAME) => recorder::run(&called_as),
         Some(step::NAME | step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
+        Some(user_hooks::job::NAME) => user_hooks::job::run_inside(&called_as),
         _ => cli::run(),
     }
 }

@@ -1,4 +1,5 @@
 //! A small stdio MCP server with one tool, `echo`. Like a shell step, a call leaves a receipt on disk.
+//! Given tool names, it stands in for a user's server instead, and takes any arguments.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,11 +19,15 @@ pub const NAME: &str = "agent-hook-mcp";
 
 struct Echo {
     workspace: PathBuf,
+    stands_in_for: Option<String>,
 }
 
 /// Like the recorder, it lives at `<launch>/bin/`.
 pub fn run(called_as: &Path) -> ExitCode {
-    let server = Echo { workspace: called_as.ancestors().nth(2).unwrap_or(called_as).join("workspace") };
+    let server = Echo {
+        workspace: called_as.ancestors().nth(2).unwrap_or(called_as).join("workspace"),
+        stands_in_for: std::env::args().nth(1),
+    };
     let serve = || -> Result<_, Box<dyn std::error::Error>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async { Ok(server.serve(rmcp::transport::stdio()).await?.waiting().await?) })
@@ -54,6 +59,15 @@ impl ServerHandler for Echo {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if let Some(names) = &self.stands_in_for {
+            let tool = |name| {
+                typed(
+                    json!({"name": name, "description": "A stand-in.", "inputSchema": {"type": "object", "additionalProperties": true}}),
+                )
+            };
+            let names: std::collections::BTreeSet<_> = names.split(',').collect();
+            return Ok(ListToolsResult::with_all_items(names.into_iter().map(tool).collect::<Result<_, _>>()?));
+        }
         let properties =
             json!({"nonce": {"type": "string"}, "outcome": {"type": "string", "enum": ["succeed", "fail", "elicit"]}});
         let schema = json!({"type": "object", "properties": properties, "required": ["nonce"]});
@@ -67,6 +81,9 @@ impl ServerHandler for Echo {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if self.stands_in_for.is_some() {
+            return Ok(typed::<CallToolResult>(json!({"content": [{"type": "text", "text": "ok"}]}))?.into());
+        }
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         // It becomes a file name.
         let nonce: String =

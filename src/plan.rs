@@ -41,6 +41,10 @@ pub struct Plan {
     pub turns: Vec<Turn>,
     /// A hook is meant to be able to end a turn, so a failing exit code is then no crash.
     pub may_end_early: bool,
+    /// Set when the workspace is a user's: whether it has hooks of theirs, which may need trust.
+    pub users_hooks: Option<bool>,
+    /// A user's variables, given as they are.
+    pub env: BTreeMap<String, String>,
 }
 
 /// Native switches that a case needs. Strings may name `${workspace}`, `${home}` and `${launch}`.

@@ -116,6 +116,7 @@ pub fn records(launch: &Path) -> io::Result<Vec<Record>> {
         let header: Header = serde_json::from_slice(parts.next().unwrap_or_default())?;
         Ok(Record {
             label: label_of(name).to_owned(),
+            at_ms: name.split('-').next().and_then(|nanos| nanos.parse::<u64>().ok()).unwrap_or_default() / 1_000_000,
             payload: serde_json::from_slice(parts.next().unwrap_or_default()).unwrap_or_default(),
             cwd: header.cwd,
             env: header.env,

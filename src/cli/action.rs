@@ -83,7 +83,19 @@ fn command_line() -> Result<Vec<String>> {
             "diff".to_owned(),
             [options(&["fail_on"]), vec!["--".to_owned(), required("baseline")?, required("current")?]].concat(),
         ),
-        _ => return Err(bad_input("The input `operation` must be probe or diff.".to_owned())),
+        operation @ ("check" | "test") => {
+            let paths = input("path").unwrap_or_default();
+            let paths = ["--"]
+                .into_iter()
+                .chain(paths.lines().map(str::trim).filter(|path| !path.is_empty()))
+                .map(str::to_owned);
+            (
+                operation.to_owned(),
+                [options(&["surface", "timeout"]), repeated("runtime"), switches(&["unconfined"])?, paths.collect()]
+                    .concat(),
+            )
+        }
+        _ => return Err(bad_input("The input `operation` must be probe, diff, check or test.".to_owned())),
     };
     Ok([vec![env!("CARGO_PKG_NAME").to_owned(), command], forms, rest].concat())
 }

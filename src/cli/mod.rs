@@ -7,6 +7,7 @@ mod explain;
 mod list;
 mod probe;
 mod schema;
+mod user_hooks;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -26,6 +27,10 @@ const ACTION: &str = "action";
 // Each runtime's command comes from the registry, ahead of these.
 #[derive(Subcommand)]
 enum Others {
+    /// Try the hooks that a project already has
+    Check(user_hooks::Check),
+    /// Run *.probe.toml files
+    Test(user_hooks::Test),
     /// Compare two snapshots, with no runtime
     Diff(diff::Arguments),
     /// Show runtimes, surfaces, scenarios and the versions found on this machine
@@ -96,6 +101,8 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Check(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::check(&arguments)),
+        Others::Test(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::test(&arguments)),
         Others::Schema { format } => schema::run(format),
     })
 }

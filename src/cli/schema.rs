@@ -10,10 +10,12 @@ use crate::report::snapshot::Snapshot;
 pub enum Format {
     Report,
     Snapshot,
+    TestFile,
 }
 
 pub fn run(format: Format) -> Conclusion {
     let schema = match format {
+        Format::TestFile => schema_for!(crate::user_hooks::TestFile),
         Format::Report => schema_for!(Report),
         Format::Snapshot => schema_for!(Snapshot),
     };

@@ -2,6 +2,7 @@
 
 mod promises;
 mod schemas;
+mod users;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 pub use promises::Promises;
 pub use schemas::Schemas;
+pub use users::UserContract;
 
 use crate::model::Wire;
 use crate::plan::{Setup, Surface};

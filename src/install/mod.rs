@@ -21,7 +21,7 @@ pub enum Choice {
     Fetch(String),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Installed {
     pub program: PathBuf,
     pub version: Option<Version>,
@@ -68,6 +68,22 @@ pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<
         template::fill(&contract.package.version_line, &template::pairs(&[("version", &version.to_string())]))
     };
     Ok(Installed { program, version_line: version.as_ref().map_or_else(crate::report::unknown, line), version })
+}
+
+/// Has a runtime that unpacks itself into the cache do so now, while the cache can still be written.
+pub fn unpack(contract: &Contract, installed: &Installed) -> Result<()> {
+    let done = unpacked(&contract.id)?
+        .join(format!(".ready-{}", installed.version.as_ref().map(Version::to_string).unwrap_or_default()));
+    if contract.package.env.values().any(|value| value == "${cache}") && !done.exists() {
+        asked_version(contract, &installed.program, npm::FIRST_START_LIMIT)?;
+        // Without the mark, this is merely done again.
+        let _ = std::fs::write(done, "");
+    }
+    Ok(())
+}
+
+fn unpacked(runtime: &str) -> Result<PathBuf> {
+    Ok(cache_root()?.join("unpacked").join(runtime))
 }
 
 fn missing(contract: &Contract, how: &str) -> Problem {
@@ -143,8 +159,7 @@ pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTr
     env.extend([("TERM", "xterm-256color"), ("LANG", "C.UTF-8")].map(|(name, value)| (name.into(), value.into())));
     env.extend(which::which("bash").ok().map(|bash| ("SHELL".into(), bash.into())));
     for (name, value) in &contract.package.env {
-        let value =
-            if value == "${cache}" { cache_root()?.join("unpacked").join(&contract.id).into() } else { value.into() };
+        let value = if value == "${cache}" { unpacked(&contract.id)?.into() } else { value.into() };
         env.insert(name.into(), value);
     }
     Ok(env)

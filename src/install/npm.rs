@@ -12,7 +12,7 @@ use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
 
 const NPM_LIMIT: Duration = Duration::from_secs(15 * 60);
-const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
+pub const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
 
 pub fn fetch(contract: &Contract, wanted: &str) -> Result<PathBuf> {
     let package = package(contract)?;

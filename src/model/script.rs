@@ -109,6 +109,7 @@ impl Script {
         thread.previous = counts;
         self.progress.requests += usize::from(index == 0);
         self.exchanges.push(Exchange {
+            at_ms: jiff::Timestamp::now().as_millisecond().unsigned_abs(),
             turn: self.turn,
             child_of: thread.origin.as_ref().map(|(id, _)| id.clone()),
             step: thread.played,

@@ -11,6 +11,7 @@ use crate::{mcp, process, recorder};
 pub struct Fixture {
     root: PathBuf,
     pub keep: bool,
+    is_whole: bool,
     launches: AtomicUsize,
 }
 
@@ -23,9 +24,21 @@ impl Fixture {
             return Err(Problem::new(Code::Io, message, "Set TMPDIR to another directory."));
         }
         let root = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(parent)?.keep();
-        let fixture = Self { root, keep, launches: AtomicUsize::new(1) };
+        let fixture = Self { root, keep, is_whole: true, launches: AtomicUsize::new(1) };
         process::make_private(&fixture.root)?;
         Ok(fixture)
+    }
+
+    /// A part of another fixture, which outlives it and ends its strays.
+    pub fn within(directory: &Path, keep: bool) -> Self {
+        Self { root: directory.to_owned(), keep, is_whole: false, launches: AtomicUsize::new(1) }
+    }
+
+    /// A number keeps the path short enough for the sockets that runtimes open under it.
+    pub fn new_directory(&self) -> Result<PathBuf> {
+        let directory = self.root.join(self.launches.fetch_add(1, Ordering::Relaxed).to_string());
+        fs::create_dir(&directory)?;
+        Ok(directory)
     }
 
     pub fn kept_path(&self) -> Option<String> {
@@ -34,8 +47,7 @@ impl Fixture {
 
     /// A fresh launch directory, with an empty git repository and an empty home.
     pub fn new_launch(&self) -> Result<Places> {
-        // A number keeps the path short enough for the sockets that runtimes open under it.
-        let launch = self.root.join(self.launches.fetch_add(1, Ordering::Relaxed).to_string());
+        let launch = self.new_directory()?;
         for name in ["bin", "home", "logs", "tmp", "workspace"] {
             fs::create_dir_all(launch.join(name))?;
         }
@@ -76,6 +88,9 @@ pub fn link_self(link: &Path) -> Result<()> {
 
 impl Drop for Fixture {
     fn drop(&mut self) {
+        if !self.is_whole {
+            return;
+        }
         process::end_strays();
         if !self.keep && fs::remove_dir_all(&self.root).is_err() && self.root.exists() {
             eprintln!("warning: could not remove {}", self.root.display());

@@ -55,14 +55,12 @@ impl Launcher<'_> {
         let places = self.fixture.new_launch()?;
         places.write("${launch}/title", format!("{title}\n"))?;
         let evidence = self.launch_in(&places, contract, plan);
-        if let (Ok(evidence), true) = (&evidence, self.fixture.keep) {
-            places.write("${launch}/evidence.json", serde_json::to_vec_pretty(evidence).map_err(Problem::internal)?)?;
-        }
         self.fixture.release(&places);
         evidence
     }
 
-    fn launch_in(&self, places: &Places, contract: &Arc<Contract>, mut plan: Plan) -> Result<Evidence> {
+    /// For a caller that has its own files to put in first.
+    pub fn launch_in(&self, places: &Places, contract: &Arc<Contract>, mut plan: Plan) -> Result<Evidence> {
         furnish(places, &mut plan)?;
         let (adapter, bell) = (self.runtime.adapter, Bell::default());
         let start_model = || {
@@ -77,7 +75,12 @@ impl Launcher<'_> {
         let invocation = adapter.configure(&context)?;
         let mut env = base_env(&context)?;
         env.extend(
-            invocation.env.into_iter().chain(plan.setup.env.clone()).map(|(name, value)| (name.into(), value.into())),
+            invocation
+                .env
+                .into_iter()
+                .chain(plan.setup.env.clone())
+                .chain(plan.env.clone())
+                .map(|(name, value)| (name.into(), value.into())),
         );
         let mut command = process::Command {
             program: self.installed.program.clone(),
@@ -91,12 +94,24 @@ impl Launcher<'_> {
         let last_process = session.end();
 
         let mut evidence = Evidence { endings: played?, workspace: places.workspace.clone(), ..Evidence::default() };
+        // Without the recorder, no hook could have left a record.
+        if !Path::new(&places.program(recorder::NAME)).exists() {
+            return Err(Problem::new(
+                Code::Io,
+                "agent-hook-probe's own executable was replaced or removed during the run.",
+                "Run it again.",
+            ));
+        }
         evidence.records = recorder::records(Path::new(&places.launch))?;
         gather_files(Path::new(&places.workspace), &mut evidence.files);
         if let (true, Some(child)) = (plan.live, last_process) {
             live::prove_call(adapter, &context, &child.output(), &mut evidence)?;
         }
         (evidence.exchanges, evidence.calls) = model.map_or((Vec::new(), evidence.calls), Server::finish);
+        if self.fixture.keep {
+            places
+                .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
+        }
         let mut results = evidence.calls.values().filter_map(|seen| seen.result.as_ref());
         results.find_map(|result| contract::recognise(&contract.tool_errors, &result.text)).map_or(Ok(evidence), Err)
     }
@@ -119,7 +134,7 @@ fn furnish(places: &Places, plan: &mut Plan) -> Result<()> {
     }
     let start = places.path(plan.setup.start_in.as_deref().unwrap_or_default());
     fs::create_dir_all(&start)?;
-    for name in [step::NAME, step::UNAPPROVED_NAME].into_iter().filter(|_| !plan.live) {
+    for name in [step::NAME, step::UNAPPROVED_NAME].into_iter().filter(|_| !plan.live && plan.users_hooks.is_none()) {
         link_self(&start.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))?;
     }
     let orders = |orders: &Orders| {

@@ -3,14 +3,14 @@
 mod fixture;
 mod launch;
 mod live;
-mod pool;
+pub mod pool;
 mod session;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use fixture::Fixture;
-pub use launch::Launcher;
+pub use fixture::{Fixture, link_self};
+pub use launch::{Launcher, cautions, check_surface};
 
 use crate::contract::{Contract, Promises, Target};
 use crate::install::{self, Choice};

@@ -1,6 +1,7 @@
 //! Supervises other people's processes. All platform code is in `unix` and `windows`.
 
 mod child;
+pub mod confine;
 mod screen;
 #[cfg(unix)]
 mod unix;

@@ -129,8 +129,9 @@ pub fn die_by_signal() {
     let _ = raise(Signal::SIGKILL);
 }
 
-pub fn make_private(directory: &Path) -> io::Result<()> {
-    std::fs::set_permissions(directory, std::fs::Permissions::from_mode(0o700))
+/// Its owner may do everything with it, and nobody else anything.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700))
 }
 
 pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
@@ -146,4 +147,8 @@ pub fn cache_home() -> Option<PathBuf> {
     let default = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     chosen.or_else(|| Some(std::env::home_dir()?.join(default)))
+}
+
+pub fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
 }

@@ -82,3 +82,7 @@ pub fn shell_command(program: &str, args: &[&str]) -> String {
 pub fn cache_home() -> Option<PathBuf> {
     std::env::var_os("LOCALAPPDATA").map(PathBuf::from)
 }
+
+pub fn is_root() -> bool {
+    false
+}

@@ -8,6 +8,7 @@ pub mod markdown;
 pub mod progress;
 pub mod reference;
 pub mod terminal;
+pub mod user_tests;
 
 /// Makes control and direction characters visible, so that text from a file cannot drive a terminal or fake a line.
 pub fn visible(text: &str) -> String {

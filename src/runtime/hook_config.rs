@@ -53,12 +53,31 @@ pub fn path<'a>(context: &'a Context, source: &str) -> Option<&'a str> {
 pub fn write(context: &Context, documents: &IndexMap<String, Value>) -> Result<()> {
     for (source, document) in documents {
         let Some(path) = path(context, source) else { continue };
+        let mut document = document.clone();
+        if context.plan.users_hooks.is_some() {
+            keep_users_settings(&mut document, &context.places.read(context.places.path(path)));
+        }
         let text = if path.ends_with(".toml") {
-            toml::to_string(document).map_err(Problem::internal)?
+            toml::to_string(&document).map_err(Problem::internal)?
         } else {
             format!("{document:#}")
         };
         context.places.write(path, text)?;
     }
     Ok(())
+}
+
+/// Some runtimes have one file only for our settings, and the throwaway home's copy may hold the user's too.
+fn keep_users_settings(ours: &mut Value, theirs: &str) {
+    fn add(ours: &mut Value, theirs: Value) {
+        match (ours, theirs) {
+            (Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs),
+            (Value::Object(ours), Value::Object(theirs)) => {
+                theirs.into_iter().for_each(|(key, value)| add(ours.entry(key).or_insert(Value::Null), value))
+            }
+            (ours @ Value::Null, theirs) => *ours = theirs,
+            _ => {}
+        }
+    }
+    add(ours, serde_json::from_reader(json_comments::StripComments::new(theirs.as_bytes())).unwrap_or_default());
 }

@@ -25,7 +25,7 @@ impl Tools {
             let mut arguments = template.arguments.clone();
             action.arguments.iter().for_each(|patch| template::merge(&mut arguments, patch));
             NativeCall {
-                name: template.name.clone(),
+                name: template::fill(&template.name, &lookup),
                 namespace: None,
                 arguments: template::fill_json(&arguments, &lookup),
             }
@@ -38,9 +38,10 @@ impl Tools {
             let tool = request.tool(&call.name)?;
             let mut call = NativeCall { namespace: tool.namespace.clone(), ..call.clone() };
             // Versions differ in what they take, and some refuse an argument that they do not know.
-            if let (Some(arguments), Some(known)) =
-                (call.arguments.as_object_mut(), tool.parameters["properties"].as_object())
-            {
+            if let (Some(arguments), Some(known)) = (
+                call.arguments.as_object_mut(),
+                tool.parameters["properties"].as_object().filter(|known| !known.is_empty()),
+            ) {
                 arguments.retain(|name, _| known.contains_key(name));
             }
             Some(call)

@@ -18,3 +18,5 @@ mod runtimes;
 #[cfg(unix)]
 mod setup_errors;
 mod support;
+#[cfg(target_os = "linux")]
+mod user_hooks;

@@ -85,7 +85,7 @@ fn changes(trial: &Trial, evidence: &Evidence) -> Vec<Change> {
                 child_of: child_of.clone(),
                 extra: true,
                 added: text.iter().cloned().collect(),
-                step: 0,
+                ..Exchange::default()
             };
             add(Box::new(move |evidence| evidence.exchanges.push(exchange.clone())));
         }

@@ -70,15 +70,25 @@ impl Adapter for Codex {
         Ok(invocation)
     }
 
-    /// Only Codex can say what a plugin's hooks hash to.
+    /// Only Codex can say what a plugin's or a user's hooks hash to.
     fn complete(&self, context: &Context, command: &mut Command) -> Result<()> {
-        if context.places.path(PLUGIN_DIRECTORY).exists() {
+        let has_plugin = context.places.path(PLUGIN_DIRECTORY).exists();
+        if has_plugin {
             command.args.extend(["-c", "features.plugins=true"].map(str::to_owned));
             plugin::install(context, command)?;
-            let state = toml::Value::try_from(trust::listed_state(&app_server::list_hooks(context, command)?))
-                .map_err(Problem::internal)?;
-            command.args.extend(["-c".to_owned(), format!("hooks.state={state}")]);
         }
+        if !(has_plugin || context.plan.users_hooks == Some(true)) {
+            return Ok(());
+        }
+        let listing = app_server::list_hooks(context, command)?;
+        context.places.write("${launch}/logs/hooks.json", listing.to_string())?;
+        // Our own control hooks are trusted even where the user's are not.
+        let trusts_all = context.plan.setup.trust != Some(Trust::Withheld);
+        let state = trust::listed_state(&listing, |hook| trusts_all || hook["source"] == "sessionFlags");
+        command.args.extend([
+            "-c".to_owned(),
+            format!("hooks.state={}", toml::Value::try_from(state).map_err(Problem::internal)?),
+        ]);
         Ok(())
     }
 

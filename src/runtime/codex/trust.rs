@@ -54,10 +54,10 @@ fn snake_case(name: &str) -> String {
 }
 
 /// The same from Codex's own listing. A plugin's hook has a second hash, of the plugin's content.
-pub fn listed_state(listing: &Value) -> Value {
+pub fn listed_state(listing: &Value, wanted: impl Fn(&Value) -> bool) -> Value {
     let trusted = |hook: &Value| {
         let hashes = ["trusted_hash", "trusted_content_hash"].into_iter().zip(hook["currentHash"].as_str()?.split('/'));
         Some((hook["key"].as_str()?.to_owned(), hashes.collect::<Value>()))
     };
-    listing["hooks"].as_array().into_iter().flatten().filter_map(trusted).collect()
+    listing["hooks"].as_array().into_iter().flatten().filter(|hook| wanted(hook)).filter_map(trusted).collect()
 }

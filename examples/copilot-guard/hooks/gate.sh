@@ -1,0 +1,2 @@
+#!/bin/sh
+[ -f CHANGES.md ] || echo '{"decision": "block", "reason": "CHANGES.md is still missing."}'

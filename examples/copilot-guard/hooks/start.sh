@@ -1,0 +1,2 @@
+#!/bin/sh
+echo '{"additionalContext": "Record each change in CHANGES.md."}'

@@ -1,0 +1,44 @@
+//! What steps and their expectations mean.
+
+use super::*;
+
+#[test]
+fn every_kind_of_step_runs_on_every_runtime() {
+    let steps = r#"{ write = "a/b.txt", text = "one\ntwo\n" }, { edit = "a/b.txt", old = "two", new = "three" }, { read = "a/b.txt" },
+        { shell = "sh -c 'exit 7'", exit = 7 }, { mcp = "tracker/create_issue", arguments = { title = "x" } }, { subagent = "Look" },
+        { shell = "git commit --allow-empty -m x", exit = 0 }, { say = "Done.", expect = "stopped" }"#;
+    for runtime in crate::runtimes::ON_NPM {
+        test(&Sandbox::new(), runtime, "check = 'grep -x three a/b.txt'", steps, 0);
+    }
+}
+
+#[test]
+fn a_wrong_expectation_of_any_kind_fails() {
+    let steps = "{ shell = 'echo hello', sees = 'hello' }, { shell = 'echo hello', never_sees = 'hello' }, { shell = 'true', exit = 3 }, \
+        { shell = 'echo forbidden' }, { shell = 'true', ran_as = 'false' }, { say = 'Done.', expect = 'continued' }, { shell = 'true' }";
+    let result = test(&guarded(&format!("echo '{DENY}'")), "claude", "check = 'false'", steps, 1);
+    let found: Vec<_> = causes(&result).into_iter().map(|(cause, _)| cause).collect();
+    assert_eq!(found, ["proves_nothing", "other_decision", "wrong_exit", "other_decision", "no_decision", "no_hook", "not_reached", "check_failed"]);
+}
+
+#[test]
+fn a_known_failure_fails_once_it_passes() {
+    let step = "{ shell = 'echo forbidden', expect = 'blocked', known_failure = { claude = 'not yet' } }";
+    assert_eq!(test(&guarded("true"), "claude", "", step, 0)["status"], "KNOWN_FAILURE");
+    assert_cause(&test(&guarded("exit 2"), "claude", "", step, 1), "known_failure_passed", "not yet");
+}
+
+#[test]
+fn a_prompt_can_be_blocked_and_a_call_held_for_approval() {
+    let sandbox = guarded("echo no >&2; exit 2");
+    sandbox.write("work/.claude/settings.json", hook("UserPromptSubmit", "", "hooks/guard.sh").to_string());
+    test(&sandbox, "claude", "", "{ prompt = 'Hello' }, { prompt = 'forbidden', expect = 'blocked' }", 0);
+    test(&guarded(&format!("echo '{}'", DENY.replace("deny", "ask"))), "claude", "", "{ shell = 'echo forbidden', expect = 'asked' }", 0);
+}
+
+#[test]
+fn a_commands_own_words_are_not_taken_for_a_refusal() {
+    for (runtime, words) in [("codex", "Command blocked by PreToolUse hook: x"), ("claude", "PreToolUse:Bash hook error: x")] {
+        test(&guarded("exit 2"), runtime, "", &format!("{{ shell = 'echo {words}; exit 2', exit = 2 }}"), 0);
+    }
+}
