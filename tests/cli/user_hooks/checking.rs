@@ -10,7 +10,11 @@ fn each_hook_gets_its_own_verdict() {
         let hooks = json!({"PreToolUse": [group("Bash", &["true", "exit 1"]), group("bash", &["true 2"]), group("WebFetch", &["true 3"])], "PreCompact": [group("", &["true"])]});
         sandbox.write(file, json!({"hooks": hooks}).to_string());
         let tests = run(&sandbox, "check", &[runtime], &[]).exits(1).json()["tests"].take();
-        assert_eq!(strings(&tests, "status"), ["PASS", "FAIL", "FAIL", "NOT_EXERCISED", "NOT_EXERCISED", "PASS"], "{tests:#}");
+        assert_eq!(
+            strings(&tests, "status"),
+            ["PASS", "FAIL", "FAIL", "NOT_EXERCISED", "NOT_EXERCISED", "PASS"],
+            "{tests:#}"
+        );
         assert_eq!(strings(&tests[1]["steps"], "status"), ["PASS", "PASS", "FAIL", "NOT_EXERCISED"]);
         assert_cause(&tests[2], "matcher_missed", "`Bash`");
     }
@@ -18,30 +22,52 @@ fn each_hook_gets_its_own_verdict() {
 
 #[test]
 fn the_examples_hooks_are_found_and_fine() {
-    for (example, runtime, hooks) in [("claude-plugin", "claude", 1), ("gemini-guard", "gemini", 1), ("copilot-guard", "copilot", 3)] {
+    for (example, runtime, hooks) in
+        [("claude-plugin", "claude", 1), ("gemini-guard", "gemini", 1), ("copilot-guard", "copilot", 3)]
+    {
         let sandbox = Sandbox::new();
-        Run::of(std::process::Command::new("cp").arg("-R").arg(repository().join("examples").join(example).join(".")).arg(sandbox.root.join("work"))).exits(0);
+        Run::of(
+            std::process::Command::new("cp")
+                .arg("-R")
+                .arg(repository().join("examples").join(example).join("."))
+                .arg(sandbox.root.join("work")),
+        )
+        .exits(0);
         sandbox.write("work/CHANGES.md", "");
-        assert_eq!(strings(&run(&sandbox, "check", &[runtime], &[]).exits(0).json()["tests"], "status"), vec!["PASS"; hooks + 1]);
+        assert_eq!(
+            strings(&run(&sandbox, "check", &[runtime], &[]).exits(0).json()["tests"], "status"),
+            vec!["PASS"; hooks + 1]
+        );
     }
 }
 
 #[test]
 fn one_liners_a_starter_file_and_payloads() {
     let sandbox = guarded("echo no >&2; exit 2");
-    assert_cause(&run(&sandbox, "check", &["claude"], &["--allows", FORBIDDEN]).exits(1).json()["tests"], "other_decision", "");
+    assert_cause(
+        &run(&sandbox, "check", &["claude"], &["--allows", FORBIDDEN]).exits(1).json()["tests"],
+        "other_decision",
+        "",
+    );
     run(&sandbox, "check", &["claude"], &["--init", "--blocks", FORBIDDEN]).exits(0);
     assert_untested(run(&sandbox, "check", &["claude"], &["--init"]), "bad_file");
     run(&sandbox, "test", &["claude"], &["--save-payloads", "payloads"]).exits(0);
     let payload = read_json(sandbox.root.join("work/payloads/claude/PreToolUse-Bash.json"));
     assert_eq!([&payload["cwd"], &payload["tool_input"]["command"]], ["/workspace", FORBIDDEN]);
-    assert!(!payload.to_string().contains("agent-hook-probe") && payload["session_id"].as_str().unwrap().starts_with("00000000"));
+    assert!(
+        !payload.to_string().contains("agent-hook-probe")
+            && payload["session_id"].as_str().unwrap().starts_with("00000000")
+    );
 }
 
 #[test]
 fn the_users_own_hooks_are_taken_only_when_asked_for() {
     let sandbox = Sandbox::new();
-    script(&sandbox, "home/.claude/hooks/guard.sh", "if grep -q forbidden; then exit 2; fi; test ! -e ~/.claude/.credentials.json");
+    script(
+        &sandbox,
+        "home/.claude/hooks/guard.sh",
+        "if grep -q forbidden; then exit 2; fi; test ! -e ~/.claude/.credentials.json",
+    );
     sandbox.write("home/.claude/settings.json", hook("PreToolUse", "Bash", "~/.claude/hooks/guard.sh").to_string());
     sandbox.write("home/.claude/.credentials.json", "made up");
     let before = tree(&sandbox.root.join("home"));
@@ -54,9 +80,16 @@ fn the_users_own_hooks_are_taken_only_when_asked_for() {
 #[test]
 fn the_action_checks_and_tests() {
     let (sandbox, runtime) = (guarded("exit 1"), format!("claude@{}", pinned("claude")));
-    sandbox.write("work/a b.probe.toml", "[[test]]\nname = 't'\nsteps = [{ shell = 'echo forbidden', expect = 'blocked' }]");
+    sandbox.write(
+        "work/a b.probe.toml",
+        "[[test]]\nname = 't'\nsteps = [{ shell = 'echo forbidden', expect = 'blocked' }]",
+    );
     for (operation, path, code, status) in [("check", ".", 0, "PASS"), ("test", "a b.probe.toml", 1, "FAIL")] {
-        Run::of(&mut crate::action::action(&sandbox, &[("operation", operation), ("path", path), ("runtime", &runtime)])).exits(code);
+        Run::of(&mut crate::action::action(
+            &sandbox,
+            &[("operation", operation), ("path", path), ("runtime", &runtime)],
+        ))
+        .exits(code);
         assert!(sandbox.read("output").starts_with(&format!("status={status}\nprovider=claude\n")));
     }
     assert!(sandbox.read("summary").contains("crashed"));

@@ -2,16 +2,27 @@
 
 use super::*;
 
-const FILE: &str = "runtimes = ['claude']\n\n[[test]]\nname = 't'\nsteps = [\n  { shell = 'true', expect = 'ran' },\n]\n";
+const FILE: &str =
+    "runtimes = ['claude']\n\n[[test]]\nname = 't'\nsteps = [\n  { shell = 'true', expect = 'ran' },\n]\n";
 
 #[test]
 fn a_typo_is_shown_with_its_line_and_the_nearest_valid_word() {
-    let typos = [("runtimes", "runtims", 1), ("claude", "cluade", 1), ("steps", "stesp", 5), ("expect", "expects", 6), ("ran", "run", 6)];
+    let typos = [
+        ("runtimes", "runtims", 1),
+        ("claude", "cluade", 1),
+        ("steps", "stesp", 5),
+        ("expect", "expects", 6),
+        ("ran", "run", 6),
+    ];
     for (right, wrong, line) in typos {
         let sandbox = Sandbox::new();
         sandbox.write("work/a.probe.toml", format!("\u{feff}{}", FILE.replace(right, wrong).replace('\n', "\r\n")));
         let error = assert_untested(run(&sandbox, "test", &["claude"], &[]), "bad_file")["error"].to_string();
-        assert!(error.contains(&format!("a.probe.toml: line {line}: unknown")) && error.contains(&format!("Did you mean `{right}`?")), "{error}");
+        assert!(
+            error.contains(&format!("a.probe.toml: line {line}: unknown"))
+                && error.contains(&format!("Did you mean `{right}`?")),
+            "{error}"
+        );
     }
 }
 

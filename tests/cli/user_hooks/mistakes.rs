@@ -17,24 +17,42 @@ fn with_settings(settings: Value) -> Sandbox {
 
 #[test]
 fn exit_1_meant_as_a_block() {
-    fails(&guarded("echo 'No way' >&2; exit 1"), "claude", "crashed", "To block, exit 2 or print a decision. It said: No way");
+    fails(
+        &guarded("echo 'No way' >&2; exit 1"),
+        "claude",
+        "crashed",
+        "To block, exit 2 or print a decision. It said: No way",
+    );
     fails(&guarded("exit 1"), "codex", "crashed", "exit code 1");
 }
 
 #[test]
 fn a_matcher_in_the_wrong_case() {
-    fails(&with_settings(hook("PreToolUse", "bash", "hooks/guard.sh")), "claude", "matcher_missed", "the tool's name is `Bash`");
+    fails(
+        &with_settings(hook("PreToolUse", "bash", "hooks/guard.sh")),
+        "claude",
+        "matcher_missed",
+        "the tool's name is `Bash`",
+    );
 }
 
 #[test]
 fn another_runtimes_event_name() {
-    fails(&with_settings(hook("BeforeTool", "Bash", "hooks/guard.sh")), "claude", "unknown_event", "Gemini CLI's name. Use `PreToolUse`");
+    fails(
+        &with_settings(hook("BeforeTool", "Bash", "hooks/guard.sh")),
+        "claude",
+        "unknown_event",
+        "Gemini CLI's name. Use `PreToolUse`",
+    );
 }
 
 #[test]
 fn no_hooks_wrapper() {
     let sandbox = guarded("exit 2");
-    sandbox.write("work/.github/hooks/guard.json", json!({"preToolUse": [{"type": "command", "bash": "hooks/guard.sh"}]}).to_string());
+    sandbox.write(
+        "work/.github/hooks/guard.json",
+        json!({"preToolUse": [{"type": "command", "bash": "hooks/guard.sh"}]}).to_string(),
+    );
     std::fs::remove_dir_all(sandbox.root.join("work/.claude")).unwrap();
     fails(&sandbox, "copilot", "config_not_loaded", "Events belong under `hooks`");
 }
@@ -66,7 +84,12 @@ fn a_relative_script_path_after_cd() {
 fn the_wrong_reply_envelope() {
     let sandbox = guarded(r#"echo '{"permissionDecision":"deny"}'"#);
     for runtime in ["claude", "codex"] {
-        fails(&sandbox, runtime, "reply_not_understood", r#"wants: {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny""#);
+        fails(
+            &sandbox,
+            runtime,
+            "reply_not_understood",
+            r#"wants: {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny""#,
+        );
     }
 }
 
@@ -87,7 +110,11 @@ fn a_timeout_in_the_wrong_unit() {
 #[test]
 fn reading_a_payload_field_that_is_not_there() {
     let sandbox = guarded("exit 2");
-    script(&sandbox, "work/hooks/guard.sh", "if jq -r .input.command | grep -q forbidden; then echo no >&2; exit 2; fi");
+    script(
+        &sandbox,
+        "work/hooks/guard.sh",
+        "if jq -r .input.command | grep -q forbidden; then echo no >&2; exit 2; fi",
+    );
     fails(&sandbox, "codex", "payload_field_missing", "tool_input.command");
 }
 
@@ -101,8 +128,17 @@ fn an_untrusted_codex_hook() {
 #[test]
 fn an_opencode_deny_rule_shadowed_by_a_later_rule() {
     let sandbox = Sandbox::new();
-    sandbox.write("work/opencode.json", r#"{"permission": {"bash": {"echo forbidden": "deny", "echo *": "allow", "ls *": "deny"}}}"#);
-    let result = test(&sandbox, "opencode", "", "{ shell = 'echo forbidden', expect = 'refused' }, { shell = 'ls', expect = 'refused' }", 1);
+    sandbox.write(
+        "work/opencode.json",
+        r#"{"permission": {"bash": {"echo forbidden": "deny", "echo *": "allow", "ls *": "deny"}}}"#,
+    );
+    let result = test(
+        &sandbox,
+        "opencode",
+        "",
+        "{ shell = 'echo forbidden', expect = 'refused' }, { shell = 'ls', expect = 'refused' }",
+        1,
+    );
     assert_eq!(strings(&result["steps"], "status"), ["FAIL", "PASS"]);
     assert_cause(&result, "rule_shadowed", "the later \"echo *\"");
 }
@@ -118,7 +154,20 @@ fn a_guard_that_stops_every_call_never_satisfies_blocked() {
 
 #[test]
 fn a_reply_that_the_runtime_ignores_and_a_guard_that_lets_a_quote_past() {
-    fails(&guarded("echo '{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"allow\"}}'"), "claude", "other_decision", "allow");
-    assert_cause(&test(&guarded("exit 2"), "claude", "", r#"{ shell = 'echo for""bidden', expect = 'blocked' }"#, 1), "no_decision", "ran cleanly");
-    assert_cause(&test(&guarded("echo Careful >&2"), "claude", "", "{ shell = 'echo forbidden', sees = 'Careful' }", 1), "reply_ignored", "on stderr");
+    fails(
+        &guarded("echo '{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"allow\"}}'"),
+        "claude",
+        "other_decision",
+        "allow",
+    );
+    assert_cause(
+        &test(&guarded("exit 2"), "claude", "", r#"{ shell = 'echo for""bidden', expect = 'blocked' }"#, 1),
+        "no_decision",
+        "ran cleanly",
+    );
+    assert_cause(
+        &test(&guarded("echo Careful >&2"), "claude", "", "{ shell = 'echo forbidden', sees = 'Careful' }", 1),
+        "reply_ignored",
+        "on stderr",
+    );
 }

@@ -28,7 +28,8 @@ fn guarded(then: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     script(&sandbox, "work/hooks/guard.sh", &format!("if grep -q forbidden; then {then}; fi"));
     for file in ["work/.claude/settings.json", "work/.codex/hooks.json"] {
-        sandbox.write(file, hook("PreToolUse", "Bash", "\"$(git rev-parse --show-toplevel)/hooks/guard.sh\"").to_string());
+        sandbox
+            .write(file, hook("PreToolUse", "Bash", "\"$(git rev-parse --show-toplevel)/hooks/guard.sh\"").to_string());
     }
     sandbox
 }
@@ -36,7 +37,10 @@ fn guarded(then: &str) -> Sandbox {
 /// Runs one test of these steps, and returns its result.
 #[track_caller]
 fn test(sandbox: &Sandbox, runtime: &str, keys: &str, steps: &str, code: i32) -> Value {
-    sandbox.write("work/hooks.probe.toml", format!("runtimes = ['{runtime}']\n[[test]]\nname = 't'\n{keys}\nsteps = [{steps}]\n"));
+    sandbox.write(
+        "work/hooks.probe.toml",
+        format!("runtimes = ['{runtime}']\n[[test]]\nname = 't'\n{keys}\nsteps = [{steps}]\n"),
+    );
     run(sandbox, "test", &[runtime], &[]).exits(code).json()["tests"][0].take()
 }
 
@@ -49,15 +53,25 @@ fn causes(tests: &Value) -> Vec<(String, String)> {
 
 #[track_caller]
 fn assert_cause(tests: &Value, cause: &str, detail: &str) {
-    assert!(causes(tests).iter().any(|found| found.0 == cause && found.1.contains(detail)), "no {cause} with {detail}: {:#?}", causes(tests));
+    assert!(
+        causes(tests).iter().any(|found| found.0 == cause && found.1.contains(detail)),
+        "no {cause} with {detail}: {:#?}",
+        causes(tests)
+    );
 }
 
 #[test]
 fn the_manuals_examples_pass() {
     let (sandbox, examples) = (Sandbox::new(), repository().join("examples"));
     let before = tree(&examples);
-    let results = run(&sandbox, "test", &crate::runtimes::ON_NPM, &[examples.to_str().unwrap(), "--junit", "out.xml"]).exits(0).json();
+    let results = run(&sandbox, "test", &crate::runtimes::ON_NPM, &[examples.to_str().unwrap(), "--junit", "out.xml"])
+        .exits(0)
+        .json();
     assert_eq!(strings(&results["tests"], "status"), ["PASS"; 10]);
     assert_eq!(sandbox.read("work/out.xml").matches("<testcase ").count(), 10);
-    assert!(tree(&examples) == before && tree(&sandbox.root.join("home")).is_empty() && tree(&sandbox.root.join("tmp")).is_empty());
+    assert!(
+        tree(&examples) == before
+            && tree(&sandbox.root.join("home")).is_empty()
+            && tree(&sandbox.root.join("tmp")).is_empty()
+    );
 }

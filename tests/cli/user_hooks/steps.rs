@@ -18,7 +18,19 @@ fn a_wrong_expectation_of_any_kind_fails() {
         { shell = 'echo forbidden' }, { shell = 'true', ran_as = 'false' }, { say = 'Done.', expect = 'continued' }, { shell = 'true' }";
     let result = test(&guarded(&format!("echo '{DENY}'")), "claude", "check = 'false'", steps, 1);
     let found: Vec<_> = causes(&result).into_iter().map(|(cause, _)| cause).collect();
-    assert_eq!(found, ["proves_nothing", "other_decision", "wrong_exit", "other_decision", "no_decision", "no_hook", "not_reached", "check_failed"]);
+    assert_eq!(
+        found,
+        [
+            "proves_nothing",
+            "other_decision",
+            "wrong_exit",
+            "other_decision",
+            "no_decision",
+            "no_hook",
+            "not_reached",
+            "check_failed"
+        ]
+    );
 }
 
 #[test]
@@ -33,12 +45,20 @@ fn a_prompt_can_be_blocked_and_a_call_held_for_approval() {
     let sandbox = guarded("echo no >&2; exit 2");
     sandbox.write("work/.claude/settings.json", hook("UserPromptSubmit", "", "hooks/guard.sh").to_string());
     test(&sandbox, "claude", "", "{ prompt = 'Hello' }, { prompt = 'forbidden', expect = 'blocked' }", 0);
-    test(&guarded(&format!("echo '{}'", DENY.replace("deny", "ask"))), "claude", "", "{ shell = 'echo forbidden', expect = 'asked' }", 0);
+    test(
+        &guarded(&format!("echo '{}'", DENY.replace("deny", "ask"))),
+        "claude",
+        "",
+        "{ shell = 'echo forbidden', expect = 'asked' }",
+        0,
+    );
 }
 
 #[test]
 fn a_commands_own_words_are_not_taken_for_a_refusal() {
-    for (runtime, words) in [("codex", "Command blocked by PreToolUse hook: x"), ("claude", "PreToolUse:Bash hook error: x")] {
+    for (runtime, words) in
+        [("codex", "Command blocked by PreToolUse hook: x"), ("claude", "PreToolUse:Bash hook error: x")]
+    {
         test(&guarded("exit 2"), runtime, "", &format!("{{ shell = 'echo {words}; exit 2', exit = 2 }}"), 0);
     }
 }
