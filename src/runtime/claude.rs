@@ -60,8 +60,10 @@ impl Adapter for Claude {
             invocation.args(["--tools=Bash", "--no-session-persistence"]);
             return Ok(invocation);
         };
-        let trusted = plan.setup.trust != Some(Trust::Withheld);
-        let state = json!({"hasCompletedOnboarding": true, "projects": {&places.workspace: {"hasTrustDialogAccepted": trusted}}});
+        let trust = json!({"hasTrustDialogAccepted": plan.setup.trust != Some(Trust::Withheld)});
+        // `/add-dir` would ask about the second, with "No" as the default.
+        let projects = json!({&places.workspace: trust, places.text("${launch}/extra"): trust});
+        let state = json!({"hasCompletedOnboarding": true, "projects": projects});
         places.write(&format!("{CONFIG_DIRECTORY}/.claude.json"), state.to_string())?;
         invocation.env([
             ("CLAUDE_CONFIG_DIR", places.text(CONFIG_DIRECTORY).as_str()),
