@@ -24,3 +24,5 @@ for contract in contracts/*/contract.toml; do
       --save-snapshot "snapshots/$runtime-${surface/headless/${headless:-headless}}.json" || [ $? = 1 ]
   done
 done
+
+"$probe" matrix snapshots --markdown docs/compatibility.md

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::problem::{Code, Problem, Result};
 
@@ -35,6 +35,12 @@ pub fn read_text(path: &Path) -> Result<String> {
         )),
         None => Ok(text.into_owned()),
     }
+}
+
+/// The files below `root` that match a glob pattern, in order.
+pub fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
+    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));
+    paths.into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {

@@ -1,5 +1,6 @@
 //! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
 
+mod bisect;
 mod cli;
 mod contract;
 mod evidence;

@@ -26,7 +26,7 @@ pub fn run() -> Result<Conclusion> {
             Err(problem) if problem.code == Code::RuntimeMissing => None,
             Err(_) => Some("does not start".to_owned()),
         };
-        let cached: Vec<_> = install::cached_versions(runtime.id)?.iter().map(ToString::to_string).collect();
+        let cached: Vec<_> = install::cache::versions(runtime.id)?.iter().map(ToString::to_string).collect();
         let surfaces: Vec<_> = contract.surfaces.iter().map(|surface| contract.mode(*surface)).collect();
         let (oldest, pinned) =
             (contract.package.oldest.to_string(), contract.package.pinned.as_ref().map(ToString::to_string));

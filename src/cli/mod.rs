@@ -1,10 +1,13 @@
 //! The command line: arguments in, exit code out.
 
 mod action;
+mod bisect;
+mod cache;
 mod conclusion;
 mod diff;
 mod explain;
 mod list;
+mod matrix;
 mod probe;
 mod schema;
 mod user_hooks;
@@ -33,6 +36,12 @@ enum Others {
     Test(user_hooks::Test),
     /// Compare two snapshots, with no runtime
     Diff(diff::Arguments),
+    /// Make one table from many snapshots
+    Matrix(matrix::Arguments),
+    /// Find the two neighbouring versions between which a result changed
+    Bisect(bisect::Arguments),
+    /// List or remove fetched builds
+    Cache(cache::Arguments),
     /// Show runtimes, surfaces, scenarios and the versions found on this machine
     List {
         /// Print one JSON document
@@ -41,6 +50,10 @@ enum Others {
     },
     /// Say what a check does, who promises it, and what a failure means
     Explain(explain::Arguments),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
     /// Print the JSON Schema of a file format
     Schema { format: schema::Format },
 }
@@ -103,8 +116,34 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Check(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::check(&arguments)),
         Others::Test(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::test(&arguments)),
+        Others::Matrix(arguments) => matrix::run(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Bisect(arguments) => bisect::run(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Cache(arguments) => cache::run(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Completions { shell } => generated(|text| {
+            clap_complete::generate(shell, &mut command(), env!("CARGO_PKG_NAME"), text);
+            Ok(())
+        })?,
+        Others::Man => generated(write_manual)?,
         Others::Schema { format } => schema::run(format),
     })
+}
+
+fn generated(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> std::io::Result<Conclusion> {
+    let mut text = Vec::new();
+    write(&mut text)?;
+    Ok(Conclusion::of_text(String::from_utf8_lossy(&text).into_owned()))
+}
+
+/// One page, with each command's options in a section of its own.
+fn write_manual(page: &mut Vec<u8>) -> std::io::Result<()> {
+    clap_mangen::Man::new(command()).render(page)?;
+    for subcommand in command().get_subcommands() {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
+        let heading = format!(".SH \"{} OPTIONS\"", subcommand.get_name().to_uppercase());
+        page.extend(String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading).bytes());
+    }
+    Ok(())
 }
 
 fn usage_problem(error: &clap::Error) -> Problem {

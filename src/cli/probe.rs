@@ -37,9 +37,13 @@ pub struct Launching {
     pub keep_fixture: bool,
 }
 
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
 impl Launching {
     pub fn jobs(&self) -> usize {
-        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.jobs.map_or_else(cores, NonZeroUsize::get)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds a runtime's executable and its version, or fetches a version into the cache.
 
+pub mod cache;
 mod npm;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use npm::published_versions;
 use semver::Version;
 
 use crate::contract::Contract;
@@ -27,27 +29,6 @@ pub struct Installed {
     pub version: Option<Version>,
     /// As the runtime's `--version` puts it.
     pub version_line: String,
-}
-
-pub fn cache_root() -> Result<PathBuf> {
-    let chosen = std::env::var_os("AGENT_HOOK_PROBE_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let root = chosen.or_else(|| Some(process::cache_home()?.join("agent-hook-probe")));
-    let remedy = "Set AGENT_HOOK_PROBE_CACHE to a writable directory.";
-    root.and_then(|root| std::path::absolute(root).ok())
-        .ok_or_else(|| Problem::new(Code::Io, "There is no place for the cache.", remedy))
-}
-
-/// Where one runtime's fetched versions stand.
-fn shelf(runtime: &str) -> Result<PathBuf> {
-    Ok(cache_root()?.join("runtimes").join(runtime))
-}
-
-/// Oldest first.
-pub fn cached_versions(runtime: &str) -> Result<Vec<Version>> {
-    let entries = std::fs::read_dir(shelf(runtime)?).into_iter().flatten().flatten();
-    let mut versions: Vec<Version> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    versions.sort();
-    Ok(versions)
 }
 
 pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<Installed> {
@@ -72,7 +53,7 @@ pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<
 
 /// Has a runtime that unpacks itself into the cache do so now, while the cache can still be written.
 pub fn unpack(contract: &Contract, installed: &Installed) -> Result<()> {
-    let done = unpacked(&contract.id)?
+    let done = cache::unpacked(&contract.id)?
         .join(format!(".ready-{}", installed.version.as_ref().map(Version::to_string).unwrap_or_default()));
     if contract.package.env.values().any(|value| value == "${cache}") && !done.exists() {
         asked_version(contract, &installed.program, npm::FIRST_START_LIMIT)?;
@@ -80,10 +61,6 @@ pub fn unpack(contract: &Contract, installed: &Installed) -> Result<()> {
         let _ = std::fs::write(done, "");
     }
     Ok(())
-}
-
-fn unpacked(runtime: &str) -> Result<PathBuf> {
-    Ok(cache_root()?.join("unpacked").join(runtime))
 }
 
 fn missing(contract: &Contract, how: &str) -> Problem {
@@ -159,7 +136,7 @@ pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTr
     env.extend([("TERM", "xterm-256color"), ("LANG", "C.UTF-8")].map(|(name, value)| (name.into(), value.into())));
     env.extend(which::which("bash").ok().map(|bash| ("SHELL".into(), bash.into())));
     for (name, value) in &contract.package.env {
-        let value = if value == "${cache}" { unpacked(&contract.id)?.into() } else { value.into() };
+        let value = if value == "${cache}" { cache::unpacked(&contract.id)?.into() } else { value.into() };
         env.insert(name.into(), value);
     }
     Ok(env)

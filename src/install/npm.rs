@@ -7,6 +7,7 @@ use std::time::Duration;
 use semver::Version;
 use serde_json::json;
 
+use super::cache;
 use crate::contract::Contract;
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
@@ -16,8 +17,8 @@ pub const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
 
 pub fn fetch(contract: &Contract, wanted: &str) -> Result<PathBuf> {
     let package = package(contract)?;
-    let shelf = super::shelf(&contract.id)?;
-    fs::create_dir_all(&shelf).map_err(cache_problem)?;
+    let shelf = cache::shelf(&contract.id)?;
+    fs::create_dir_all(&shelf).map_err(cache::problem)?;
     let version = exact_version(package, wanted, &shelf)?;
     let directory = shelf.join(version.to_string());
     if program_in(contract, &directory).is_err() {
@@ -45,19 +46,29 @@ fn exact_version(package: &str, wanted: &str, shelf: &Path) -> Result<Version> {
     if wanted.is_empty() || !wanted.chars().all(|letter| letter.is_ascii_lowercase()) {
         return Err(Problem::usage("A runtime version is a full one, such as 1.2.3, or a tag, such as latest."));
     }
-    let scratch = tempfile::Builder::new().prefix(".view-").tempdir_in(shelf).map_err(cache_problem)?;
-    let answer = npm(&["view", &format!("{package}@{wanted}"), "version"], scratch.path())?;
+    let answer = view(&[&format!("{package}@{wanted}"), "version"], shelf)?;
     answer.trim().parse().map_err(|_| failed(format!("npm knows no `{wanted}` version of {package}.")))
 }
 
+pub fn published_versions(contract: &Contract) -> Result<Vec<Version>> {
+    let answer = view(&[package(contract)?, "versions", "--json"], &cache::shelf(&contract.id)?)?;
+    serde_json::from_str(&answer).map_err(|_| failed("npm did not list the package's versions."))
+}
+
+fn view(question: &[&str], shelf: &Path) -> Result<String> {
+    fs::create_dir_all(shelf).map_err(cache::problem)?;
+    let scratch = tempfile::Builder::new().prefix(".view-").tempdir_in(shelf).map_err(cache::problem)?;
+    npm(&[&["view"], question].concat(), scratch.path())
+}
+
 fn wait_for_lock(path: &Path) -> Result<File> {
-    let file = File::create(path).map_err(cache_problem)?;
+    let file = File::create(path).map_err(cache::problem)?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::WouldBlock) if process::cancelled() => return Err(Problem::interrupted()),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(100)),
-            Err(TryLockError::Error(error)) => return Err(cache_problem(error)),
+            Err(TryLockError::Error(error)) => return Err(cache::problem(error)),
         }
     }
 }
@@ -65,19 +76,19 @@ fn wait_for_lock(path: &Path) -> Result<File> {
 fn install(contract: &Contract, version: &Version, shelf: &Path, directory: &Path) -> Result<()> {
     let package = package(contract)?;
     let prefix = format!(".{version}.partial-");
-    for entry in fs::read_dir(shelf).map_err(cache_problem)?.flatten() {
+    for entry in fs::read_dir(shelf).map_err(cache::problem)?.flatten() {
         if entry.file_name().to_string_lossy().starts_with(&prefix) || entry.path() == directory {
             // Left by an install that was killed; its npm may even still be running, so it gets no heir.
             let _ = fs::remove_dir_all(entry.path());
         }
     }
     eprintln!("Fetching {package}@{version} with npm");
-    let scratch = tempfile::Builder::new().prefix(&prefix).tempdir_in(shelf).map_err(cache_problem)?;
+    let scratch = tempfile::Builder::new().prefix(&prefix).tempdir_in(shelf).map_err(cache::problem)?;
     let project = scratch.path().join("project");
-    fs::create_dir(&project).map_err(cache_problem)?;
+    fs::create_dir(&project).map_err(cache::problem)?;
     let manifest =
         json!({"private": true, "dependencies": {package: version.to_string()}, "allowScripts": {package: true}});
-    fs::write(project.join("package.json"), manifest.to_string()).map_err(cache_problem)?;
+    fs::write(project.join("package.json"), manifest.to_string()).map_err(cache::problem)?;
     let options = ["--no-audit", "--no-fund", "--include=optional", "--global=false"];
     npm(&[&["install", "--prefix", &project.to_string_lossy()], &options[..]].concat(), scratch.path())?;
     // npm reports success even when the platform's binary, an optional dependency, failed to arrive.
@@ -87,7 +98,7 @@ fn install(contract: &Contract, version: &Version, shelf: &Path, directory: &Pat
             _ => failed(format!("{package}@{version} was fetched, but does not start on this machine.")),
         },
     )?;
-    fs::rename(project, directory).map_err(cache_problem)
+    fs::rename(project, directory).map_err(cache::problem)
 }
 
 fn program_in(contract: &Contract, directory: &Path) -> Result<PathBuf> {
@@ -132,13 +143,5 @@ fn failed(message: impl Into<String>) -> Problem {
         Code::InstallFailed,
         message,
         "Check the version, the network and npm's registry settings with `npm view`.",
-    )
-}
-
-fn cache_problem(error: std::io::Error) -> Problem {
-    Problem::new(
-        Code::Io,
-        format!("Could not write to the cache: {}.", error.kind()),
-        "Set AGENT_HOOK_PROBE_CACHE to a writable directory.",
     )
 }

@@ -5,6 +5,7 @@ pub mod findings;
 pub mod github;
 pub mod junit;
 pub mod markdown;
+pub mod matrix;
 pub mod progress;
 pub mod reference;
 pub mod terminal;

@@ -1,6 +1,7 @@
 //! The report: everything that leaves a probe. It is built from our own words only.
 
 pub mod compare;
+pub mod matrix;
 pub mod snapshot;
 #[cfg(test)]
 mod tests;

@@ -54,10 +54,10 @@ pub fn config_files(profile: &Profile, roots: &Roots, borrowed_too: bool) -> Vec
         let (root, prefix, pattern) = pattern
             .strip_prefix("~/")
             .map_or((Some(roots.workspace), "", pattern.as_str()), |rest| (roots.home, "~/", rest));
-        found.extend(
-            root.into_iter()
-                .flat_map(|root| matching(root, pattern).into_iter().map(move |path| named(root, prefix, path))),
-        );
+        found
+            .extend(root.into_iter().flat_map(|root| {
+                files::matching(root, pattern).into_iter().map(move |path| named(root, prefix, path))
+            }));
     }
     if let (Some(root), Some(plugin)) = (roots.plugin, &profile.users.plugin) {
         let manifests: Vec<_> = plugin.manifests.iter().map(|name| root.join(name)).collect();
@@ -77,11 +77,6 @@ pub fn config_files(profile: &Profile, roots: &Roots, borrowed_too: bool) -> Vec
 fn named(root: &Path, prefix: &str, path: PathBuf) -> (PathBuf, String) {
     let name = format!("{prefix}{}", path.strip_prefix(root).unwrap_or(&path).display());
     (path, name)
-}
-
-fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
-    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));
-    paths.into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
 }
 
 fn is_script(path: &Path) -> bool {

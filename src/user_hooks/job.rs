@@ -76,7 +76,7 @@ impl Job {
         std::fs::create_dir(directory.join("bin"))?;
         probe::link_self(&program)?;
         std::fs::write(directory.join("job.json"), serde_json::to_vec(self).map_err(Problem::internal)?)?;
-        let cache = install::cache_root()?;
+        let cache = install::cache::root()?;
         let mut env = install::isolated_env(&Profile::load(&self.runtime)?.contract, directory, directory)?;
         env.insert("AGENT_HOOK_PROBE_CACHE".into(), cache.clone().into());
 

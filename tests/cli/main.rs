@@ -5,6 +5,7 @@ mod action;
 #[cfg(unix)]
 mod antigravity;
 mod baselines;
+mod bisect;
 #[cfg(unix)]
 mod clean_up;
 mod codex;
@@ -14,6 +15,7 @@ mod generated;
 mod install;
 #[cfg(unix)]
 mod live;
+mod matrix;
 mod runtimes;
 #[cfg(unix)]
 mod setup_errors;

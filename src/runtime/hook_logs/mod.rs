@@ -54,8 +54,7 @@ pub fn none(_: &Places) -> HookLog {
 
 /// The files that match a pattern, one after another.
 fn read_all(places: &Places, directory: &str, pattern: &str) -> String {
-    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&places.text(directory))));
-    paths.into_iter().flatten().flatten().map(|path| places.read(path) + "\n").collect()
+    crate::files::matching(&places.path(directory), pattern).iter().map(|path| places.read(path) + "\n").collect()
 }
 
 fn milliseconds(timestamp: &str) -> Option<u64> {

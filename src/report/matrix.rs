@@ -1,0 +1,210 @@
+//! Many reports as one table: a row per name, a column per runtime, version and surface.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use semver::Version;
+use serde::Serialize;
+
+use super::compare::types_text;
+use super::{ModelKind, Report, Status};
+use crate::contract::Contract;
+use crate::runtime::RUNTIMES;
+use crate::scenario::{self, LIFECYCLE};
+
+#[derive(Debug, Serialize)]
+pub struct Matrix {
+    pub columns: Vec<Column>,
+    pub scenarios: Vec<Group<Row>>,
+    /// By event, under the name that scenarios know it by, so that runtimes align.
+    pub payloads: Vec<Group<FieldRow>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Column {
+    pub runtime: String,
+    pub version: String,
+    pub surface: String,
+    pub passed: usize,
+    pub failed: usize,
+    /// The probe that gives this column, less `--scenario`. Made of known words only, as people will paste it.
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Group<R> {
+    pub name: String,
+    pub rows: Vec<R>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Row {
+    pub name: String,
+    /// Among the columns that have a result.
+    pub differs: bool,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FieldRow {
+    pub name: String,
+    pub differs: bool,
+    /// Types, or nothing.
+    pub cells: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Cell {
+    pub kind: CellKind,
+    pub observed: String,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CellKind {
+    Pass,
+    Fail,
+    Behaviour,
+    Skipped,
+    #[default]
+    Absent,
+}
+
+fn version_of(report: &Report) -> Option<Version> {
+    report.runtime_version.split_whitespace().find_map(|word| word.trim_end_matches('.').parse().ok())
+}
+
+fn column(report: &Report) -> Column {
+    let version = version_of(report);
+    let known = RUNTIMES.iter().any(|runtime| runtime.id == report.provider)
+        && ["exec", "headless", "tui", "app-server"].contains(&report.mode.as_str());
+    let live = report.model == ModelKind::Live;
+    let failed = report.failures().count();
+    Column {
+        runtime: report.provider.clone(),
+        command: version.as_ref().filter(|_| known).map(|version| {
+            let fetchable = Contract::load(&report.provider).is_ok_and(|contract| contract.package.npm.is_some());
+            let fetch = if fetchable { format!(" --runtime-version {version}") } else { String::new() };
+            format!(
+                "agent-hook-probe {}{fetch} --surface {}{}",
+                report.provider,
+                report.mode,
+                if live { " --live" } else { "" }
+            )
+        }),
+        version: version.map_or(report.runtime_version.clone(), |version| version.to_string()),
+        surface: if live { format!("{}, live", report.mode) } else { report.mode.clone() },
+        passed: report.checks.len() - failed,
+        failed,
+    }
+}
+
+fn cells(report: &Report) -> impl Iterator<Item = (&String, Cell)> {
+    let checks = report.checks.iter().map(|check| {
+        let kind = if check.status == Status::Pass { CellKind::Pass } else { CellKind::Fail };
+        (
+            &check.name,
+            Cell {
+                kind,
+                observed: check.observed.clone(),
+                note: format!("Expected {}. {}", check.expected, check.detail).trim_end().to_owned(),
+            },
+        )
+    });
+    let behaviours = report
+        .behaviours
+        .iter()
+        .map(|(name, word)| (name, Cell { kind: CellKind::Behaviour, observed: word.clone(), note: String::new() }));
+    let skips = report
+        .skipped
+        .iter()
+        .map(|skip| (&skip.name, Cell { kind: CellKind::Skipped, observed: String::new(), note: skip.reason.clone() }));
+    checks.chain(behaviours).chain(skips)
+}
+
+impl Matrix {
+    pub fn new(mut reports: Vec<Report>) -> Self {
+        reports.sort_by_cached_key(|report| {
+            (
+                report.provider.clone(),
+                version_of(report),
+                !["exec", "headless"].contains(&report.mode.as_str()),
+                report.mode.clone(),
+            )
+        });
+        reports.dedup_by(|a, b| {
+            (&a.provider, &a.runtime_version, &a.mode, a.model, &a.checks, &a.behaviours)
+                == (&b.provider, &b.runtime_version, &b.mode, b.model, &b.checks, &b.behaviours)
+        });
+        Self {
+            columns: reports.iter().map(column).collect(),
+            scenarios: scenario_groups(&reports),
+            payloads: payload_groups(&reports),
+        }
+    }
+}
+
+fn scenario_groups(reports: &[Report]) -> Vec<Group<Row>> {
+    let mut groups: IndexMap<&str, BTreeMap<&String, Vec<Cell>>> =
+        scenario::ids().into_iter().map(|id| (id, BTreeMap::new())).collect();
+    for (index, report) in reports.iter().enumerate() {
+        for (name, cell) in cells(report) {
+            let scenario = name
+                .split_once('/')
+                .map(|(id, _)| id)
+                .filter(|id| report.scenarios.iter().any(|ran| ran == id))
+                .unwrap_or(LIFECYCLE);
+            groups.entry(scenario).or_default().entry(name).or_insert_with(|| vec![Cell::default(); reports.len()])
+                [index] = cell;
+        }
+    }
+    let row = |(name, cells): (&String, Vec<Cell>)| {
+        let results = cells.iter().filter(|cell| !matches!(cell.kind, CellKind::Skipped | CellKind::Absent));
+        let distinct = results.map(|cell| (cell.kind == CellKind::Fail, &cell.observed)).collect::<BTreeSet<_>>().len();
+        (distinct > 0).then(|| Row { name: name.clone(), differs: distinct > 1, cells })
+    };
+    let groups = groups
+        .into_iter()
+        .map(|(name, rows)| Group { name: name.to_owned(), rows: rows.into_iter().filter_map(row).collect() });
+    groups.filter(|group| !group.rows.is_empty()).collect()
+}
+
+fn payload_groups(reports: &[Report]) -> Vec<Group<FieldRow>> {
+    let mut contracts = BTreeMap::new();
+    let mut groups: BTreeMap<String, BTreeMap<&String, Vec<BTreeSet<_>>>> = BTreeMap::new();
+    for (index, report) in reports.iter().enumerate() {
+        let dialects = contracts.entry(&report.provider).or_insert_with(|| {
+            Contract::load(&report.provider)
+                .and_then(|contract| Ok([contract.load_variants()?, vec![contract]].concat()))
+                .unwrap_or_default()
+        });
+        for (key, shape) in report.payloads.values().flatten() {
+            let mut events = dialects.iter().flat_map(|dialect| &dialect.events);
+            let event = events.find(|(_, event)| {
+                key.strip_prefix(&event.name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '@']))
+            });
+            let fields = groups.entry(event.map_or(key, |(key, _)| key).clone()).or_default();
+            for (pointer, types) in shape {
+                fields.entry(pointer).or_insert_with(|| vec![BTreeSet::new(); reports.len()])[index].extend(types);
+            }
+        }
+    }
+    let group = |(name, fields): (String, BTreeMap<&String, Vec<BTreeSet<_>>>)| {
+        let has_event: Vec<_> =
+            (0..reports.len()).map(|index| fields.values().any(|cells| !cells[index].is_empty())).collect();
+        let row = |(pointer, cells): (&&String, &Vec<BTreeSet<_>>)| {
+            let differs = cells
+                .iter()
+                .zip(&has_event)
+                .filter(|(_, has)| **has)
+                .map(|(types, _)| types)
+                .collect::<BTreeSet<_>>()
+                .len()
+                > 1;
+            FieldRow { name: (*pointer).clone(), differs, cells: cells.iter().map(types_text).collect() }
+        };
+        Group { name, rows: fields.iter().map(row).collect() }
+    };
+    groups.into_iter().map(group).collect()
+}

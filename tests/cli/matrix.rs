@@ -1,0 +1,44 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn versions_stand_in_order_and_text_stays_text() {
+    let (sandbox, hostile) = (Sandbox::new(), "</script><img src=x> | \u{1b}[2J\"'; touch x");
+    let mut newer = sample_snapshot();
+    newer["report"]["runtime_version"] = "codex-cli 0.1000.0".into();
+    newer["report"]["checks"][0]["status"] = "FAIL".into();
+    let mut strange = sample_snapshot();
+    (strange["report"]["mode"], strange["report"]["behaviours"]) = (hostile.into(), json!({hostile: hostile}));
+    for (name, snapshot) in
+        [("a", newer), ("deep/b", sample_snapshot()), ("copy", sample_snapshot()), ("strange", strange)]
+    {
+        sandbox.write(&format!("work/all/{name}.json"), snapshot.to_string());
+    }
+    let matrix = sandbox.run(&["matrix", "all", "--json", "--html", "m.html", "--markdown", "m.md"]).exits(0).json();
+    assert_eq!(strings(&matrix["columns"], "version"), ["0.177.3", "0.177.3", "0.1000.0"]);
+    assert_eq!(matrix["columns"][0]["command"], "agent-hook-probe codex --runtime-version 0.177.3 --surface exec");
+    assert!(matrix["columns"][1]["command"].is_null());
+    let differing: Vec<_> =
+        matrix["scenarios"][0]["rows"].as_array().unwrap().iter().filter(|row| row["differs"] == true).collect();
+    assert_eq!(differing.len(), 1);
+    assert_eq!(strings(&differing[0]["cells"], "kind"), ["pass", "pass", "fail"]);
+
+    for output in [sandbox.read("work/m.html"), sandbox.read("work/m.md")] {
+        assert!(output.contains("&lt;img") && !output.contains("<img") && !output.contains('\u{1b}'));
+    }
+    let page = sandbox.read("work/m.html");
+    assert!(page.contains("payload of pre_tool") && !page.contains("<link") && !page.contains(" src=\""));
+    assert!(!sandbox.run(&["matrix", "all"]).exits(0).stdout.contains('\u{1b}'));
+    assert_untested(sandbox.run(&["matrix", "../home", "--json"]), "bad_file");
+}
+
+#[test]
+fn the_compatibility_page_is_current() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["matrix", repository().join("snapshots").to_str().unwrap(), "--markdown", "m.md"]).exits(0);
+    assert!(
+        sandbox.read("work/m.md") == std::fs::read_to_string(repository().join("docs/compatibility.md")).unwrap(),
+        "see scripts/regenerate.sh"
+    );
+}
