@@ -119,6 +119,7 @@ impl Tui for GeminiTui {
         TuiState {
             listening: screen.titles().last().is_some_and(|title| title.contains("Ready")),
             wants_approval,
+            holds_input: !screen.text().contains("Type your message"),
             ..state
         }
     }
