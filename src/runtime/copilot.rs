@@ -50,7 +50,9 @@ impl Adapter for Copilot {
         };
         // Copilot follows the step program's link, and asks about any path outside the workspace.
         let step_program = std::fs::canonicalize(std::env::current_exe()?)?;
-        invocation.args(step_program.parent().filter(|_| cfg!(unix)).map(|directory| format!("--add-dir={}", directory.display())));
+        invocation.args(
+            step_program.parent().filter(|_| cfg!(unix)).map(|directory| format!("--add-dir={}", directory.display())),
+        );
         let folders: Vec<_> = trusted.then_some(&places.workspace).into_iter().collect();
         let mut config = context.with_case_settings(json!({"trustedFolders": folders, "trusted_folders": folders}));
         documents.get("user-config").inspect(|hooks| json_patch::merge(&mut config, hooks));
