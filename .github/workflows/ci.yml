@@ -13,3 +13,13 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: "cargo test --locked --test cli -- codex::the_report diff:: matrix::versions"

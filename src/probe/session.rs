@@ -208,7 +208,8 @@ impl Stage<'_> {
         complaint.filter(|problem| !planned(problem)).map_or(Ok(()), Err)?;
         match exit {
             _ if finished && clean => Ok(Ending::Completed),
-            Some(exit) if !clean && !(planned_exit && self.context.plan.may_end_early) => Err(self.crashed(exit)),
+            Some(_) if planned_exit && self.context.plan.may_end_early => Ok(Ending::Early),
+            Some(exit) if !clean => Err(self.crashed(exit)),
             _ => Ok(Ending::Early),
         }
     }

@@ -19,14 +19,16 @@ use crate::{process, step, template};
 /// The error is a reason to skip.
 pub(super) type Offered<T> = std::result::Result<T, String>;
 
+/// By the kind of call that they are a twin for.
+type TwinSteps = BTreeMap<String, Vec<Step>>;
+
 /// One case's part of a launch. It has a second trial when another dialect only listens in.
 #[derive(Debug, Clone)]
 pub struct Unit {
     pub setup: Setup,
     pub files: BTreeMap<String, String>,
     pub hooks: Vec<Hook>,
-    /// By the kind of call that they are a twin for.
-    pub twin_steps: BTreeMap<String, Vec<Step>>,
+    pub twin_steps: TwinSteps,
     pub turns: Vec<Turn>,
     pub trials: Vec<Trial>,
 }
@@ -231,7 +233,7 @@ impl Binding<'_> {
         case: &Case,
         calls: &Calls,
         files: &mut BTreeMap<String, String>,
-    ) -> Offered<(BTreeMap<String, Vec<Step>>, Vec<Probe>)> {
+    ) -> Offered<(TwinSteps, Vec<Probe>)> {
         let (mut steps, mut probes) = (BTreeMap::new(), Vec::new());
         for call in case.observe.values().filter_map(Observation::judged_call) {
             let Some(spec) = calls.specs.get(call.wrapping_sub(1)) else { continue };

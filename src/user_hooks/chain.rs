@@ -291,5 +291,8 @@ impl<'a> Chain<'a> {
 /// The word of a command that names its script: the last with a slash or an extension, or else the program.
 fn script_word(command: &str) -> &str {
     let words = || command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
-    words().rfind(|word| word.contains(['/', '.']) && !word.starts_with('-')).or(words().next()).unwrap_or_default()
+    words()
+        .rfind(|word| word.contains('/') || (word.contains('.') && !word.starts_with('-')))
+        .or(words().next())
+        .unwrap_or_default()
 }

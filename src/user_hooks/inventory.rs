@@ -101,8 +101,11 @@ pub fn take(profile: &Profile, roots: &Roots, borrowed_too: bool) -> Result<Vec<
     let mut found = Vec::new();
     for (path, file) in config_files(profile, roots, borrowed_too) {
         let origin = Declared { path: path.clone(), file, ..Declared::default() };
-        match is_script(&path).then_some(Ok(Value::Null)).unwrap_or_else(|| parse(&path)) {
-            Ok(Value::Null) => found.extend(in_script(profile, &origin)),
+        if is_script(&path) {
+            found.extend(in_script(profile, &origin));
+            continue;
+        }
+        match parse(&path) {
             Ok(document) => {
                 found.extend([in_document(profile, &origin, &document)?, rules(profile, &origin, &document)].concat())
             }

@@ -77,6 +77,12 @@ impl<'a> Play<'a> {
         if steps.iter().any(|step| step.subject == HARMLESS_FILE) {
             places.write(HARMLESS_FILE, "hello\n")?;
         }
+        // Not every runtime's write tool makes the directory.
+        for path in
+            steps.iter().filter(|step| step.kind == Kind::Write).filter_map(|step| stage.place(&step.subject).ok())
+        {
+            path.parent().map(std::fs::create_dir_all);
+        }
         if purpose == Purpose::Control {
             inventory::remove_hooks(profile, &stage.roots())?;
         }

@@ -58,10 +58,17 @@ fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
 /// The whole catalogue is held to the headless snapshots in `src/judge/tests`; here it would take too long.
 #[cfg(unix)]
 #[test]
-fn the_interactive_surfaces_match_their_snapshots_lifecycle() {
-    for (runtime, surface) in
-        [("codex", "tui"), ("codex", "app-server"), ("claude", "tui"), ("copilot", "tui"), ("gemini", "tui")]
-    {
+fn the_other_surfaces_match_their_snapshots_lifecycle() {
+    for (runtime, surface) in [
+        ("codex", "tui"),
+        ("codex", "app-server"),
+        ("claude", "tui"),
+        ("copilot", "tui"),
+        ("gemini", "tui"),
+        ("copilot", "headless"),
+        ("gemini", "headless"),
+        ("opencode", "headless"),
+    ] {
         let mut baseline = read_json(repository().join(format!("snapshots/{runtime}-{surface}.json")))["report"].take();
         for list in ["checks", "skipped"] {
             baseline[list].as_array_mut().unwrap().retain(|item| !item["name"].as_str().unwrap().contains('/'));
@@ -79,6 +86,9 @@ fn the_interactive_surfaces_match_their_snapshots_lifecycle() {
             .exits(0)
             .json();
         assert_eq!(output["comparison"]["status"], "UNCHANGED");
-        assert_eq!(failed(&output["report"]), if runtime == "gemini" { &["SessionEnd"][..] } else { &[] });
+        assert_eq!(
+            failed(&output["report"]),
+            if (runtime, surface) == ("gemini", "tui") { &["SessionEnd"][..] } else { &[] }
+        );
     }
 }

@@ -70,7 +70,8 @@ fn changes(trial: &Trial, evidence: &Evidence) -> Vec<Change> {
                 Some(ToolResult { text: output.clone(), is_error: false })
         }));
     }
-    for name in evidence.files.keys().filter(|name| name.starts_with(&trial.nonce)).cloned() {
+    for name in evidence.files.keys().filter(|name| name.starts_with(&trial.nonce)) {
+        let name = name.clone();
         add(Box::new(move |evidence| drop(evidence.files.remove(&name))));
     }
     // One more model request, from either agent and in any turn, which holds the text that is looked for.
@@ -135,16 +136,19 @@ fn claude() {
 }
 
 #[test]
+#[ignore = "takes minutes: run with `cargo test -- --ignored`, as the nightly workflow does"]
 fn copilot() {
     matches_its_snapshot("copilot", "headless");
 }
 
 #[test]
+#[ignore = "takes minutes: run with `cargo test -- --ignored`, as the nightly workflow does"]
 fn gemini() {
     matches_its_snapshot("gemini", "headless");
 }
 
 #[test]
+#[ignore = "takes minutes: run with `cargo test -- --ignored`, as the nightly workflow does"]
 fn opencode() {
     matches_its_snapshot("opencode", "headless");
 }
