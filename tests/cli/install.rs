@@ -76,3 +76,14 @@ fn the_real_npm_names_a_missing_version_and_leaves_the_home_alone() {
     assert_eq!(report["errors"][0]["message"], "The npm registry has no such version.");
     assert!(tree(&sandbox.root.join("home")).is_empty() && tree(&sandbox.root.join("tmp")).is_empty());
 }
+
+#[test]
+fn latest_is_resolved_and_gives_a_verdict() {
+    let report = Sandbox::new().probe("codex", "latest", &[]).json();
+    let version: semver::Version =
+        report["runtime_version"].as_str().unwrap().trim_start_matches("codex-cli ").parse().unwrap();
+    assert!(
+        version >= pinned("codex").parse().unwrap() && report["checks"].as_array().unwrap().len() == 10,
+        "{report:#}"
+    );
+}

@@ -70,9 +70,17 @@ fn changes(trial: &Trial, evidence: &Evidence) -> Vec<Change> {
                 Some(ToolResult { text: output.clone(), is_error: false })
         }));
     }
-    for name in evidence.files.keys().filter(|name| name.starts_with(&trial.nonce)) {
-        let name = name.clone();
-        add(Box::new(move |evidence| drop(evidence.files.remove(&name))));
+    let looked_for =
+        if let Observation::File { name, .. } = &trial.questions[0].observation { Some(name) } else { None };
+    for name in
+        evidence.files.keys().filter(|name| !trial.shares_launch || name.starts_with(&trial.nonce)).chain(looked_for)
+    {
+        let (removed, spoilt) = (name.clone(), name.clone());
+        add(Box::new(move |evidence| drop(evidence.files.remove(&removed))));
+        add(Box::new(move |evidence| drop(evidence.files.insert(spoilt.clone(), "spoilt".to_owned()))));
+    }
+    for turn in 0..trial.turns {
+        add(Box::new(move |evidence| evidence.exchanges.retain(|exchange| exchange.turn != turn)));
     }
     // One more model request, from either agent and in any turn, which holds the text that is looked for.
     let text = match &trial.questions[0].observation {

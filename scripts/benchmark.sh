@@ -1,0 +1,133 @@
+#!/usr/bin/env bash
+# Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|recorder|memory|scale]...
+# Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
+set -euo pipefail
+probe=$(realpath "$1")
+shift
+cd "$(dirname "$0")/.."
+export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache} LC_ALL=C
+read -ra runtimes <<<"${RUNTIMES:-codex claude copilot gemini opencode}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+pinned() { sed -n 's/^pinned = "\(.*\)"/\1/p' "contracts/$1/contract.toml"; }
+median() { jq -s 'sort | .[length / 2 | floor]'; }
+ratio() { jq -n "($1) * 100 | round / 100"; }
+
+seconds() {
+  local start=$EPOCHREALTIME
+  "$@" >"$work/out" 2>/dev/null || [ $? = 1 ]
+  jq -n "$EPOCHREALTIME - $start"
+}
+
+# The bare turn: a wrapper takes the hooks out of a lifecycle launch, and times the CLI alone.
+floor() {
+  cat >"$work/bare" <<WRAPPER
+#!/usr/bin/env bash
+[ "\$1" = --version ] && echo $(pinned "$1") && exit
+kept=()
+for argument; do
+  case \$argument in hooks=*) unset 'kept[-1]' ;; --dangerously-bypass-hook-trust) ;; *) kept+=("\$argument") ;; esac
+done
+rm -rf .github/hooks
+for file in ../settings.json ../opencode.json ~/.gemini/settings.json; do
+  [ ! -f "\$file" ] || cat <<<"\$(jq 'del(.hooks, .plugin)' "\$file")" >"\$file.new"
+  [ ! -f "\$file" ] || mv "\$file.new" "\$file"
+done
+start=\$EPOCHREALTIME
+"$AGENT_HOOK_PROBE_CACHE/runtimes/$1/$(pinned "$1")/node_modules/.bin/$1" "\${kept[@]}"
+echo "\$EPOCHREALTIME - \$start" >"$work/floor"
+WRAPPER
+  chmod +x "$work/bare"
+  # With no hooks the checks fail, which is exit 1; anything else means that the turn was not bare, or not whole.
+  if "$probe" "$1" --executable "$work/bare" >/dev/null || [ $? != 1 ]; then exit 2; fi
+  jq -n "$(cat "$work/floor")"
+}
+
+# Prints the median floor, and the median of the command's time over the floor beside it.
+against_floor() {
+  local runtime=$1 rounds=$2 bare
+  shift 2
+  : >"$work/floors"
+  for _ in $(seq "$rounds"); do
+    bare=$(floor "$runtime")
+    echo "$bare" >>"$work/floors"
+    jq -n "$(seconds "$@") / $bare"
+  done | median >"$work/ratio"
+  echo "$(median <"$work/floors") $(cat "$work/ratio")"
+}
+
+lifecycle() {
+  for runtime in "${runtimes[@]}"; do
+    read -r bare times < <(against_floor "$runtime" "${ROUNDS:-5}" "$probe" "$runtime" --runtime-version "$(pinned "$runtime")")
+    echo "lifecycle $runtime: $(ratio "$times") bare turns of $(ratio "$bare") s"
+  done
+}
+
+catalogue() {
+  for runtime in "${runtimes[@]}"; do
+    read -r _ times < <(against_floor "$runtime" 1 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all --json)
+    count=$(jq '(.checks | length) + (.behaviours | length)' "$work/out")
+    echo "catalogue $runtime: $(ratio "$times / $count") bare turns for each of $count checks and behaviours"
+  done
+}
+
+user-test() {
+  cp -R examples/shared-rewrite "$work/project"
+  { echo '[[test]]'; echo 'name = "ten steps"'; echo 'steps = ['
+    for _ in $(seq 9); do echo '{ shell = "echo hello" },'; done
+    echo '{ shell = "echo x; git status", sees = "On branch", known_failure = { claude = "control", codex = "control" } }]'
+  } >"$work/project/hooks.probe.toml"
+  for runtime in claude codex; do
+    read -r _ times < <(against_floor "$runtime" "${ROUNDS:-5}" "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")")
+    grep -q '^Result: PASS' "$work/out"
+    echo "ten-step user test $runtime: $(ratio "$times") bare turns"
+  done
+}
+
+recorder() {
+  mkdir -p "$work"/launch/{bin,orders,records}
+  ln -s "$probe" "$work/launch/bin/agent-hook-recorder"
+  echo '{"replies":[],"watch_env":[]}' >"$work/launch/orders/hook"
+  for size in 2000 1000000 10000000; do
+    head -c "$size" /dev/zero | tr '\0' x >"$work/payload"
+    for _ in 1 2 3 4 5; do
+      hyperfine --shell none --runs $((size > 2000 ? 10 : 200)) --input "$work/payload" --export-json "$work/times" \
+        /bin/true "$work/launch/bin/agent-hook-recorder hook" >/dev/null 2>&1
+      jq '.results[1].median / .results[0].median' "$work/times"
+      rm "$work"/launch/records/*
+    done | median >"$work/ratio"
+    echo "recorder, $size bytes: $(ratio "$(cat "$work/ratio")") times /bin/true"
+  done
+}
+
+# Of our own process alone: the usual tools would report the runtime's.
+memory() {
+  "$probe" claude --runtime-version "$(pinned claude)" --scenario "${SCENARIO:-all}" >/dev/null &
+  local peak=0 now
+  while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do peak=$now && sleep 0.1; done
+  echo "peak memory, claude --scenario ${SCENARIO:-all}: $(ratio "$peak / 1000") MB"
+}
+
+scale() {
+  local -A taken
+  for factor in 1 10; do
+    jq --argjson factor "$factor" '.report.checks |= [range($factor) as $copy | .[] | .name += "-\($copy)"]
+      | .report.behaviours |= ([range($factor) as $copy | to_entries[] | .key += "-\($copy)"] | from_entries)' \
+      snapshots/copilot-headless.json >"$work/$factor.json"
+    taken[diff$factor]=$(for _ in $(seq 9); do seconds "$probe" diff "$work/$factor.json" "$work/$factor.json"; done | median)
+    taken[matrix$factor]=$(for _ in $(seq 9); do seconds "$probe" matrix "$work/$factor.json"; done | median)
+  done
+  for command in diff matrix; do
+    echo "$command at ten times the input: $(ratio "${taken[${command}10]} / ${taken[${command}1]}") times as long, $(ratio "${taken[${command}10]}") s"
+  done
+}
+
+[ $# -gt 0 ] || set -- lifecycle user-test recorder scale memory catalogue
+for measure; do
+  case $measure in
+    lifecycle | catalogue | user-test | recorder | memory | scale) "$measure" ;;
+    *) echo "There is no measure called $measure." >&2 && exit 2 ;;
+  esac
+done
