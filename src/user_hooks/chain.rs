@@ -81,6 +81,7 @@ impl<'a> Chain<'a> {
                     * (1 + u8::from(name.ends_with(hook.command.rsplit('/').next().unwrap_or_default())))
             }
             None if !is_due
+                || self.complaint().is_some()
                 || run.file.as_ref().is_some_and(|file| !hook.path.ends_with(file.trim_start_matches("~/"))) =>
             {
                 0
@@ -97,8 +98,9 @@ impl<'a> Chain<'a> {
     }
 
     fn complaint(&self) -> Option<&String> {
-        let name = self.hook.path.file_name()?.to_string_lossy();
-        self.play.log.warnings.iter().find(|warning| warning.contains(&*name))
+        // With its directory, since several files are called hooks.json or settings.json.
+        let name = std::path::Path::new(self.hook.path.parent()?.file_name()?).join(self.hook.path.file_name()?);
+        self.play.log.warnings.iter().find(|warning| warning.contains(&*name.to_string_lossy()))
     }
 
     /// `any_miss` makes every matcher that missed a fault, and not only one that was plainly meant to match.

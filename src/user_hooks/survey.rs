@@ -67,6 +67,10 @@ pub fn hooks<'a>(play: &'a Play, trusted: bool) -> Vec<(&'a Declared, Vec<StepRe
             false => "Nothing in this session triggers it. Try it with --blocks, or in a test file.",
         };
         let mut links = links(chain.fault(trusted, false), (!chain.fired()).then_some(unreached));
+        if chain.runs.iter().any(|run| run.in_background) && links.iter().all(|link| link.status == TestStatus::Pass) {
+            links[2..].iter_mut().for_each(|link| link.status = TestStatus::NotExercised);
+            links[2].detail = "It runs in the background, and the runtime does not log how it ends.".to_owned();
+        }
         let in_seconds = chain.hook.handler["timeout"]
             .as_u64()
             .filter(|timeout| !play.profile.users.timeout_in_ms && *timeout >= 1000);

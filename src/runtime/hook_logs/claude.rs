@@ -26,14 +26,19 @@ pub fn read(places: &Places) -> HookLog {
     log
 }
 
-/// `Hooks: PreToolUse:Bash [COMMAND] finished with status 1 (28ms)`
+/// `Hooks: PreToolUse:Bash [COMMAND] finished with status 1 (28ms)`, or `SessionEnd:other [COMMAND] completed ...`
 fn finished(message: &str) -> Option<HookRun> {
-    let (name, rest) = message.strip_prefix("Hooks: ")?.split_once(" [").filter(|(name, _)| !name.contains(' '))?;
+    let (name, rest) = message
+        .strip_prefix("Hooks: ")
+        .or(message.starts_with("SessionEnd:").then_some(message))?
+        .split_once(" [")
+        .filter(|(name, _)| !name.contains(' '))?;
     let (command, ending) = rest.rsplit_once("] ")?;
     Some(HookRun {
         event: name.split(':').next()?.to_owned(),
         command: Some(command.to_owned()),
-        exit: number_after(ending, "finished with status "),
+        exit: number_after(ending, " with status "),
+        in_background: ending.starts_with("moved to the background"),
         timed_out: ending.starts_with("timed out"),
         not_started: ending.starts_with("failed to start"),
         ..HookRun::default()

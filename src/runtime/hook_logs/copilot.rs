@@ -29,7 +29,7 @@ pub fn read(places: &Places) -> HookLog {
             message.split_once("HookTimeoutError: ").and_then(|(_, rest)| rest.split_once("seconds: "))
         {
             log.runs.push(HookRun { command: Some(command.trim().to_owned()), exit: None, timed_out: true, ..run });
-        } else if message.contains(" hook from \"") && !message.starts_with("[DEBUG]") {
+        } else if message.to_lowercase().contains(" hook from \"") && !message.starts_with("[DEBUG]") {
             let stderr = message.split_once("Stderr: ").map_or("", |(_, stderr)| stderr).to_owned();
             log.runs.push(HookRun {
                 file: quoted(),
@@ -38,14 +38,20 @@ pub fn read(places: &Places) -> HookLog {
                 stderr,
                 ..run
             });
-        } else if !message.starts_with("[DEBUG]")
-            && message.contains(".json")
-            && message.to_lowercase().contains("hook")
-        {
+        } else if is_about_a_whole_file(&message) {
             log.warnings.push(message);
         }
     }
     log
+}
+
+/// A flawed entry, `hooks.EVENT[N]: ...`, is dropped alone.
+fn is_about_a_whole_file(message: &str) -> bool {
+    let about_an_entry = message.contains("]: ") && !message.contains("Invalid hook configuration");
+    !message.starts_with("[DEBUG]")
+        && message.contains(".json")
+        && message.to_lowercase().contains("hook")
+        && !about_an_entry
 }
 
 fn is_json(text: &str) -> bool {

@@ -32,6 +32,8 @@ pub struct HookRun {
     pub stderr: String,
     pub timed_out: bool,
     pub not_started: bool,
+    /// It was left to run, and its end is not logged.
+    pub in_background: bool,
     /// The runtime took it as a decision to block.
     pub blocked: bool,
     /// Why the runtime would not take its reply.
@@ -40,7 +42,7 @@ pub struct HookRun {
 
 impl HookRun {
     pub fn failed(&self) -> bool {
-        !matches!(self.exit, Some(0 | 2))
+        !self.in_background && !matches!(self.exit, Some(0 | 2))
     }
 
     pub fn is_ours(&self) -> bool {

@@ -21,6 +21,39 @@ fn each_hook_gets_its_own_verdict() {
 }
 
 #[test]
+fn a_fault_that_a_runtime_logs_in_its_own_way_is_laid_on_the_right_hook() {
+    let sandbox = Sandbox::new();
+    let handler = |command: &str| json!({"type": "command", "command": command});
+    let in_background = json!({"type": "command", "command": "true", "async": true});
+    let claude = json!({"PostToolUse": [{"hooks": [in_background]}], "SessionEnd": [{"hooks": [handler("true"), handler("exit 1")]}]});
+    sandbox.write("work/.claude/settings.json", json!({"hooks": claude}).to_string());
+    let statuses = |runtime| strings(&run(&sandbox, "check", &[runtime], &[]).exits(1).json()["tests"], "status");
+    assert_eq!(statuses("claude"), ["NOT_EXERCISED", "PASS", "FAIL", "PASS"]);
+
+    std::fs::remove_dir_all(sandbox.root.join("work/.claude")).unwrap();
+    sandbox.write(
+        "work/.github/hooks/a.json",
+        json!({"version": 2, "hooks": {"preToolUse": [handler("true")]}}).to_string(),
+    );
+    let neighbours =
+        json!({"sessionStart": [handler("exit 1")], "postToolUse": [handler("true"), {"type": "command"}]});
+    sandbox.write("work/.github/hooks/b.json", json!({"version": 1, "hooks": neighbours}).to_string());
+    let tests = run(&sandbox, "check", &["copilot"], &[]).exits(1).json()["tests"].take();
+    assert_eq!(strings(&tests, "status"), ["FAIL", "FAIL", "PASS", "FAIL", "PASS"], "{tests:#}");
+    assert_eq!(
+        causes(&tests).into_iter().map(|(cause, _)| cause).collect::<Vec<_>>(),
+        ["config_not_loaded", "crashed", "config_not_loaded"]
+    );
+
+    for (name, body) in [("broken", ",,"), ("sound", "")] {
+        let source =
+            format!("export const Plugin = async () => ({{ \"tool.execute.before\": async () => {{ {body} }} }});");
+        sandbox.write(&format!("work/.opencode/plugins/{name}.js"), source);
+    }
+    assert_eq!(statuses("opencode"), ["FAIL", "PASS", "PASS"]);
+}
+
+#[test]
 fn the_examples_hooks_are_found_and_fine() {
     for (example, runtime, hooks) in
         [("claude-plugin", "claude", 1), ("gemini-guard", "gemini", 1), ("copilot-guard", "copilot", 3)]
