@@ -218,11 +218,7 @@ impl<'a> Play<'a> {
             Some(Blocked) if broke => Ok(Some(HookError)),
             Some(outcome) => Ok(Some(outcome)),
             None if decided => Ok(Some(if broke { HookError } else { Blocked })),
-            None if seen.result.is_none()
-                && let Some(outcome) = self.log.cut_short =>
-            {
-                Ok(Some(outcome))
-            }
+            None if seen.result.is_none() && self.log.cut_short.is_some() => Ok(self.log.cut_short),
             None => {
                 let message = format!(
                     "Cannot tell what became of `{}`. The model was told: {}",
