@@ -37,6 +37,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 }
 
+/// Several runtimes allow comments in their JSON.
+pub fn parse_commented_json(text: &str) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()))
+}
+
 /// The files below `root` that match a glob pattern, in order.
 pub fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));

@@ -68,6 +68,10 @@ fn calls_so_far(records: &Path, label: &str) -> io::Result<usize> {
     Ok(fs::read_to_string(records.join(INDEX))?.lines().filter(|name| label_of(name) == label).count())
 }
 
+pub fn has_heard(launch: &Path, label: &str) -> bool {
+    calls_so_far(&launch.join(RECORDS), label).is_ok_and(|calls| calls > 0)
+}
+
 fn label_of(record_name: &str) -> &str {
     record_name.split_once('.').map_or("", |(_, label)| label)
 }

@@ -3,15 +3,18 @@
 //! One program needs one narrow grant, and works the same in every shell.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 
+use crate::recorder;
+
 pub const NAME: &str = "probe-step";
 /// The same program under a name that no grant covers.
 pub const UNAPPROVED_NAME: &str = "probe-unapproved";
+/// A hook is recorded before it replies, and the runtime needs a moment to take the reply in.
+const AFTER_HOOKS: Duration = Duration::from_millis(500);
 
 #[derive(Parser)]
 struct Arguments {
@@ -21,9 +24,9 @@ struct Arguments {
     /// Milliseconds to wait after leaving the receipt.
     #[arg(long, default_value_t = 0)]
     sleep: u64,
-    /// Stop waiting once all of these files exist.
-    #[arg(long)]
-    until: Vec<PathBuf>,
+    /// Stop waiting soon after the hooks with these labels have all run. It holds a turn open for background hooks.
+    #[arg(long, value_delimiter = ',')]
+    heard: Vec<String>,
     /// Put this variable's value in the receipt.
     #[arg(long)]
     env: Option<String>,
@@ -45,11 +48,20 @@ pub fn run() -> ExitCode {
         eprintln!("{NAME}: {error}");
         return ExitCode::FAILURE;
     }
-    let started = Instant::now();
-    let released = || !arguments.until.is_empty() && arguments.until.iter().all(|file| file.exists());
-    while started.elapsed() < Duration::from_millis(arguments.sleep) && !released() {
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    wait(Duration::from_millis(arguments.sleep), &arguments.heard);
     let _ = writeln!(std::io::stdout(), "{}", output(&arguments.nonce));
     ExitCode::from(arguments.exit)
+}
+
+fn wait(limit: Duration, hooks: &[String]) {
+    if hooks.is_empty() {
+        return std::thread::sleep(limit);
+    }
+    let (started, here) = (Instant::now(), std::env::current_dir().unwrap_or_default());
+    while started.elapsed() < limit {
+        if here.ancestors().any(|launch| hooks.iter().all(|label| recorder::has_heard(launch, label))) {
+            return std::thread::sleep(AFTER_HOOKS);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }

@@ -114,10 +114,7 @@ fn asked_version(contract: &Contract, program: &Path, limit: Duration) -> Result
             ));
         }
     }
-    let number = |word: &str| word.trim_start_matches('v').trim_end_matches(['.', ',']).parse().ok();
-    Ok([finished.stdout, finished.stderr]
-        .iter()
-        .find_map(|text| text.lines().next()?.split_whitespace().find_map(number)))
+    Ok([finished.stdout, finished.stderr].iter().find_map(|text| crate::report::version_in(text.lines().next()?)))
 }
 
 /// The environment of a runtime in a throwaway home: an allow-list, so none of the user's keys.

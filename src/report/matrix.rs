@@ -1,13 +1,13 @@
 //! Many reports as one table: a row per name, a column per runtime, version and surface.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use semver::Version;
 use serde::Serialize;
 
 use super::compare::types_text;
-use super::{ModelKind, Report, Status};
+use super::{ModelKind, Report, Status, version_in};
 use crate::contract::Contract;
 use crate::runtime::RUNTIMES;
 use crate::scenario::{self, LIFECYCLE};
@@ -71,21 +71,29 @@ pub enum CellKind {
     Absent,
 }
 
-fn version_of(report: &Report) -> Option<Version> {
-    report.runtime_version.split_whitespace().find_map(|word| word.trim_end_matches('.').parse().ok())
+/// Each known runtime's contract and its variants, by id.
+type Contracts<'a> = BTreeMap<&'a str, Vec<Arc<Contract>>>;
+
+fn contracts(reports: &[Report]) -> Contracts<'_> {
+    let load = |id| {
+        let contract = Contract::load(id).ok()?;
+        Some((id, [contract.load_variants().ok()?, vec![contract]].concat()))
+    };
+    let ids: BTreeSet<_> = reports.iter().map(|report| report.provider.as_str()).collect();
+    ids.into_iter().filter(|id| RUNTIMES.iter().any(|runtime| runtime.id == *id)).filter_map(load).collect()
 }
 
-fn column(report: &Report) -> Column {
-    let version = version_of(report);
-    let known = RUNTIMES.iter().any(|runtime| runtime.id == report.provider)
-        && ["exec", "headless", "tui", "app-server"].contains(&report.mode.as_str());
+fn column(report: &Report, contracts: &Contracts) -> Column {
+    let version = version_in(&report.runtime_version);
+    let known_surface = ["exec", "headless", "tui", "app-server"].contains(&report.mode.as_str());
+    let contract = contracts.get(report.provider.as_str()).and_then(|all| all.last()).filter(|_| known_surface);
     let live = report.model == ModelKind::Live;
     let failed = report.failures().count();
     Column {
         runtime: report.provider.clone(),
-        command: version.as_ref().filter(|_| known).map(|version| {
-            let fetchable = Contract::load(&report.provider).is_ok_and(|contract| contract.package.npm.is_some());
-            let fetch = if fetchable { format!(" --runtime-version {version}") } else { String::new() };
+        command: version.as_ref().zip(contract).map(|(version, contract)| {
+            let fetch =
+                if contract.package.npm.is_some() { format!(" --runtime-version {version}") } else { String::new() };
             format!(
                 "agent-hook-probe {}{fetch} --surface {}{}",
                 report.provider,
@@ -128,7 +136,7 @@ impl Matrix {
         reports.sort_by_cached_key(|report| {
             (
                 report.provider.clone(),
-                version_of(report),
+                version_in(&report.runtime_version),
                 !["exec", "headless"].contains(&report.mode.as_str()),
                 report.mode.clone(),
             )
@@ -137,10 +145,11 @@ impl Matrix {
             (&a.provider, &a.runtime_version, &a.mode, a.model, &a.checks, &a.behaviours)
                 == (&b.provider, &b.runtime_version, &b.mode, b.model, &b.checks, &b.behaviours)
         });
+        let contracts = contracts(&reports);
         Self {
-            columns: reports.iter().map(column).collect(),
+            columns: reports.iter().map(|report| column(report, &contracts)).collect(),
             scenarios: scenario_groups(&reports),
-            payloads: payload_groups(&reports),
+            payloads: payload_groups(&reports, &contracts),
         }
     }
 }
@@ -170,15 +179,10 @@ fn scenario_groups(reports: &[Report]) -> Vec<Group<Row>> {
     groups.filter(|group| !group.rows.is_empty()).collect()
 }
 
-fn payload_groups(reports: &[Report]) -> Vec<Group<FieldRow>> {
-    let mut contracts = BTreeMap::new();
+fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<Group<FieldRow>> {
     let mut groups: BTreeMap<String, BTreeMap<&String, Vec<BTreeSet<_>>>> = BTreeMap::new();
     for (index, report) in reports.iter().enumerate() {
-        let dialects = contracts.entry(&report.provider).or_insert_with(|| {
-            Contract::load(&report.provider)
-                .and_then(|contract| Ok([contract.load_variants()?, vec![contract]].concat()))
-                .unwrap_or_default()
-        });
+        let dialects = contracts.get(report.provider.as_str()).map_or(&[][..], Vec::as_slice);
         for (key, shape) in report.payloads.values().flatten() {
             let mut events = dialects.iter().flat_map(|dialect| &dialect.events);
             let event = events.find(|(_, event)| {

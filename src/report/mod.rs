@@ -70,6 +70,11 @@ fn schema_version() -> String {
     SCHEMA_VERSION.to_owned()
 }
 
+/// The version in a line that `--version` printed.
+pub fn version_in(line: &str) -> Option<semver::Version> {
+    line.split_whitespace().find_map(|word| word.trim_start_matches('v').trim_end_matches(['.', ',']).parse().ok())
+}
+
 pub fn unknown() -> String {
     "unknown".to_owned()
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::plan::Hook;
 use crate::problem::{Problem, Result};
-use crate::template;
+use crate::{files, template};
 
 /// One document per config source, with `item` making each element of an event's list.
 pub fn documents(context: &Context, item: impl Fn(&Hook) -> Value) -> IndexMap<String, Value> {
@@ -79,5 +79,5 @@ fn keep_users_settings(ours: &mut Value, theirs: &str) {
             _ => {}
         }
     }
-    add(ours, serde_json::from_reader(json_comments::StripComments::new(theirs.as_bytes())).unwrap_or_default());
+    add(ours, files::parse_commented_json(theirs).unwrap_or_default());
 }

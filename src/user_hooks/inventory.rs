@@ -92,8 +92,7 @@ fn parse(path: &Path) -> std::result::Result<Value, String> {
     let text = files::read_text(path).map_err(|problem| problem.message)?;
     match is_toml(path) {
         true => toml::from_str(&text).map_err(|error| format!("It is not valid TOML: {}.", error.message())),
-        false => serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()))
-            .map_err(|error| format!("It is not valid JSON: {error}.")),
+        false => files::parse_commented_json(&text).map_err(|error| format!("It is not valid JSON: {error}.")),
     }
 }
 

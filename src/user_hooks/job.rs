@@ -114,9 +114,9 @@ impl Job {
         let attempt = || {
             let (profile, fixture) = (Profile::load(&self.runtime)?, Fixture::within(directory, self.keep_fixture));
             if self.survey && self.test.name == survey::SESSION_NAME {
-                self.survey(&profile, &fixture)
+                self.survey(profile, &fixture)
             } else {
-                self.test(&profile, &fixture)
+                self.test(profile, &fixture)
             }
         };
         attempt().unwrap_or_else(|problem| self.failed(problem))
@@ -156,22 +156,20 @@ impl Job {
             name: name.to_owned(),
             file: file.to_owned(),
             surface: play.profile.contract.mode(play.surface).to_owned(),
-            status: steps.iter().map(|step| step.status).max().unwrap_or_default(),
             trust_granted: play.profile.users.needs_trust && self.setup.trust != Some(false),
-            steps,
-            ..self.header()
+            ..self.label(TestResult::of(steps))
         }
     }
 
-    fn header(&self) -> TestResult {
+    fn label(&self, result: TestResult) -> TestResult {
         TestResult {
             name: self.test.name.clone(),
             file: self.file.clone(),
             runtime: self.runtime.clone(),
             runtime_version: self.installed.version_line.clone(),
-            surface: self.surface.name().to_owned(),
+            surface: Profile::mode_of(&self.runtime, self.surface),
             confined: self.confined,
-            ..TestResult::default()
+            ..result
         }
     }
 
@@ -180,7 +178,7 @@ impl Job {
             problem.message = format!("{} ({}): {}", self.test.name, self.runtime, problem.message);
         }
         JobResult {
-            tests: vec![TestResult { status: TestStatus::Error, ..self.header() }],
+            tests: vec![self.label(TestResult { status: TestStatus::Error, ..TestResult::default() })],
             problems: vec![problem],
             payloads: Vec::new(),
         }

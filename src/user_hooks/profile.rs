@@ -1,8 +1,9 @@
 //! All that `check` and `test` know of one runtime.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::contract::{Contract, UserContract};
+use crate::plan::Surface;
 use crate::problem::{Problem, Result};
 use crate::runtime::{RUNTIMES, Runtime};
 
@@ -15,19 +16,30 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn load(id: &str) -> Result<Self> {
-        let runtime = RUNTIMES
+    pub fn load(id: &str) -> Result<&'static Self> {
+        static LOADED: [OnceLock<Result<Profile>>; RUNTIMES.len()] = [const { OnceLock::new() }; RUNTIMES.len()];
+        let (runtime, slot) = RUNTIMES
             .iter()
-            .find(|runtime| runtime.id == id)
+            .zip(&LOADED)
+            .find(|(runtime, _)| runtime.id == id)
             .ok_or_else(|| Problem::usage(format!("There is no runtime `{id}`.")))?;
-        let users = UserContract::load(id)?;
-        let contract = users.contract(id)?;
+        slot.get_or_init(|| Self::parse(runtime)).as_ref().map_err(Problem::clone)
+    }
+
+    fn parse(runtime: &'static Runtime) -> Result<Self> {
+        let users = UserContract::load(runtime.id)?;
+        let contract = users.contract(runtime.id)?;
         let dialects = [vec![contract.clone()], contract.load_variants()?].concat();
         Ok(Self { runtime, contract, users, dialects })
     }
 
-    pub fn all() -> Result<Vec<Self>> {
+    pub fn all() -> Result<Vec<&'static Self>> {
         RUNTIMES.iter().map(|runtime| Self::load(runtime.id)).collect()
+    }
+
+    /// What results call a surface of this runtime.
+    pub fn mode_of(id: &str, surface: Surface) -> String {
+        Self::load(id).map_or(surface.name(), |profile| profile.contract.mode(surface)).to_owned()
     }
 
     pub fn event_names(&self) -> impl Iterator<Item = &str> {

@@ -25,7 +25,7 @@ pub struct Request {
 
 /// One runtime's hooks in the project, or in one plugin.
 struct Find {
-    profile: Profile,
+    profile: &'static Profile,
     setup: SetupKeys,
     hooks: Vec<Declared>,
 }
@@ -69,7 +69,7 @@ fn find(request: &Request, options: &Options) -> Result<(PathBuf, Vec<Find>)> {
         plugins.sort();
         for plugin in if plugins.is_empty() { vec![None] } else { plugins.iter().map(Some).collect() } {
             let roots = Roots { workspace: &root, home: home.as_deref(), plugin: plugin.map(PathBuf::as_path) };
-            let hooks = inventory::take(&profile, &roots, asked_for(id))?;
+            let hooks = inventory::take(profile, &roots, asked_for(id))?;
             let relative = |plugin: &PathBuf| {
                 Path::new(".")
                     .join(plugin.strip_prefix(&root).unwrap_or(plugin))
@@ -84,7 +84,7 @@ fn find(request: &Request, options: &Options) -> Result<(PathBuf, Vec<Find>)> {
                 ..SetupKeys::default()
             };
             if !hooks.is_empty() {
-                finds.push(Find { profile: Profile::load(id)?, setup, hooks });
+                finds.push(Find { profile, setup, hooks });
             }
         }
     }
@@ -143,15 +143,12 @@ pub fn check(request: &Request, options: &Options, observer: &dyn Observer) -> R
         if let Some(reason) = &profile.users.cannot_run {
             unlaunched.extend(hooks.iter().map(|hook| {
                 let steps = survey::links(hook.fault.clone(), Some(reason));
-                let status = steps.iter().map(|step| step.status).max().unwrap_or_default();
                 TestResult {
                     name: hook.title(),
                     file: hook.file.clone(),
                     runtime: runtime.0.clone(),
                     runtime_version: crate::report::unknown(),
-                    status,
-                    steps,
-                    ..TestResult::default()
+                    ..TestResult::of(steps)
                 }
             }));
             continue;

@@ -94,6 +94,13 @@ impl Fault {
     }
 }
 
+impl TestResult {
+    /// A test is as good as its worst step.
+    pub fn of(steps: Vec<StepResult>) -> Self {
+        Self { status: steps.iter().map(|step| step.status).max().unwrap_or_default(), steps, ..Self::default() }
+    }
+}
+
 impl StepResult {
     pub fn new(step: impl Into<String>, outcome: Option<StepOutcome>, fault: Option<Fault>) -> Self {
         let status = if fault.is_some() { TestStatus::Fail } else { TestStatus::Pass };

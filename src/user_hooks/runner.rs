@@ -121,7 +121,8 @@ pub fn run(
                 save_payloads: options.save_payloads.is_some(),
             })),
             Err(_) => {
-                let (runtime_version, surface) = (crate::report::unknown(), options.surface.name().to_owned());
+                let (runtime_version, surface) =
+                    (crate::report::unknown(), Profile::mode_of(&runtime.0, options.surface));
                 tests.push(TestResult {
                     name: test.name,
                     file,

@@ -16,7 +16,7 @@ use sandbox::{Sandbox, pinned};
 use super::{Verdict, judge};
 use crate::contract::{Contract, Target};
 use crate::evidence::Evidence;
-use crate::report::{ModelKind, Report, Status};
+use crate::report::{ModelKind, Report, Status, version_in};
 use crate::scenario::{Scenario, Trial};
 
 static CODEX_LIFECYCLE: LazyLock<(Trial, Evidence)> = LazyLock::new(|| {
@@ -30,14 +30,7 @@ fn kept_trials(report: &serde_json::Value) -> Vec<(Trial, Evidence)> {
     let runtime = report["provider"].as_str().unwrap();
     let ids = report["scenarios"].as_array().unwrap().iter();
     let scenarios: Vec<_> = ids.map(|id| Scenario::load(id.as_str().unwrap(), runtime).unwrap()).collect();
-    let target = Target {
-        version: report["runtime_version"]
-            .as_str()
-            .unwrap()
-            .split(' ')
-            .find_map(|word| word.trim_end_matches('.').parse().ok()),
-        ..Target::default()
-    };
+    let target = Target { version: version_in(report["runtime_version"].as_str().unwrap()), ..Target::default() };
     let mut unused = Report::new(runtime, "", ModelKind::Scripted);
     let (batches, _) =
         crate::probe::batches(&Contract::load(runtime).unwrap(), &target, &scenarios, &mut unused).unwrap();
