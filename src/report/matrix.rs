@@ -34,7 +34,17 @@ pub struct Column {
 #[derive(Debug, Serialize)]
 pub struct Group<R> {
     pub name: String,
+    /// One per column.
+    pub tallies: Vec<Tally>,
     pub rows: Vec<R>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    pub passed: usize,
+    pub failed: usize,
+    /// Behaviours, or a payload's fields.
+    pub seen: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -173,10 +183,15 @@ fn scenario_groups(reports: &[Report]) -> Vec<Group<Row>> {
         let distinct = results.map(|cell| (cell.kind == CellKind::Fail, &cell.observed)).collect::<BTreeSet<_>>().len();
         (distinct > 0).then(|| Row { name: name.clone(), differs: distinct > 1, cells })
     };
-    let groups = groups
-        .into_iter()
-        .map(|(name, rows)| Group { name: name.to_owned(), rows: rows.into_iter().filter_map(row).collect() });
-    groups.filter(|group| !group.rows.is_empty()).collect()
+    let group = |(name, rows): (&str, BTreeMap<_, _>)| {
+        let rows: Vec<Row> = rows.into_iter().filter_map(row).collect();
+        let tally = |column: usize| {
+            let count = |kind| rows.iter().filter(|row| row.cells[column].kind == kind).count();
+            Tally { passed: count(CellKind::Pass), failed: count(CellKind::Fail), seen: count(CellKind::Behaviour) }
+        };
+        Group { name: name.to_owned(), tallies: (0..reports.len()).map(tally).collect(), rows }
+    };
+    groups.into_iter().map(group).filter(|group| !group.rows.is_empty()).collect()
 }
 
 fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<Group<FieldRow>> {
@@ -195,20 +210,15 @@ fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<Group<FieldR
         }
     }
     let group = |(name, fields): (String, BTreeMap<&String, Vec<BTreeSet<_>>>)| {
-        let has_event: Vec<_> =
-            (0..reports.len()).map(|index| fields.values().any(|cells| !cells[index].is_empty())).collect();
+        let seen = |column: usize| fields.values().filter(|cells| !cells[column].is_empty()).count();
+        let tallies: Vec<_> =
+            (0..reports.len()).map(|column| Tally { seen: seen(column), ..Tally::default() }).collect();
         let row = |(pointer, cells): (&&String, &Vec<BTreeSet<_>>)| {
-            let differs = cells
-                .iter()
-                .zip(&has_event)
-                .filter(|(_, has)| **has)
-                .map(|(types, _)| types)
-                .collect::<BTreeSet<_>>()
-                .len()
-                > 1;
+            let with_the_event = cells.iter().zip(&tallies).filter(|(_, tally)| tally.seen > 0);
+            let differs = with_the_event.map(|(types, _)| types).collect::<BTreeSet<_>>().len() > 1;
             FieldRow { name: (*pointer).clone(), differs, cells: cells.iter().map(types_text).collect() }
         };
-        Group { name, rows: fields.iter().map(row).collect() }
+        Group { name, rows: fields.iter().map(row).collect(), tallies }
     };
     groups.into_iter().map(group).collect()
 }

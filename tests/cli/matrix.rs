@@ -23,6 +23,10 @@ fn versions_stand_in_order_and_text_stays_text() {
         matrix["scenarios"][0]["rows"].as_array().unwrap().iter().filter(|row| row["differs"] == true).collect();
     assert_eq!(differing.len(), 1);
     assert_eq!(strings(&differing[0]["cells"], "kind"), ["pass", "pass", "fail"]);
+    let tally = |passed, failed| json!({"passed": passed, "failed": failed, "seen": 0});
+    let checks = sample_snapshot()["report"]["checks"].as_array().unwrap().len();
+    let tallies = &matrix["scenarios"][0]["tallies"];
+    assert_eq!([&tallies[0], &tallies[2]], [&tally(checks, 0), &tally(checks - 1, 1)]);
 
     for output in [sandbox.read("work/m.html"), sandbox.read("work/m.md")] {
         assert!(output.contains("&lt;img") && !output.contains("<img") && !output.contains('\u{1b}'));

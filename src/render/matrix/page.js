@@ -12,23 +12,39 @@ const MEANINGS = {
   skipped: "Not tried:",
 };
 
+/** @type {(group: HTMLTableSectionElement) => HTMLButtonElement} */
+const switchOf = (group) => /** @type {HTMLButtonElement} */ (group.querySelector("button"));
+
 /** @returns {void} */
-function filter() {
+function draw() {
   const words = byId("filter").value.toLowerCase().split(/\s+/);
-  let shown = 0;
+  let matches = 0;
   for (const group of table.tBodies) {
-    const [heading, ...rows] = group.rows;
-    for (const row of rows) {
-      const name = `${heading.textContent} ${row.cells[0].textContent}`.toLowerCase();
-      row.hidden =
-        !words.every((word) => name.includes(word)) ||
-        (byId("differences").checked && !row.classList.contains("differs")) ||
-        (byId("failures").checked && !row.querySelector(".fail"));
-      shown += Number(!row.hidden);
-    }
-    group.hidden = rows.every((row) => row.hidden);
+    const [, ...rows] = group.rows;
+    const { textContent: title, ariaExpanded } = switchOf(group);
+    const wanted = new Set(
+      rows.filter(
+        (row) =>
+          words.every((word) => `${title} ${row.cells[0].textContent}`.toLowerCase().includes(word)) &&
+          (!byId("differences").checked || row.classList.contains("differs")) &&
+          (!byId("failures").checked || row.querySelector(".fail")),
+      ),
+    );
+    for (const row of rows) row.hidden = ariaExpanded !== "true" || !wanted.has(row);
+    group.hidden = wanted.size === 0;
+    matches += wanted.size;
   }
-  byId("count").value = `${shown} rows`;
+  byId("count").value = `${matches} rows`;
+}
+
+/**
+ * A filter opens every group, so that no match is out of sight.
+ * @returns {void}
+ */
+function filter() {
+  const narrowed = byId("filter").value.trim() !== "" || byId("differences").checked || byId("failures").checked;
+  for (const group of table.tBodies) switchOf(group).ariaExpanded = String(narrowed);
+  draw();
 }
 
 /**
@@ -50,5 +66,14 @@ function explain(button) {
 }
 
 document.querySelector(".controls")?.addEventListener("input", filter);
-table.addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && explain(target));
-filter();
+table.addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  const heading = target.closest(".group")?.querySelector("button");
+  if (heading) {
+    heading.ariaExpanded = String(heading.ariaExpanded !== "true");
+    draw();
+  } else if (target instanceof HTMLButtonElement) {
+    explain(target);
+  }
+});
+draw();
