@@ -65,19 +65,28 @@ lifecycle() {
   done
 }
 
+# Held to the committed snapshot, so that speed cannot come from a dropped case.
 catalogue() {
   for runtime in "${runtimes[@]}"; do
-    read -r _ times < <(against_floor "$runtime" 1 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all --json)
-    count=$(jq '(.checks | length) + (.behaviours | length)' "$work/out")
-    echo "catalogue $runtime: $(ratio "$times / $count") bare turns for each of $count checks and behaviours"
+    read -r bare _ < <(against_floor "$runtime" "${ROUNDS:-5}" true)
+    taken=$(seconds "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --json \
+      --baseline "snapshots/$runtime-$([ "$runtime" = codex ] && echo exec || echo headless).json")
+    jq -e '.comparison.changes + .comparison.notes == [] and .report.errors == []' "$work/out" >/dev/null
+    count=$(jq '.report | (.checks | length) + (.behaviours | length)' "$work/out")
+    echo "catalogue $runtime: $(ratio "$taken / $bare / $count") bare turns for each of $count results, $(ratio "$taken") s"
   done
 }
 
+# The hook is as cheap as one can be, since its cost is not ours. The last step's `sees` has the control run play all ten.
 user-test() {
-  cp -R examples/shared-rewrite "$work/project"
-  { echo '[[test]]'; echo 'name = "ten steps"'; echo 'steps = ['
-    for _ in $(seq 9); do echo '{ shell = "echo hello" },'; done
-    echo '{ shell = "echo x; git status", sees = "On branch", known_failure = { claude = "control", codex = "control" } }]'
+  mkdir -p "$work"/project/{.claude,.codex}
+  echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"House rules"}}' >"$work/project/reply.json"
+  echo '{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"cat reply.json"}]}]}}' |
+    tee "$work/project/.claude/settings.json" >"$work/project/.codex/hooks.json"
+  {
+    printf '[[test]]\nname = "ten steps"\nsteps = [\n'
+    printf '{ shell = "echo step %s" },\n' 1 2 3 4 5 6 7 8 9
+    echo '{ shell = "echo last", sees = "House rules" }]'
   } >"$work/project/hooks.probe.toml"
   for runtime in claude codex; do
     read -r _ times < <(against_floor "$runtime" "${ROUNDS:-5}" "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")")

@@ -20,11 +20,8 @@ for contract in contracts/*/contract.toml; do
   headless=$(sed -n 's/^headless_mode = "\(.*\)"/\1/p' "$contract")
   for surface in $(grep -m 1 '^surfaces = ' "$contract" | cut -d = -f 2 | tr -d '[],"'); do
     snapshot=snapshots/$runtime-${surface/headless/${headless:-headless}}.json
-    # A surface whose snapshot holds the lifecycle alone stays so; delete the file to take the whole catalogue.
-    scenario=all
-    if [ -f "$snapshot" ] && [ "$(jq '.report.scenarios | length' "$snapshot")" = 1 ]; then scenario=lifecycle; fi
     # A runtime's bug is a FAIL, which is exit 1 and belongs in the snapshot.
-    "$probe" "$runtime" --runtime-version "$version" --surface "$surface" --scenario "$scenario" \
+    "$probe" "$runtime" --runtime-version "$version" --surface "$surface" --scenario all \
       --overwrite-snapshot --save-snapshot "$snapshot" || [ $? = 1 ]
   done
 done
