@@ -43,6 +43,8 @@ pub struct Plan {
     pub may_end_early: bool,
     /// Set when the workspace is a user's: whether it has hooks of theirs, which may need trust.
     pub users_hooks: Option<bool>,
+    /// No other launch, and nobody else, uses the `/tmp` that this one sees.
+    pub owns_slash_tmp: bool,
     /// A user's variables, given as they are.
     pub env: BTreeMap<String, String>,
 }

@@ -96,6 +96,8 @@ impl<'a> Play<'a> {
             hooks: controls.clone(),
             may_end_early: true,
             users_hooks: Some(!declared.is_empty()),
+            // The control run goes on beside another, in the same confinement.
+            owns_slash_tmp: job.confined && purpose != Purpose::Control,
             ..Plan::default()
         };
         plan.setup.add(&profile.users.setup);

@@ -31,6 +31,9 @@ impl Adapter for Codex {
         let mut invocation = Invocation::default();
         let mut settings = json!({
             "sandbox_mode": "workspace-write",
+            // The sandbox makes `.git` and other mount points in each writable root. In a shared /tmp, launches trip
+            // over each other's, and leave them behind.
+            "sandbox_workspace_write": {"exclude_slash_tmp": !plan.owns_slash_tmp},
             "approval_policy": "never",
             "projects": {&places.workspace: {"trust_level": "trusted"}},
             "check_for_update_on_startup": false,
@@ -165,7 +168,7 @@ fn scripted_settings(origin: &str) -> Value {
         }},
         "features": {"plugins": false, "shell_snapshot": false},
         "analytics": {"enabled": false},
-    "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},
+        "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},
         // A login shell would read the real user's profile, and reset PATH.
         "allow_login_shell": false,
     })

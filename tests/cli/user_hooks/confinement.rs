@@ -57,3 +57,11 @@ fn the_workspace_has_no_remotes_and_no_copy_of_build_output() {
     let keys = "check = 'test -z \"$(git remote)\" && test -L out && test -L target && test -L big && ! touch out/x'";
     test(&sandbox, "claude", keys, "{ shell = 'echo forbidden', expect = 'blocked' }", 0);
 }
+
+#[test]
+fn codex_steps_can_write_to_a_private_tmp_only() {
+    let sandbox = guarded("exit 2");
+    test(&sandbox, "codex", "", "{ shell = 'test -w /tmp', exit = 0 }", 0);
+    let unconfined = run(&sandbox, "test", &["codex"], &["--unconfined"]).exits(1).json();
+    assert_cause(&unconfined["tests"], "wrong_exit", "but it was 1");
+}
