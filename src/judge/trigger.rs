@@ -4,6 +4,7 @@ use super::View;
 use crate::evidence::{Ending, Evidence};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::scenario::{Probe, Proof, Trial};
+use crate::step;
 
 /// False for a trial in a shared launch whose turn was ended by an earlier one.
 pub fn was_reached(trial: &Trial, evidence: &Evidence) -> bool {
@@ -31,6 +32,9 @@ impl View<'_> {
         if endings.len() < trial.turns || !endings.iter().all(accepted) {
             return void(Code::Crashed, "the turn did not end as planned");
         }
+        if endings.contains(&Ending::Cut) && trial.calls.last().is_some_and(|call| self.ran_to_its_end(call)) {
+            return void(Code::Crashed, "the runtime did not react to being interrupted");
+        }
         if endings.contains(&Ending::Early) && !self.acting_hook_ran(None) {
             return void(Code::Crashed, "the turn ended early, and no hook had asked for that");
         }
@@ -45,6 +49,11 @@ impl View<'_> {
             Proof::Child => self.evidence.exchanges.iter().any(|exchange| exchange.child_of.as_ref() == Some(&call.id)),
             Proof::Result => result.is_some(),
         }
+    }
+
+    fn ran_to_its_end(&self, call: &Probe) -> bool {
+        let result = self.evidence.calls.get(&call.id).and_then(|seen| seen.result.as_ref());
+        result.is_some_and(|result| result.text.contains(&step::output(&call.id)))
     }
 
     /// True too when no hook was to act, or when the one that was cannot leave a record.

@@ -129,4 +129,9 @@ impl Tui for CopilotTui {
     fn quit_input(&self) -> &'static str {
         "/exit"
     }
+
+    /// Ctrl+C. Esc takes two presses in some versions, and one in others.
+    fn interrupt_key(&self) -> &'static str {
+        "\x03"
+    }
 }

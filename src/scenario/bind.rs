@@ -275,7 +275,7 @@ impl Binding<'_> {
                 }
             }
             Observation::Field { at, .. } | Observation::Same { at, .. } if self.contract.pointer(at).is_none() => {
-                return Err(self.lacks(&format!("a {} field", at.replace('_', " "))));
+                return Err(self.lacks(&format!("the {} field", at.replace('_', " "))));
             }
             _ => {}
         }

@@ -15,10 +15,10 @@ impl Binding<'_> {
         let event = contract
             .events
             .get(&spec.on)
-            .ok_or_else(|| self.lacks(&format!("a {} event", spec.on.replace('_', " "))))?;
+            .ok_or_else(|| self.lacks(&format!("the {} event", spec.on.replace('_', " "))))?;
         target.offers(&event.name, &event.since, &event.surfaces)?;
         let source = spec.source.as_ref().unwrap_or(&contract.default_source);
-        let what = format!("a {source} config source");
+        let what = format!("the {source} config source");
         target.offers(&what, &contract.sources.get(source).ok_or_else(|| self.lacks(&what))?.since, &None)?;
 
         let text = |text| self.reply_text(text, spec, &event.name);

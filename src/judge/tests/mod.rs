@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod catalogue;
 mod lifecycle;
+#[cfg(unix)]
+mod mutation;
 mod privacy;
 #[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
 #[path = "../../../tests/cli/support/sandbox.rs"]
@@ -25,12 +27,15 @@ static CODEX_LIFECYCLE: LazyLock<(Trial, Evidence)> = LazyLock::new(|| {
     kept_trials(&report).remove(0)
 });
 
-/// Each trial of a headless run that kept its fixture, with its evidence.
+/// Each trial of a run that kept its fixture, with its evidence.
 fn kept_trials(report: &serde_json::Value) -> Vec<(Trial, Evidence)> {
     let runtime = report["provider"].as_str().unwrap();
     let ids = report["scenarios"].as_array().unwrap().iter();
     let scenarios: Vec<_> = ids.map(|id| Scenario::load(id.as_str().unwrap(), runtime).unwrap()).collect();
-    let target = Target { version: version_in(report["runtime_version"].as_str().unwrap()), ..Target::default() };
+    let target = Target {
+        version: version_in(report["runtime_version"].as_str().unwrap()),
+        surface: clap::ValueEnum::from_str(report["mode"].as_str().unwrap(), false).unwrap(),
+    };
     let mut unused = Report::new(runtime, "", ModelKind::Scripted);
     let (batches, _) =
         crate::probe::batches(&Contract::load(runtime).unwrap(), &target, &scenarios, &mut unused).unwrap();
