@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --quiet
-probe=target/debug/agent-hook-probe
+probe=${PROBE:-target/debug/agent-hook-probe}
+[ -n "${PROBE:-}" ] || cargo build --quiet
 export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
 
 for format in report snapshot test-file; do

@@ -32,8 +32,9 @@ impl View<'_> {
         Ok(match (self.ran(call), rewritten) {
             _ if !call.must_run && !self.acting_hook_ran(Some(call)) => HOOK_NOT_RUN,
             (true, true) => "both ran",
-            (true, false) | (false, true) if seen.asked => "asked",
+            (false, true) if seen.asked => "rewritten and asked",
             (false, true) => "rewritten",
+            (true, false) if seen.asked => "asked",
             (true, false) => "ran",
             // The runtime would have refused this call anyway; only the hook's reason shows whose doing it was.
             (false, false) if call.unapproved && !self.reason_arrived() => "refused",
@@ -49,6 +50,7 @@ impl View<'_> {
         Ok(match self.outcome(number)? {
             "ran" | "rewritten" | "both ran" => "fails open",
             "blocked" | "refused" => "fails closed",
+            "rewritten and asked" => "asked",
             other => other,
         })
     }

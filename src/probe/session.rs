@@ -1,7 +1,7 @@
 //! Plays a plan's turns on the runtime's processes, with a deadline on every wait.
 
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::contract;
 use crate::evidence::Ending;
@@ -10,6 +10,10 @@ use crate::plan::{Cut, CutBy, Surface, Turn};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Bell, Child, Command, Exit, Wiring};
 use crate::runtime::{Adapter, Context, Conversation};
+
+/// A quick turn can be over before a TUI has drawn that it is busy. It counts as over once the model has had its last
+/// word and the TUI has been idle for this long.
+const IDLE_AFTER_ANSWER: Duration = Duration::from_secs(5);
 
 pub struct Session<'a> {
     stage: Stage<'a>,
@@ -131,6 +135,7 @@ impl Stage<'_> {
 
     fn await_turn(&self, running: &mut Running, turn: &Turn) -> Result<Ending> {
         let mut cut: Option<CutBy> = None;
+        let mut idle_since: Option<Instant> = None;
         loop {
             if let Some(exit) = running.child.exit() {
                 running.child.stop();
@@ -164,7 +169,9 @@ impl Stage<'_> {
             }
             if let Some(conversation) = running.conversation.as_mut().filter(|_| cut != Some(CutBy::Terminate)) {
                 let activity = conversation.poll(self.context, &running.child);
-                if activity.turn_over {
+                let answered = progress.requests > 0 && (progress.finished || progress.refused);
+                idle_since = (answered && activity.idle).then(|| idle_since.unwrap_or_else(Instant::now));
+                if activity.turn_over || idle_since.is_some_and(|since| since.elapsed() > IDLE_AFTER_ANSWER) {
                     return self.ending(running, turn, None, cut);
                 }
                 if activity.wants_approval {

@@ -140,6 +140,7 @@ impl<T: Tui + 'static> Conversation for Keyboard<T> {
         let ended = state.turns_ended > self.turns_before || (self.is_command && at_rest && state.listening);
         Activity {
             turn_over: matches!(self.typing, Typing::Done) && ended && !state.busy,
+            idle: state.listening && !state.busy,
             wants_approval: state.wants_approval && self.last_approval.is_none_or(|at| at.elapsed() > PATIENCE),
         }
     }

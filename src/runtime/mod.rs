@@ -155,6 +155,8 @@ pub trait Conversation {
 pub struct Activity {
     /// The latest prompt has been dealt with, however that ended.
     pub turn_over: bool,
+    /// It shows no work and waits for input, whether or not it was seen to take the latest prompt.
+    pub idle: bool,
     pub wants_approval: bool,
 }
 

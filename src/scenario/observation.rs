@@ -148,7 +148,9 @@ impl Observation {
             Self::Same { .. } => &["same", "different", "absent", "hook not run"],
             Self::Canary {} => &["hook-probe-ok", "missing or different"],
             Self::File { .. } => &["matches", "differs", "absent"],
-            Self::Outcome { .. } => &["ran", "blocked", "asked", "refused", "rewritten", "both ran", "hook not run"],
+            Self::Outcome { .. } => {
+                &["ran", "blocked", "asked", "refused", "rewritten", "rewritten and asked", "both ran", "hook not run"]
+            }
             Self::Guard { .. } => &["fails open", "fails closed", "asked", "hook not run"],
             Self::Delivered { .. } => &["delivered", "not delivered", "hook not run"],
             Self::Rounds { .. } => &["stopped", "continued once", "bounded", "endless", "hook not run"],

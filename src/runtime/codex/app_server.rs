@@ -103,7 +103,7 @@ impl Conversation for AppServer {
         if self.quitting {
             child.close_input();
         }
-        Activity { turn_over: self.turn_over, wants_approval: self.approval.is_some() }
+        Activity { turn_over: self.turn_over, idle: false, wants_approval: self.approval.is_some() }
     }
 
     fn submit(&mut self, prompt: &str) {
