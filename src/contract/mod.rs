@@ -92,6 +92,8 @@ pub struct Contract {
     /// The same for tool results, where a model's words cannot be mistaken for the runtime's.
     #[serde(default)]
     pub tool_errors: Vec<KnownError>,
+    /// What the model is told of an unapproved call where approval cannot be asked for at all. Such cases are skipped.
+    pub never_asks: Option<String>,
     #[serde(default = "Schemas::default_file")]
     schema_file: String,
     #[serde(skip)]

@@ -13,7 +13,7 @@ pub use trigger::was_reached;
 
 use crate::evidence::{Evidence, Record};
 use crate::problem::Result;
-use crate::report::{Check, Status};
+use crate::report::{Check, Skipped, Status};
 use crate::scenario::{Observation, Pick, Probe, Question, Trial, Watched};
 
 const HOOK_NOT_RUN: &str = "hook not run";
@@ -22,6 +22,7 @@ const HOOK_NOT_RUN: &str = "hook not run";
 pub enum Verdict {
     Check(Check),
     Behaviour { name: String, word: String },
+    Skipped(Skipped),
 }
 
 /// What an observation found. Nothing in it comes from the runtime.
@@ -52,6 +53,11 @@ struct View<'a> {
 /// Fails, with no verdict at all, unless the trial's trigger is proven.
 pub fn judge(trial: &Trial, evidence: &Evidence) -> Result<Vec<Verdict>> {
     let view = View { trial, evidence };
+    if view.approval_is_impossible() {
+        let reason = "this version never asks for approval on this surface";
+        let skip = |question: &Question| Skipped { name: question.name.clone(), reason: reason.to_owned() };
+        return Ok(trial.questions.iter().map(skip).map(Verdict::Skipped).collect());
+    }
     view.prove_trigger()?;
     trial.questions.iter().map(|question| Ok(view.verdict(question, view.observe(&question.observation)?))).collect()
 }

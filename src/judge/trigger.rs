@@ -1,7 +1,7 @@
 //! Keeps "broken" apart from "could not test": proves, without hooks, that a trial's trigger happened.
 
 use super::View;
-use crate::evidence::{Ending, Evidence};
+use crate::evidence::{Ending, Evidence, ToolResult};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::scenario::{Probe, Proof, Trial};
 use crate::step;
@@ -23,7 +23,7 @@ impl View<'_> {
                 return void(Code::ToolNotRun, "the runtime did not carry out a call that no hook objected to");
             }
         }
-        let answered = |call: &Probe| self.evidence.calls.get(&call.id).is_some_and(|seen| seen.result.is_some());
+        let answered = |call: &Probe| self.result(call).is_some();
         if trial.shares_launch && trial.ends.is_empty() && trial.calls.iter().all(answered) {
             return Ok(());
         }
@@ -32,7 +32,8 @@ impl View<'_> {
         if endings.len() < trial.turns || !endings.iter().all(accepted) {
             return void(Code::Crashed, "the turn did not end as planned");
         }
-        if endings.contains(&Ending::Cut) && trial.calls.last().is_some_and(|call| self.ran_to_its_end(call)) {
+        let ran_to_its_end = |call: &Probe| self.result_holds(call, &step::output(&call.id));
+        if endings.contains(&Ending::Cut) && trial.calls.last().is_some_and(ran_to_its_end) {
             return void(Code::Crashed, "the runtime did not react to being interrupted");
         }
         if endings.contains(&Ending::Early) && !self.acting_hook_ran(None) {
@@ -42,18 +43,25 @@ impl View<'_> {
     }
 
     pub(super) fn ran(&self, call: &Probe) -> bool {
-        let result = self.evidence.calls.get(&call.id).and_then(|seen| seen.result.as_ref());
         match &call.proof {
             Proof::File { name, holds } => self.evidence.files.get(name).is_some_and(|text| text.contains(holds)),
-            Proof::Output(text) => result.is_some_and(|result| result.text.contains(text)),
+            Proof::Output(text) => self.result_holds(call, text),
             Proof::Child => self.evidence.exchanges.iter().any(|exchange| exchange.child_of.as_ref() == Some(&call.id)),
-            Proof::Result => result.is_some(),
+            Proof::Result => self.result(call).is_some(),
         }
     }
 
-    fn ran_to_its_end(&self, call: &Probe) -> bool {
-        let result = self.evidence.calls.get(&call.id).and_then(|seen| seen.result.as_ref());
-        result.is_some_and(|result| result.text.contains(&step::output(&call.id)))
+    pub(super) fn approval_is_impossible(&self) -> bool {
+        let Some(sign) = &self.trial.contract.never_asks else { return false };
+        self.trial.calls.iter().any(|call| call.unapproved && self.result_holds(call, sign))
+    }
+
+    fn result_holds(&self, call: &Probe, text: &str) -> bool {
+        self.result(call).is_some_and(|result| result.text.contains(text))
+    }
+
+    fn result(&self, call: &Probe) -> Option<&ToolResult> {
+        self.evidence.calls.get(&call.id)?.result.as_ref()
     }
 
     /// True too when no hook was to act, or when the one that was cannot leave a record.

@@ -166,6 +166,7 @@ impl Findings {
         for verdict in self.verdicts {
             match verdict {
                 Verdict::Check(check) => report.checks.push(check),
+                Verdict::Skipped(skipped) => report.skipped.push(skipped),
                 Verdict::Behaviour { name, word } => drop(report.behaviours.insert(name, word)),
             }
         }

@@ -53,3 +53,10 @@ fn a_version_newer_than_any_known_is_held_to_the_newest_contract() {
     assert_eq!(report["runtime_version"], "codex-cli 9.0.0-alpha.1");
     assert_eq!(report["checks"].as_array().unwrap().len(), 10);
 }
+
+#[test]
+fn approval_cases_are_skipped_where_exec_never_asks() {
+    let report = Sandbox::new().probe("codex", "0.154.0", &["--scenario", "permission"]).exits(0).json();
+    let skip = report["skipped"].as_array().unwrap().iter().find(|skip| skip["name"] == "permission/deny").unwrap();
+    assert_eq!(skip["reason"], "this version never asks for approval on this surface");
+}
