@@ -11,6 +11,8 @@ pub struct Evidence {
     pub records: Vec<Record>,
     /// Requests to the scripted model, side requests left out.
     pub exchanges: Vec<Exchange>,
+    /// The model was asked for a summary, which shows a compaction without any hook.
+    pub summarised: bool,
     /// The calls that the model made, by id.
     pub calls: BTreeMap<String, CallSeen>,
     /// The canary and the steps' receipts, by file name.

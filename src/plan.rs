@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// What the model says when a runtime compacts.
+pub const SUMMARY: &str = "A summary.";
 pub const CANARY_FILE: &str = ".agent-hook-probe-output";
 pub const CANARY_TEXT: &str = "hook-probe-ok";
 pub const CANARY_COMMAND: &str = "echo hook-probe-ok > .agent-hook-probe-output";

@@ -59,6 +59,8 @@ pub struct Contract {
     /// What reports call the headless surface, if not `headless`.
     pub headless_mode: Option<String>,
     pub default_source: String,
+    /// For an entry that some versions reject together with its whole file.
+    pub spare_source: Option<String>,
     /// Where hooks go in a live run, if the default source is one of the user's own files.
     pub live_source: Option<String>,
     /// By the key that scenarios use.

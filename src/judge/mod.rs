@@ -53,8 +53,7 @@ struct View<'a> {
 /// Fails, with no verdict at all, unless the trial's trigger is proven.
 pub fn judge(trial: &Trial, evidence: &Evidence) -> Result<Vec<Verdict>> {
     let view = View { trial, evidence };
-    if view.approval_is_impossible() {
-        let reason = "this version never asks for approval on this surface";
+    if let Some(reason) = view.reason_to_skip() {
         let skip = |question: &Question| Skipped { name: question.name.clone(), reason: reason.to_owned() };
         return Ok(trial.questions.iter().map(skip).map(Verdict::Skipped).collect());
     }

@@ -51,9 +51,21 @@ impl View<'_> {
         }
     }
 
-    pub(super) fn approval_is_impossible(&self) -> bool {
-        let Some(sign) = &self.trial.contract.never_asks else { return false };
-        self.trial.calls.iter().any(|call| call.unapproved && self.result_holds(call, sign))
+    /// Why the trigger could not be had from this build, where only a run can show that.
+    pub(super) fn reason_to_skip(&self) -> Option<&'static str> {
+        let (trial, contract) = (self.trial, &self.trial.contract);
+        let never_asks =
+            |sign: &String| trial.calls.iter().any(|call| call.unapproved && self.result_holds(call, sign));
+        if contract.never_asks.as_ref().is_some_and(never_asks) {
+            return Some("this version never asks for approval on this surface");
+        }
+        let heard_of_compaction = trial.hooks.iter().any(|hook| {
+            let on = |key| contract.events.get(key).is_some_and(|event| event.name == hook.event);
+            (on("pre_compact") || on("post_compact")) && !self.records_of(hook, None).is_empty()
+        });
+        let ignored = trial.fills_context && !self.evidence.summarised && !heard_of_compaction;
+        (ignored && self.prove_trigger().is_ok())
+            .then_some("this version did not compact a context that was reported full")
     }
 
     fn result_holds(&self, call: &Probe, text: &str) -> bool {

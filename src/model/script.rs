@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::{Answer, Caller, NativeCall, Request};
 use crate::evidence::{CallSeen, Exchange};
-use crate::plan::{Call, Step};
+use crate::plan::{Call, SUMMARY, Step};
 
 /// Answers beyond the script's end, after which a loop counts as endless.
 const MOST_ROUNDS: usize = 15;
@@ -50,6 +50,7 @@ pub(super) struct Script {
     wire_calls: usize,
     pub progress: Progress,
     pub exchanges: Vec<Exchange>,
+    pub summarised: bool,
     pub calls: BTreeMap<String, CallSeen>,
 }
 
@@ -63,6 +64,7 @@ impl Script {
             wire_calls: 0,
             progress: Progress::default(),
             exchanges: Vec::new(),
+            summarised: false,
             calls: BTreeMap::new(),
         }
     }
@@ -84,6 +86,7 @@ impl Script {
 
     pub fn respond(&mut self, request: &Request) -> Move {
         if let Some(text) = self.caller.side_answer(request) {
+            self.summarised |= text.contains(SUMMARY);
             return Move::Answer(Answer::Text(text));
         }
         let holds_task = |thread: &Thread| {

@@ -1,6 +1,5 @@
 //! The HTTP side of the scripted model. It doubles as a proxy that refuses everything.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
@@ -16,7 +15,7 @@ use tokio::sync::oneshot;
 
 use super::script::{Move, Progress, Script};
 use super::{Body, Caller, Wire};
-use crate::evidence::{CallSeen, Exchange};
+use crate::evidence::Evidence;
 use crate::plan::Step;
 use crate::process::{Bell, lock};
 
@@ -68,9 +67,12 @@ impl Server {
         lock(&self.shared.script).note_approval();
     }
 
-    pub fn finish(self) -> (Vec<Exchange>, BTreeMap<String, CallSeen>) {
+    /// Hands over what the model saw.
+    pub fn finish(self, evidence: &mut Evidence) {
         let mut script = lock(&self.shared.script);
-        (std::mem::take(&mut script.exchanges), std::mem::take(&mut script.calls))
+        evidence.exchanges = std::mem::take(&mut script.exchanges);
+        evidence.calls = std::mem::take(&mut script.calls);
+        evidence.summarised = script.summarised;
     }
 }
 

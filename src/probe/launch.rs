@@ -107,7 +107,9 @@ impl Launcher<'_> {
         if let (true, Some(child)) = (plan.live, last_process) {
             live::prove_call(adapter, &context, &child.output(), &mut evidence)?;
         }
-        (evidence.exchanges, evidence.calls) = model.map_or((Vec::new(), evidence.calls), Server::finish);
+        if let Some(model) = model {
+            model.finish(&mut evidence);
+        }
         if self.fixture.keep {
             places
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;

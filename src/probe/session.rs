@@ -207,8 +207,14 @@ impl Stage<'_> {
         if progress.refused && (clean || planned_exit) {
             return Ok(Ending::ModelError);
         }
-        // A hook that is meant to stop a call may well make the runtime complain of that.
-        let planned = |problem: &Problem| problem.code == Code::ToolNotRun && self.context.plan.may_end_early;
+        // A hook that is meant to stop a call may well make the runtime complain of that, and one that spoils a case's
+        // prompt may make it blame a model that it never asked.
+        let plan = self.context.plan;
+        let never_asked = progress.requests == 0 && !plan.live && plan.users_hooks.is_none();
+        let planned = |problem: &Problem| {
+            plan.may_end_early
+                && (problem.code == Code::ToolNotRun || (problem.code == Code::ModelError && never_asked))
+        };
         let went_well = finished && clean && !self.context.plan.live;
         let errors = self.context.contract.errors.iter().filter(|known| known.despite_success || !went_well);
         let complaint = contract::recognise(errors, &self.adapter.complaints(self.context, &running.child.output()));

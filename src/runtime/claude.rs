@@ -8,7 +8,7 @@ use super::context::MADE_UP_KEY;
 use super::keyboard::{Keyboard, Tui, TuiState};
 use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Surface, Trust, Turn};
+use crate::plan::{SUMMARY, Surface, Trust, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
 
@@ -98,7 +98,7 @@ impl Adapter for Claude {
         let asks = |sign| last_message.is_some_and(|message| message.to_string().contains(sign));
         match () {
             () if asks("<summary>") && asks("create a detailed summary") => {
-                Some("<summary>A summary.</summary>".to_owned())
+                Some(format!("<summary>{SUMMARY}</summary>"))
             }
             () if request.tools.is_empty() || asks("SUGGESTION MODE") => Some(json!({"title": "Probe"}).to_string()),
             () => None,

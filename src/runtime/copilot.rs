@@ -6,7 +6,7 @@ use super::context::MADE_UP_KEY;
 use super::keyboard::{Keyboard, Tui, TuiState};
 use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Hook, Surface, Trust, Turn};
+use crate::plan::{Hook, SUMMARY, Surface, Trust, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
 use crate::template;
@@ -84,7 +84,7 @@ impl Adapter for Copilot {
     }
 
     fn side_answer(&self, request: &Request) -> Option<String> {
-        (request.body["tool_choice"] == "none" || request.tools.is_empty()).then(|| "A summary.".to_owned())
+        (request.body["tool_choice"] == "none" || request.tools.is_empty()).then(|| SUMMARY.to_owned())
     }
 }
 

@@ -6,7 +6,7 @@ use super::context::MADE_UP_KEY;
 use super::keyboard::{Keyboard, Tui, TuiState};
 use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Hook, Surface, Trust, Turn};
+use crate::plan::{Hook, SUMMARY, Surface, Trust, Turn};
 use crate::problem::Result;
 use crate::process::{Output, Screen};
 
@@ -97,7 +97,7 @@ impl Adapter for Gemini {
         request
             .tools
             .is_empty()
-            .then(|| if wants_json { verdict() } else { "<state_snapshot>A summary.</state_snapshot>".to_owned() })
+            .then(|| if wants_json { verdict() } else { format!("<state_snapshot>{SUMMARY}</state_snapshot>") })
     }
 }
 

@@ -161,6 +161,7 @@ impl Binding<'_> {
         let plain = case.turns.is_empty() && !calls.probes.is_empty() && !case.alone;
         let shares_launch =
             plain && watched.iter().all(|hook| hook.per_call) && case.hooks.iter().all(|hook| hook.nth.is_none());
+        let fills_context = calls.specs.iter().any(|step| step.input_tokens.is_some());
         let trial = Trial {
             scenario: self.scenario.id.clone(),
             title: self.with_variant(&self.scenario.name_of(case, "self"), '@'),
@@ -171,6 +172,7 @@ impl Binding<'_> {
             twins,
             turns: turns.len(),
             ends: case.ends.clone(),
+            fills_context,
             shares_launch,
             questions: Vec::new(),
         };

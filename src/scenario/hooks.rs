@@ -17,7 +17,8 @@ impl Binding<'_> {
             .get(&spec.on)
             .ok_or_else(|| self.lacks(&format!("the {} event", spec.on.replace('_', " "))))?;
         target.offers(&event.name, &event.since, &event.surfaces)?;
-        let source = spec.source.as_ref().unwrap_or(&contract.default_source);
+        let spare = contract.spare_source.as_ref().filter(|_| spec.apart);
+        let source = spec.source.as_ref().or(spare).unwrap_or(&contract.default_source);
         let what = format!("the {source} config source");
         target.offers(&what, &contract.sources.get(source).ok_or_else(|| self.lacks(&what))?.since, &None)?;
 

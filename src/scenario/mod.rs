@@ -97,6 +97,8 @@ pub struct HookSpec {
     /// Register it under this literal event name instead.
     pub event: Option<String>,
     pub source: Option<String>,
+    /// Goes into the contract's `spare_source`, if it has one.
+    pub apart: bool,
     pub matcher: Option<String>,
     pub timeout: Option<u64>,
     pub missing: bool,

@@ -14,6 +14,7 @@ pub fn assert_every_check_can_fail(report: &Value) {
     let (mut tried, mut cannot_fail) = (0, Vec::new());
     for (trial, mut evidence) in kept_trials(report) {
         assert_an_ignored_interrupt_gives_no_verdict(&trial, &evidence);
+        assert_no_compaction_fails_nothing(&trial, &evidence);
         evidence
             .exchanges
             .iter_mut()
@@ -45,6 +46,13 @@ fn assert_an_ignored_interrupt_gives_no_verdict(trial: &Trial, evidence: &Eviden
     changed.calls.get_mut(&call.id).unwrap().result =
         Some(ToolResult { text: step::output(&call.id), is_error: false });
     assert_eq!(failures(trial, &changed), None, "{}", trial.title);
+}
+
+fn assert_no_compaction_fails_nothing(trial: &Trial, evidence: &Evidence) {
+    if trial.fills_context && trial.ends.is_empty() {
+        let without = Evidence { summarised: false, records: Vec::new(), ..evidence.clone() };
+        assert!(judge(trial, &without).unwrap().iter().all(|verdict| matches!(verdict, Verdict::Skipped(_))));
+    }
 }
 
 fn changes(trial: &Trial, evidence: &Evidence) -> Vec<Change> {

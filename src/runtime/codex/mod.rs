@@ -15,7 +15,7 @@ use super::context::MADE_UP_KEY;
 use super::keyboard::Keyboard;
 use super::{Adapter, Context, Conversation, Invocation, PLUGIN_DIRECTORY, hook_config, json_lines};
 use crate::model::{NativeCall, Request};
-use crate::plan::{Action, CANARY_FILE, Surface, Trust, Turn};
+use crate::plan::{Action, CANARY_FILE, SUMMARY, Surface, Trust, Turn};
 use crate::problem::{Problem, Result};
 use crate::process::{Command, Output};
 
@@ -142,7 +142,7 @@ impl Adapter for Codex {
             return Some(json!({"title": "Probe"}).to_string());
         }
         let metadata = request.body["client_metadata"]["x-codex-turn-metadata"].as_str().unwrap_or_default();
-        (request.tools.is_empty() || metadata.contains(r#""compaction":{"#)).then(|| "A summary.".to_owned())
+        (request.tools.is_empty() || metadata.contains(r#""compaction":{"#)).then(|| SUMMARY.to_owned())
     }
 
     fn indirect_call(&self, templated: &NativeCall, request: &Request) -> Option<NativeCall> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::context::MADE_UP_KEY;
 use super::{Adapter, Context, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::Turn;
+use crate::plan::{SUMMARY, Turn};
 use crate::problem::Result;
 
 const PLUGIN: &str = include_str!("plugin.mjs");
@@ -63,7 +63,7 @@ impl Adapter for OpenCode {
     }
 
     fn side_answer(&self, request: &Request) -> Option<String> {
-        request.tools.is_empty().then(|| "A summary.".to_owned())
+        request.tools.is_empty().then(|| SUMMARY.to_owned())
     }
 }
 
