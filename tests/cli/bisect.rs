@@ -18,6 +18,13 @@ fn it_finds_the_release_that_mended_the_trust_flag() {
 }
 
 #[test]
+#[ignore = "fetches gigabytes: run with `cargo test -- --ignored`"]
+fn it_finds_the_same_release_in_a_long_range() {
+    let found = bisect("0.154.0", "0.137.0", "SessionStart").exits(0).json();
+    assert_eq!([&found["bad"], &found["good"]], ["0.140.0", "0.141.0"]);
+}
+
+#[test]
 fn ends_that_do_not_show_the_difference_are_refused() {
     for (good, bad, name, why) in [
         ("0.140.0", "0.141.0", "Stop", "is FAIL on 0.140.0"),
