@@ -2,16 +2,17 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
-
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 
 use crate::support::*;
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_process_and_no_fixture_remains_however_the_run_ends() {
+    use std::process::Stdio;
+
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
+
     let real = format!("exec {} \"$@\"", quoted(&installed("codex")));
     let endings = [
         (real.as_str(), None, "180", 0),

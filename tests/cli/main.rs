@@ -1,4 +1,5 @@
 //! Tests of the real binary on the real runtimes, in one executable so that it is linked once.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "some helpers serve only the Linux tests"))]
 
 #[cfg(unix)]
 mod action;
