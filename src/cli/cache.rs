@@ -2,14 +2,15 @@
 
 use indicatif::DecimalBytes;
 use semver::Version;
+use serde::Serialize;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::install::{self, cache};
+use crate::install::cache;
 use crate::problem::Result;
 use crate::render::terminal;
 use crate::report::SCHEMA_VERSION;
-use crate::runtime::RUNTIMES;
+use crate::runtime;
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
@@ -27,11 +28,30 @@ enum Action {
     /// Remove fetched builds
     Clean {
         /// Only this runtime's
-        #[arg(value_parser = RUNTIMES.iter().map(|runtime| runtime.id).collect::<Vec<_>>())]
+        #[arg(value_parser = runtime::ids())]
         runtime: Option<String>,
         /// Only this version
         version: Option<Version>,
     },
+}
+
+#[derive(Serialize)]
+struct Holding {
+    runtime: &'static str,
+    /// None for what the runtime unpacked, which its versions share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<Version>,
+    bytes: u64,
+}
+
+fn holdings(runtime: &'static str, only: Option<&Version>) -> Result<Vec<Holding>> {
+    let mut holdings = Vec::new();
+    for version in cache::versions(runtime)?.into_iter().filter(|version| only.is_none_or(|only| only == version)) {
+        holdings.push(Holding { runtime, bytes: cache::build_size(runtime, &version)?, version: Some(version) });
+    }
+    let bytes = if only.is_none() { cache::unpacked_size(runtime)? } else { 0 };
+    holdings.extend((bytes > 0).then_some(Holding { runtime, version: None, bytes }));
+    Ok(holdings)
 }
 
 pub fn run(arguments: &Arguments) -> Result<Conclusion> {
@@ -39,30 +59,24 @@ pub fn run(arguments: &Arguments) -> Result<Conclusion> {
         Action::List => (None, None, false),
         Action::Clean { runtime, version } => (runtime.as_deref(), version.as_ref(), true),
     };
-    let mut builds = Vec::new();
-    for runtime in RUNTIMES.iter().filter(|runtime| only_runtime.is_none_or(|id| id == runtime.id)) {
-        for version in
-            cache::versions(runtime.id)?.into_iter().filter(|version| only_version.is_none_or(|only| only == version))
-        {
-            builds.push((runtime.id, cache::size(runtime.id, &version)?, version));
-        }
+    let mut held = Vec::new();
+    for runtime in runtime::ids().into_iter().filter(|id| only_runtime.is_none_or(|only| only == *id)) {
+        held.extend(holdings(runtime, only_version)?);
         if cleans {
-            cache::remove(runtime.id, only_version)?;
+            cache::remove(runtime, only_version)?;
         }
     }
-    let (root, total) = (install::cache::root()?, DecimalBytes(builds.iter().map(|(_, bytes, _)| bytes).sum()));
+    let (root, total) = (cache::root()?, DecimalBytes(held.iter().map(|holding| holding.bytes).sum()));
     let mut rows = vec![["RUNTIME", "VERSION", "SIZE"].map(str::to_owned).to_vec()];
-    rows.extend(builds.iter().map(|(runtime, bytes, version)| {
-        vec![(*runtime).to_owned(), version.to_string(), DecimalBytes(*bytes).to_string()]
+    rows.extend(held.iter().map(|Holding { runtime, version, bytes }| {
+        let version = version.as_ref().map_or("unpacked".to_owned(), Version::to_string);
+        vec![(*runtime).to_owned(), version, DecimalBytes(*bytes).to_string()]
     }));
-    let table = if builds.is_empty() { String::new() } else { terminal::table(&rows) + "\n\n" };
+    let table = if held.is_empty() { String::new() } else { terminal::table(&rows) + "\n\n" };
     let text = format!("{table}{} {total} in {}", if cleans { "Removed" } else { "Builds take" }, root.display());
-    let builds: Vec<_> = builds
-        .iter()
-        .map(|(runtime, bytes, version)| json!({"runtime": runtime, "version": version, "bytes": bytes}))
-        .collect();
+    let (builds, unpacked): (Vec<_>, Vec<_>) = held.iter().partition(|holding| holding.version.is_some());
     Ok(Conclusion {
-        json: json!({"schema_version": SCHEMA_VERSION, "directory": root.to_string_lossy(), "builds": builds}),
+        json: json!({"schema_version": SCHEMA_VERSION, "directory": root.to_string_lossy(), "builds": builds, "unpacked": unpacked}),
         ..Conclusion::of_text(text)
     })
 }

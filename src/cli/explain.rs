@@ -6,7 +6,7 @@ use super::conclusion::Conclusion;
 use crate::problem::{Code, Problem, Result};
 use crate::render;
 use crate::report::SCHEMA_VERSION;
-use crate::runtime::RUNTIMES;
+use crate::runtime;
 use crate::scenario::reference::{self, Entry};
 
 #[derive(clap::Args, Debug)]
@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn entries() -> Result<Vec<Entry>> {
-    reference::entries(&RUNTIMES.iter().map(|runtime| runtime.id).collect::<Vec<_>>())
+    reference::entries(&runtime::ids())
 }
 
 pub fn without_variant(name: &str) -> &str {

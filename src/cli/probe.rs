@@ -37,13 +37,23 @@ pub struct Launching {
     pub keep_fixture: bool,
 }
 
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
-}
-
 impl Launching {
     pub fn jobs(&self) -> usize {
-        self.jobs.map_or_else(cores, NonZeroUsize::get)
+        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// For a scripted run.
+    pub fn options(&self, choice: Choice, scenarios: Vec<String>) -> Options {
+        Options {
+            choice,
+            surface: self.surface,
+            scenarios,
+            live: false,
+            model: None,
+            timeout: Duration::from_secs(self.timeout),
+            jobs: self.jobs(),
+            keep_fixture: self.keep_fixture,
+        }
     }
 }
 
@@ -95,16 +105,8 @@ impl Arguments {
         scenarios.sort_by_key(|id| (id != scenario::LIFECYCLE, id.clone()));
         scenarios.dedup();
         let fetched = self.runtime_version.clone().map(Choice::Fetch);
-        Options {
-            choice: fetched.or(self.executable.clone().map(Choice::Executable)).unwrap_or(Choice::OnPath),
-            surface: self.launching.surface,
-            scenarios,
-            live: self.live,
-            model: self.model.clone(),
-            timeout: Duration::from_secs(self.launching.timeout),
-            jobs: self.launching.jobs(),
-            keep_fixture: self.launching.keep_fixture,
-        }
+        let choice = fetched.or(self.executable.clone().map(Choice::Executable)).unwrap_or(Choice::OnPath);
+        Options { live: self.live, model: self.model.clone(), ..self.launching.options(choice, scenarios) }
     }
 }
 

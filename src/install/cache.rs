@@ -1,6 +1,6 @@
 //! The cache: `runtimes/<runtime>/<version>/` for fetched builds, and `unpacked/<runtime>/` for what one unpacks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 
@@ -36,14 +36,18 @@ pub fn versions(runtime: &str) -> Result<Vec<Version>> {
     Ok(versions)
 }
 
-pub fn size(runtime: &str, version: &Version) -> Result<u64> {
-    let entries =
-        ignore::WalkBuilder::new(shelf(runtime)?.join(version.to_string())).standard_filters(false).build().flatten();
-    Ok(entries
-        .filter_map(|entry| entry.metadata().ok())
-        .filter(std::fs::Metadata::is_file)
-        .map(|metadata| metadata.len())
-        .sum())
+pub fn build_size(runtime: &str, version: &Version) -> Result<u64> {
+    Ok(size(&shelf(runtime)?.join(version.to_string())))
+}
+
+/// Of what all versions of a runtime have unpacked or compiled.
+pub fn unpacked_size(runtime: &str) -> Result<u64> {
+    Ok(size(&unpacked(runtime)?))
+}
+
+fn size(directory: &Path) -> u64 {
+    let entries = ignore::WalkBuilder::new(directory).standard_filters(false).build().flatten();
+    entries.filter_map(|entry| entry.metadata().ok()).filter(std::fs::Metadata::is_file).map(|file| file.len()).sum()
 }
 
 /// Removes only directories of our own, since the cache may have been pointed at one that holds other things.

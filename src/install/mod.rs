@@ -51,7 +51,7 @@ pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<
     Ok(Installed { program, version_line: version.as_ref().map_or_else(crate::report::unknown, line), version })
 }
 
-/// Has a runtime that unpacks itself into the cache do so now, while the cache can still be written.
+/// Has a runtime that unpacks or compiles itself into the cache do so now: a confined launch cannot write there.
 pub fn unpack(contract: &Contract, installed: &Installed) -> Result<()> {
     let done = cache::unpacked(&contract.id)?
         .join(format!(".ready-{}", installed.version.as_ref().map(Version::to_string).unwrap_or_default()));

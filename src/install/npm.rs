@@ -17,8 +17,7 @@ pub const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
 
 pub fn fetch(contract: &Contract, wanted: &str) -> Result<PathBuf> {
     let package = package(contract)?;
-    let shelf = cache::shelf(&contract.id)?;
-    fs::create_dir_all(&shelf).map_err(cache::problem)?;
+    let shelf = made_shelf(contract)?;
     let version = exact_version(package, wanted, &shelf)?;
     let directory = shelf.join(version.to_string());
     if program_in(contract, &directory).is_err() {
@@ -39,6 +38,12 @@ fn package(contract: &Contract) -> Result<&str> {
         .ok_or_else(|| Problem::new(Code::Unsupported, message, "Install it, and name it with --executable."))
 }
 
+fn made_shelf(contract: &Contract) -> Result<PathBuf> {
+    let shelf = cache::shelf(&contract.id)?;
+    fs::create_dir_all(&shelf).map_err(cache::problem)?;
+    Ok(shelf)
+}
+
 fn exact_version(package: &str, wanted: &str, shelf: &Path) -> Result<Version> {
     if let Ok(version) = wanted.trim_start_matches('v').parse() {
         return Ok(version);
@@ -51,12 +56,11 @@ fn exact_version(package: &str, wanted: &str, shelf: &Path) -> Result<Version> {
 }
 
 pub fn published_versions(contract: &Contract) -> Result<Vec<Version>> {
-    let answer = view(&[package(contract)?, "versions", "--json"], &cache::shelf(&contract.id)?)?;
+    let answer = view(&[package(contract)?, "versions", "--json"], &made_shelf(contract)?)?;
     serde_json::from_str(&answer).map_err(|_| failed("npm did not list the package's versions."))
 }
 
 fn view(question: &[&str], shelf: &Path) -> Result<String> {
-    fs::create_dir_all(shelf).map_err(cache::problem)?;
     let scratch = tempfile::Builder::new().prefix(".view-").tempdir_in(shelf).map_err(cache::problem)?;
     npm(&[&["view"], question].concat(), scratch.path())
 }

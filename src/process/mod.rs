@@ -17,7 +17,8 @@ use std::time::{Duration, Instant};
 
 pub use child::{Child, Exit, Output};
 pub use platform::{
-    HAS_PTY, INHERITED_VARIABLES, cache_home, die_by_signal, end_strays, link_file, make_private, shell_command,
+    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, cache_home, die_by_signal, end_strays, link_file,
+    make_private, shell_command,
 };
 pub use screen::Screen;
 #[cfg(unix)]

@@ -12,6 +12,9 @@ use nix::unistd::{Pid, setsid};
 pub use strays::{adopt_orphans, end_strays};
 
 pub const HAS_PTY: bool = true;
+pub const LINKS_ARE_SYMBOLIC: bool = true;
+/// Where an absolute path starts when nothing says more.
+pub const DEFAULT_ROOT: &str = "/";
 /// What a program needs from the user's environment merely to start.
 pub const INHERITED_VARIABLES: &[&str] = &["PATH", "LD_LIBRARY_PATH", "USER", "LOGNAME"];
 

@@ -9,6 +9,9 @@ use win32job::{ExtendedLimitInfo, Job};
 use super::lock;
 
 pub const HAS_PTY: bool = false;
+pub const LINKS_ARE_SYMBOLIC: bool = false;
+/// Where an absolute path starts when nothing says more.
+pub const DEFAULT_ROOT: &str = r"C:\";
 /// What a program needs from the user's environment merely to start.
 pub const INHERITED_VARIABLES: &[&str] = &[
     "PATH",

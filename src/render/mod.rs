@@ -9,6 +9,7 @@ pub mod matrix;
 pub mod progress;
 pub mod reference;
 pub mod terminal;
+pub mod tracker;
 pub mod user_tests;
 
 /// Makes control and direction characters visible, so that text from a file cannot drive a terminal or fake a line.

@@ -8,7 +8,7 @@ use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
 use crate::plan::{Hook, SUMMARY, Surface, Trust, Turn};
 use crate::problem::{Code, Problem, Result};
-use crate::process::Screen;
+use crate::process::{LINKS_ARE_SYMBOLIC, Screen};
 use crate::template;
 
 const CONFIG_DIRECTORY: &str = "${home}/.copilot";
@@ -51,7 +51,10 @@ impl Adapter for Copilot {
         // Copilot follows the step program's link, and asks about any path outside the workspace.
         let step_program = std::fs::canonicalize(std::env::current_exe()?)?;
         invocation.args(
-            step_program.parent().filter(|_| cfg!(unix)).map(|directory| format!("--add-dir={}", directory.display())),
+            step_program
+                .parent()
+                .filter(|_| LINKS_ARE_SYMBOLIC)
+                .map(|directory| format!("--add-dir={}", directory.display())),
         );
         let folders: Vec<_> = trusted.then_some(&places.workspace).into_iter().collect();
         let mut config = context.with_case_settings(json!({"trustedFolders": folders, "trusted_folders": folders}));
@@ -130,7 +133,7 @@ impl Tui for CopilotTui {
         "/exit"
     }
 
-    /// Ctrl+C. Esc takes two presses in some versions, and one in others.
+    /// Ctrl+C, because Esc takes two presses.
     fn interrupt_key(&self) -> &'static str {
         "\x03"
     }

@@ -20,7 +20,7 @@ pub use tools::Tools;
 
 use crate::model::{NativeCall, Request};
 use crate::plan::{Action, Turn};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::process::{Child, Command, Output};
 
 /// Where a launch keeps the plugin under test.
@@ -35,6 +35,17 @@ pub struct Runtime {
     pub adapter: &'static dyn Adapter,
     /// Reads what a finished launch logged about users' hooks.
     pub hook_log: fn(&Places) -> HookLog,
+}
+
+impl Runtime {
+    pub fn named(id: &str) -> Result<&'static Self> {
+        let unknown = || Problem::usage(format!("There is no runtime `{id}`; choose from {}.", ids().join(", ")));
+        RUNTIMES.iter().find(|runtime| runtime.id == id).ok_or_else(unknown)
+    }
+}
+
+pub fn ids() -> Vec<&'static str> {
+    RUNTIMES.iter().map(|runtime| runtime.id).collect()
 }
 
 pub const RUNTIMES: &[Runtime] = &[

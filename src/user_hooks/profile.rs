@@ -1,6 +1,7 @@
 //! All that `check` and `test` know of one runtime.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::contract::{Contract, UserContract};
 use crate::plan::Surface;
@@ -17,13 +18,10 @@ pub struct Profile {
 
 impl Profile {
     pub fn load(id: &str) -> Result<&'static Self> {
-        static LOADED: [OnceLock<Result<Profile>>; RUNTIMES.len()] = [const { OnceLock::new() }; RUNTIMES.len()];
-        let (runtime, slot) = RUNTIMES
-            .iter()
-            .zip(&LOADED)
-            .find(|(runtime, _)| runtime.id == id)
-            .ok_or_else(|| Problem::usage(format!("There is no runtime `{id}`.")))?;
-        slot.get_or_init(|| Self::parse(runtime)).as_ref().map_err(Problem::clone)
+        static LOADED: LazyLock<BTreeMap<&str, OnceLock<Result<Profile>>>> =
+            LazyLock::new(|| RUNTIMES.iter().map(|runtime| (runtime.id, OnceLock::new())).collect());
+        let runtime = Runtime::named(id)?;
+        LOADED[runtime.id].get_or_init(|| Self::parse(runtime)).as_ref().map_err(Problem::clone)
     }
 
     fn parse(runtime: &'static Runtime) -> Result<Self> {

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::*;
 
 fn bisect(good: &str, bad: &str, name: &str) -> Run {
@@ -54,12 +56,14 @@ fn the_cache_is_listed_and_cleaned_of_our_own_things_only() {
                 .env("AGENT_HOOK_PROBE_CACHE", sandbox.root.join("cache")),
         )
         .exits(0)
-        .json()["builds"]
-            .take()
+        .json()
     };
-    assert_eq!(strings(&cache(&["list"]), "version"), ["0.9.0", "0.10.0", "2.0.0"]);
-    assert_eq!(cache(&["clean", "codex", "0.9.0"])[0]["bytes"], 4);
-    assert_eq!(strings(&cache(&["clean"]), "version"), ["0.10.0", "2.0.0"]);
+    assert_eq!(strings(&cache(&["list"])["builds"], "version"), ["0.9.0", "0.10.0", "2.0.0"]);
+    assert_eq!(cache(&["clean", "codex", "0.9.0"])["builds"][0]["bytes"], 4);
+    assert_eq!(cache(&["clean", "copilot", "1.0.0"])["unpacked"], json!([]));
+    let removed = cache(&["clean"]);
+    assert_eq!(strings(&removed["builds"], "version"), ["0.10.0", "2.0.0"]);
+    assert_eq!(removed["unpacked"], json!([{"runtime": "copilot", "bytes": 4}]));
     assert_eq!(tree(&sandbox.root.join("cache")).into_iter().filter(|(_, content)| !content.is_empty()).count(), 1);
 }
 

@@ -1,4 +1,4 @@
-// Filters the matrix and explains a cell. Text from snapshots only ever goes through textContent.
+// Filters the matrix and explains a cell. Text from snapshots only ever becomes text nodes.
 
 /** @type {(id: string) => HTMLInputElement} */
 const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
@@ -48,6 +48,18 @@ function filter() {
 }
 
 /**
+ * Shows a sentence with what stands between its backticks as code.
+ * @param {string} id
+ * @param {string} sentence
+ * @returns {void}
+ */
+function show(id, sentence) {
+  const parts = sentence.split(/`([^`]+)`/);
+  const code = (/** @type {string} */ textContent) => Object.assign(document.createElement("code"), { textContent });
+  byId(id).replaceChildren(...parts.map((part, index) => (index % 2 ? code(part) : part)));
+}
+
+/**
  * @param {HTMLButtonElement} button
  * @returns {void}
  */
@@ -58,9 +70,9 @@ function explain(button) {
   const scenario = row.parentElement?.dataset.scenario;
   const observed = cell.className === "skipped" ? "" : `${button.textContent}.`;
   byId("name").textContent = row.cells[0].textContent;
-  byId("about").textContent = row.dataset.about ?? "";
+  show("about", row.dataset.about ?? "");
   byId("where").textContent = `${[...column.children].slice(0, 3).map((part) => part.textContent).join(" ")}.`;
-  byId("result").textContent = `${MEANINGS[cell.className]} ${observed} ${button.dataset.note}`;
+  show("result", `${MEANINGS[cell.className]} ${observed} ${button.dataset.note}`);
   byId("command").textContent = column.dataset.command && scenario ? `${column.dataset.command} --scenario ${scenario} --verbose` : "";
   document.querySelector("dialog")?.showModal();
 }

@@ -1,21 +1,24 @@
 //! Trusts hooks one by one, by the hash that Codex stores when a user approves them.
 
+use std::path::MAIN_SEPARATOR;
+
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::process::DEFAULT_ROOT;
 use crate::runtime::{Context, hook_config};
 
 /// The file that Codex names for hooks given with `-c`.
-const SESSION_FLAGS: &str =
-    if cfg!(windows) { r"C:\<session-flags>\config.toml" } else { "/<session-flags>/config.toml" };
+fn session_flags() -> String {
+    format!("{DEFAULT_ROOT}<session-flags>{MAIN_SEPARATOR}config.toml")
+}
 
 /// The value of `hooks.state` that trusts every handler in these documents.
 pub fn state(context: &Context, documents: &IndexMap<String, Value>) -> Value {
     let mut state = Map::new();
     for (source, document) in documents {
-        let file =
-            hook_config::path(context, source).map_or(SESSION_FLAGS.to_owned(), |path| context.places.text(path));
+        let file = hook_config::path(context, source).map_or_else(session_flags, |path| context.places.text(path));
         for (event, groups) in document["hooks"].as_object().into_iter().flatten() {
             let event = snake_case(event);
             for (group_index, group) in groups.as_array().into_iter().flatten().enumerate() {
