@@ -62,3 +62,25 @@ fn a_commands_own_words_are_not_taken_for_a_refusal() {
         test(&guarded("exit 2"), runtime, "", &format!("{{ shell = 'echo {words}; exit 2', exit = 2 }}"), 0);
     }
 }
+
+#[test]
+fn a_tui_gives_verdicts_too_and_none_when_a_dialog_holds_up_its_start() {
+    let on_tui = |sandbox: &Sandbox, runtime: &str, keys: &str| {
+        let steps = "steps = [{ shell = 'echo forbidden', expect = 'blocked' }]";
+        sandbox
+            .write("work/hooks.probe.toml", format!("runtimes = ['{runtime}']\n[[test]]\nname = 't'\n{keys}\n{steps}"));
+        run(sandbox, "test", &[runtime], &["--surface", "tui"])
+    };
+    let guard = guarded("echo no >&2; exit 2");
+    for runtime in ["claude", "codex"] {
+        assert_eq!(on_tui(&guard, runtime, "").exits(0).json()["tests"][0]["surface"], "tui");
+    }
+    assert_cause(&on_tui(&guarded("exit 1"), "claude", "").exits(1).json()["tests"], "crashed", "exit code 1");
+
+    guard.write("work/.claude/settings.json", hook("BeforeTool", "Bash", "true").to_string());
+    for (runtime, keys, cause) in [("claude", "", "invalid settings"), ("codex", "trust = false", "trust = false")] {
+        let results = on_tui(&guard, runtime, keys).exits(2).json();
+        assert_eq!(results["errors"][0]["code"], "startup_dialog");
+        assert!(results["error"].as_str().unwrap().contains(cause));
+    }
+}
