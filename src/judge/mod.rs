@@ -53,12 +53,18 @@ struct View<'a> {
 /// Fails, with no verdict at all, unless the trial's trigger is proven.
 pub fn judge(trial: &Trial, evidence: &Evidence) -> Result<Vec<Verdict>> {
     let view = View { trial, evidence };
+    let skip = |question: &Question, reason: &str| {
+        Verdict::Skipped(Skipped { name: question.name.clone(), reason: reason.to_owned() })
+    };
     if let Some(reason) = view.reason_to_skip() {
-        let skip = |question: &Question| Skipped { name: question.name.clone(), reason: reason.to_owned() };
-        return Ok(trial.questions.iter().map(skip).map(Verdict::Skipped).collect());
+        return Ok(trial.questions.iter().map(|question| skip(question, reason)).collect());
     }
     view.prove_trigger()?;
-    trial.questions.iter().map(|question| Ok(view.verdict(question, view.observe(&question.observation)?))).collect()
+    let answer = |question| match view.lacks_a_payload(question) {
+        true => Ok(skip(question, "no payload came, and nothing promises this event here")),
+        false => Ok(view.verdict(question, view.observe(&question.observation)?)),
+    };
+    trial.questions.iter().map(answer).collect()
 }
 
 impl<'a> View<'a> {

@@ -3,7 +3,7 @@
 use super::View;
 use crate::evidence::{Ending, Evidence, ToolResult};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::scenario::{Probe, Proof, Trial};
+use crate::scenario::{Observation, Pick, Probe, Proof, Question, Trial, Watched};
 use crate::step;
 
 /// False for a trial in a shared launch whose turn was ended by an earlier one.
@@ -66,6 +66,22 @@ impl View<'_> {
         let ignored = trial.fills_context && !self.evidence.summarised && !heard_of_compaction;
         (ignored && self.prove_trigger().is_ok())
             .then_some("this version did not compact a context that was reported full")
+    }
+
+    /// A schema is promised for the payloads that come. Their absence fails it only if the event is promised too.
+    pub(super) fn lacks_a_payload(&self, question: &Question) -> bool {
+        let Observation::Schema { hooks } = &question.observation else { return false };
+        let may_be_silent =
+            |pick: &Pick| {
+                self.trial.questions.iter().filter(|other| other.expectation.is_none()).any(
+                    |other| matches!(&other.observation, Observation::Fired { hook, .. } if hook.hook == pick.hook),
+                )
+            };
+        let was_silent = |pick: &Pick| {
+            let heard = |hook: &Watched| self.evidence.records.iter().any(|record| record.label == hook.label);
+            !self.trial.hook(&pick.hook).is_some_and(heard)
+        };
+        hooks.iter().all(|pick| may_be_silent(pick) && was_silent(pick))
     }
 
     fn result_holds(&self, call: &Probe, text: &str) -> bool {
