@@ -3,6 +3,7 @@
 # Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|recorder|memory|scale]...
 # Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
 set -euo pipefail
+shopt -s inherit_errexit
 probe=$(realpath "$1")
 shift
 cd "$(dirname "$0")/.."
@@ -15,9 +16,10 @@ pinned() { sed -n 's/^pinned = "\(.*\)"/\1/p' "contracts/$1/contract.toml"; }
 median() { jq -s 'sort | .[length / 2 | floor]'; }
 ratio() { jq -n "($1) * 100 | round / 100"; }
 
+# A run that does not exit 0 ends the benchmark, so that speed cannot come from a failure.
 seconds() {
   local start=$EPOCHREALTIME
-  "$@" >"$work/out" 2>/dev/null || [ $? = 1 ]
+  "$@" >"$work/out" 2>&1 || { cat "$work/out" >&2 && exit 2; }
   jq -n "$EPOCHREALTIME - $start"
 }
 
@@ -45,54 +47,58 @@ WRAPPER
   jq -n "$(cat "$work/floor")"
 }
 
-# Prints the median floor, and the median of the command's time over the floor beside it.
+# Alternates the floor and a command. Sets `bare`, `taken` and `turns`, their ratio, each to its median.
 against_floor() {
-  local runtime=$1 rounds=$2 bare
+  local runtime=$1 rounds=${ROUNDS:-$2}
   shift 2
-  : >"$work/floors"
   for _ in $(seq "$rounds"); do
     bare=$(floor "$runtime")
-    echo "$bare" >>"$work/floors"
-    jq -n "$(seconds "$@") / $bare"
-  done | median >"$work/ratio"
-  echo "$(median <"$work/floors") $(cat "$work/ratio")"
+    taken=$(seconds "$@")
+    echo "[$bare, $taken]"
+  done >"$work/rounds"
+  bare=$(jq '.[0]' "$work/rounds" | median)
+  taken=$(jq '.[1]' "$work/rounds" | median)
+  turns=$(jq '.[1] / .[0]' "$work/rounds" | median)
 }
 
 lifecycle() {
   for runtime in "${runtimes[@]}"; do
-    read -r bare times < <(against_floor "$runtime" "${ROUNDS:-5}" "$probe" "$runtime" --runtime-version "$(pinned "$runtime")")
-    echo "lifecycle $runtime: $(ratio "$times") bare turns of $(ratio "$bare") s"
+    against_floor "$runtime" 15 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")"
+    echo "lifecycle $runtime: $(ratio "$turns") bare turns of $(ratio "$bare") s"
   done
 }
 
 # Held to the committed snapshot, so that speed cannot come from a dropped case.
 catalogue() {
+  local snapshot count
   for runtime in "${runtimes[@]}"; do
-    read -r bare _ < <(against_floor "$runtime" "${ROUNDS:-5}" true)
-    taken=$(seconds "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --json \
-      --baseline "snapshots/$runtime-$([ "$runtime" = codex ] && echo exec || echo headless).json")
-    jq -e '.comparison.changes + .comparison.notes == [] and .report.errors == []' "$work/out" >/dev/null
-    count=$(jq '.report | (.checks | length) + (.behaviours | length)' "$work/out")
-    echo "catalogue $runtime: $(ratio "$taken / $bare / $count") bare turns for each of $count results, $(ratio "$taken") s"
+    snapshot=snapshots/$runtime-$([ "$runtime" = codex ] && echo exec || echo headless).json
+    against_floor "$runtime" 3 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --baseline "$snapshot" --fail-on change
+    count=$(jq '.report | (.checks | length) + (.behaviours | length)' "$snapshot")
+    echo "catalogue $runtime: $(ratio "$turns / $count") bare turns for each of $count results, $(ratio "$taken") s"
   done
 }
 
 # The hook is as cheap as one can be, since its cost is not ours. The last step's `sees` has the control run play all ten.
 user-test() {
-  mkdir -p "$work"/project/{.claude,.codex}
+  mkdir -p "$work"/project/{.claude,.codex} "$work/no-hooks"
   echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"House rules"}}' >"$work/project/reply.json"
   echo '{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"cat reply.json"}]}]}}' |
     tee "$work/project/.claude/settings.json" >"$work/project/.codex/hooks.json"
-  {
-    printf '[[test]]\nname = "ten steps"\nsteps = [\n'
-    printf '{ shell = "echo step %s" },\n' 1 2 3 4 5 6 7 8 9
-    echo '{ shell = "echo last", sees = "House rules" }]'
-  } >"$work/project/hooks.probe.toml"
+  ten_steps ', sees = "House rules"' >"$work/project/hooks.probe.toml"
+  ten_steps '' >"$work/no-hooks/hooks.probe.toml"
   for runtime in claude codex; do
-    read -r _ times < <(against_floor "$runtime" "${ROUNDS:-5}" "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")")
-    grep -q '^Result: PASS' "$work/out"
-    echo "ten-step user test $runtime: $(ratio "$times") bare turns"
+    against_floor "$runtime" 15 "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")"
+    echo "ten-step user test $runtime: $(ratio "$turns") bare turns"
+    against_floor "$runtime" 15 "$probe" test "$work/no-hooks" --runtime "$runtime@$(pinned "$runtime")"
+    echo "the same with no user hook and no control run: $(ratio "$turns") bare turns"
   done
+}
+
+ten_steps() {
+  printf '[[test]]\nname = "ten steps"\nsteps = [\n'
+  printf '{ shell = "echo step %s" },\n' 1 2 3 4 5 6 7 8 9
+  echo "{ shell = 'echo last'$1 }]"
 }
 
 recorder() {
@@ -113,23 +119,26 @@ recorder() {
 
 # Of our own process alone: the usual tools would report the runtime's.
 memory() {
-  "$probe" claude --runtime-version "$(pinned claude)" --scenario "${SCENARIO:-all}" >/dev/null &
-  local peak=0 now
-  while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do peak=$now && sleep 0.1; done
-  echo "peak memory, claude --scenario ${SCENARIO:-all}: $(ratio "$peak / 1000") MB"
+  local peak now
+  for runtime in "${runtimes[@]}"; do
+    "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all >/dev/null 2>&1 &
+    while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do peak=$now && sleep 0.1; done
+    wait $! || [ $? = 1 ]
+    echo "peak memory, $runtime --scenario all: $(ratio "$peak * 1024 / 1e6") MB"
+  done
 }
 
 scale() {
-  local -A taken
+  local -A cost
   for factor in 1 10; do
     jq --argjson factor "$factor" '.report.checks |= [range($factor) as $copy | .[] | .name += "-\($copy)"]
       | .report.behaviours |= ([range($factor) as $copy | to_entries[] | .key += "-\($copy)"] | from_entries)' \
       snapshots/copilot-headless.json >"$work/$factor.json"
-    taken[diff$factor]=$(for _ in $(seq 9); do seconds "$probe" diff "$work/$factor.json" "$work/$factor.json"; done | median)
-    taken[matrix$factor]=$(for _ in $(seq 9); do seconds "$probe" matrix "$work/$factor.json"; done | median)
+    cost[diff$factor]=$(for _ in $(seq 9); do seconds "$probe" diff "$work/$factor.json" "$work/$factor.json"; done | median)
+    cost[matrix$factor]=$(for _ in $(seq 9); do seconds "$probe" matrix "$work/$factor.json"; done | median)
   done
   for command in diff matrix; do
-    echo "$command at ten times the input: $(ratio "${taken[${command}10]} / ${taken[${command}1]}") times as long, $(ratio "${taken[${command}10]}") s"
+    echo "$command at ten times the input: $(ratio "${cost[${command}10]} / ${cost[${command}1]}") times as long, $(ratio "${cost[${command}10]}") s"
   done
 }
 
