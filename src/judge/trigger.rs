@@ -63,9 +63,9 @@ impl View<'_> {
             let on = |key| contract.events.get(key).is_some_and(|event| event.name == hook.event);
             (on("pre_compact") || on("post_compact")) && !self.records_of(hook, None).is_empty()
         });
-        let ignored = trial.fills_context && !self.evidence.summarised && !heard_of_compaction;
+        let ignored = trial.calls_for_compaction && !self.evidence.summarised && !heard_of_compaction;
         (ignored && self.prove_trigger().is_ok())
-            .then_some("this version did not compact a context that was reported full")
+            .then_some("this version did not compact when the context was reported full, or when told to")
     }
 
     /// A schema is promised for the payloads that come. Their absence fails it only if the event is promised too.

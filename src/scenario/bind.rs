@@ -161,7 +161,9 @@ impl Binding<'_> {
         let plain = case.turns.is_empty() && !calls.probes.is_empty() && !case.alone;
         let shares_launch =
             plain && watched.iter().all(|hook| hook.per_call) && case.hooks.iter().all(|hook| hook.nth.is_none());
-        let fills_context = calls.specs.iter().any(|step| step.input_tokens.is_some());
+        let is_told = |command: &String| turns.iter().any(|turn| turn.prompt.starts_with(command));
+        let calls_for_compaction = calls.specs.iter().any(|step| step.input_tokens.is_some())
+            || self.contract.words.get("compact_command").is_some_and(is_told);
         let trial = Trial {
             scenario: self.scenario.id.clone(),
             title: self.with_variant(&self.scenario.name_of(case, "self"), '@'),
@@ -172,7 +174,7 @@ impl Binding<'_> {
             twins,
             turns: turns.len(),
             ends: case.ends.clone(),
-            fills_context,
+            calls_for_compaction,
             shares_launch,
             questions: Vec::new(),
         };

@@ -20,8 +20,8 @@ pub struct Trial {
     pub twins: Vec<Probe>,
     pub turns: usize,
     pub ends: Vec<Ending>,
-    /// The model reports a full context window, which a runtime is free to ignore.
-    pub fills_context: bool,
+    /// By a full context window, which a runtime is free to ignore, or by a command, which it may take for a prompt.
+    pub calls_for_compaction: bool,
     /// It may share its launch, so an ending after its own calls is not its concern.
     pub shares_launch: bool,
     pub questions: Vec<Question>,

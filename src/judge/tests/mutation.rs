@@ -49,7 +49,7 @@ fn assert_an_ignored_interrupt_gives_no_verdict(trial: &Trial, evidence: &Eviden
 }
 
 fn assert_no_compaction_fails_nothing(trial: &Trial, evidence: &Evidence) {
-    if trial.fills_context && trial.ends.is_empty() {
+    if trial.calls_for_compaction && trial.ends.is_empty() {
         let without = Evidence { summarised: false, records: Vec::new(), ..evidence.clone() };
         assert!(judge(trial, &without).unwrap().iter().all(|verdict| matches!(verdict, Verdict::Skipped(_))));
     }
