@@ -1,4 +1,5 @@
 //! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
 mod bisect;
 mod cli;
@@ -19,6 +20,7 @@ mod report;
 mod runtime;
 mod scenario;
 mod spelling;
+mod stderr;
 mod step;
 mod template;
 mod user_hooks;

@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::step;
+use crate::{stderr, step};
 
 pub const NAME: &str = "agent-hook-mcp";
 
@@ -34,7 +34,7 @@ pub fn run(called_as: &Path) -> ExitCode {
     };
     serve().map_or_else(
         |error| {
-            eprintln!("{NAME}: {error}");
+            stderr::line(format!("{NAME}: {error}"));
             ExitCode::FAILURE
         },
         |_| ExitCode::SUCCESS,

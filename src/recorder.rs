@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evidence::Record;
 use crate::plan::{Orders, Reply};
+use crate::stderr;
 
 pub const NAME: &str = "agent-hook-recorder";
 const RECORDS: &str = "records";
@@ -29,11 +30,11 @@ struct Header {
 
 pub fn run(called_as: &Path) -> ExitCode {
     let (Some(launch), Some(label)) = (called_as.ancestors().nth(2), std::env::args_os().nth(1)) else {
-        eprintln!("{NAME}: expected a label");
+        stderr::line(format!("{NAME}: expected a label"));
         return ExitCode::FAILURE;
     };
     record_and_reply(launch, &label.to_string_lossy()).unwrap_or_else(|error| {
-        eprintln!("{NAME}: {error}");
+        stderr::line(format!("{NAME}: {error}"));
         ExitCode::FAILURE
     })
 }

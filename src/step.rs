@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use crate::recorder;
+use crate::{recorder, stderr};
 
 pub const NAME: &str = "probe-step";
 /// The same program under a name that no grant covers.
@@ -45,7 +45,7 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let value = arguments.env.and_then(|name| std::env::var(name).ok()).unwrap_or_default();
     if let Err(error) = std::fs::write(receipt(&arguments.nonce), value) {
-        eprintln!("{NAME}: {error}");
+        stderr::line(format!("{NAME}: {error}"));
         return ExitCode::FAILURE;
     }
     wait(Duration::from_millis(arguments.sleep), &arguments.heard);

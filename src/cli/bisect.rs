@@ -9,12 +9,12 @@ use super::probe::Launching;
 use crate::bisect::{self, Change, Tried};
 use crate::contract::Contract;
 use crate::install::{self, Choice};
-use crate::probe;
 use crate::problem::Result;
 use crate::render::progress::Progress;
 use crate::render::tracker;
 use crate::report::{SCHEMA_VERSION, word};
 use crate::runtime::{self, Runtime};
+use crate::{probe, stderr};
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
@@ -50,10 +50,10 @@ pub fn run(arguments: &Arguments) -> Result<Conclusion> {
     let probe = |version: &Version| {
         let options = launching.options(Choice::Fetch(version.to_string()), vec![entry.scenario.clone()]);
         let report = probe::run(runtime, &contract, &options, &Progress::new(&format!("{} {version}", runtime.title)));
-        report.fixture_path.iter().for_each(|path| eprintln!("Fixture of {version}: {path}"));
+        report.fixture_path.iter().for_each(|path| stderr::line(format!("Fixture of {version}: {path}")));
         report
     };
-    let announce = |step: &Tried| eprintln!("{}: {}", step.version, word(&step.verdict));
+    let announce = |step: &Tried| stderr::line(format!("{}: {}", step.version, word(&step.verdict)));
     let change = bisect::find(name, [good, bad], install::published_versions(&contract)?, probe, announce)?;
 
     let report = tracker::report(name, &change, &contract, launching.surface, entry);

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::files;
 use crate::problem::{Problem, Result};
 use crate::render::findings::{self, Finding};
 use crate::render::github::Outputs;
 use crate::render::{comparison, junit, terminal};
 use crate::report::compare::{FailOn, Overall, compare};
 use crate::report::{Outcome, Report, SCHEMA_VERSION, word};
+use crate::{files, stderr};
 
 #[derive(Default)]
 pub struct Conclusion {
@@ -111,7 +111,7 @@ impl Conclusion {
             let _ = writeln!(std::io::stdout(), "{}", self.text.trim_end());
         }
         for problem in &self.problems {
-            let _ = writeln!(std::io::stderr(), "{}", terminal::problem(problem));
+            stderr::line(terminal::problem(problem));
         }
     }
 }

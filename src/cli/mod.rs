@@ -7,6 +7,7 @@ mod conclusion;
 mod diff;
 mod explain;
 mod list;
+mod manual;
 mod matrix;
 mod probe;
 mod schema;
@@ -123,7 +124,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
             clap_complete::generate(shell, &mut command(), env!("CARGO_PKG_NAME"), text);
             Ok(())
         })?,
-        Others::Man => generated(write_manual)?,
+        Others::Man => generated(|page| manual::write(command(), page))?,
         Others::Schema { format } => schema::run(format),
     })
 }
@@ -132,18 +133,6 @@ fn generated(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> std::io
     let mut text = Vec::new();
     write(&mut text)?;
     Ok(Conclusion::of_text(String::from_utf8_lossy(&text).into_owned()))
-}
-
-/// One page, with each command's options in a section of its own.
-fn write_manual(page: &mut Vec<u8>) -> std::io::Result<()> {
-    clap_mangen::Man::new(command()).render(page)?;
-    for subcommand in command().get_subcommands() {
-        let mut options = Vec::new();
-        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
-        let heading = format!(".SH \"{} OPTIONS\"", subcommand.get_name().to_uppercase());
-        page.extend(String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading).bytes());
-    }
-    Ok(())
 }
 
 fn usage_problem(error: &clap::Error) -> Problem {

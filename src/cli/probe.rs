@@ -9,16 +9,16 @@ use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
 use crate::contract::Contract;
-use crate::files;
 use crate::install::Choice;
 use crate::plan::Surface;
 use crate::probe::{self, Options};
 use crate::problem::Result;
 use crate::render::progress::Progress;
+use crate::render::visible;
 use crate::report::compare::{FailOn, check_comparable};
 use crate::report::{Outcome, Report, SCHEMA_VERSION, snapshot};
 use crate::runtime::Runtime;
-use crate::scenario;
+use crate::{files, scenario, stderr};
 
 /// The options of every command that launches a runtime.
 #[derive(Args, Debug, Clone)]
@@ -123,10 +123,11 @@ pub fn run(runtime: &Runtime, arguments: &Arguments) -> Result<Conclusion> {
     }
 
     let mut report = probe::run(runtime, &contract, &options, &Progress::new(runtime.title));
-    if let Some(path) = arguments.save_snapshot.as_ref().filter(|_| report.result != Outcome::Error)
-        && let Err(problem) = files::write(path, &snapshot::to_text(&report)?, arguments.overwrite_snapshot)
-    {
-        report.add_error(problem);
+    if let Some(path) = arguments.save_snapshot.as_ref().filter(|_| report.result != Outcome::Error) {
+        match files::write(path, &snapshot::to_text(&report)?, arguments.overwrite_snapshot) {
+            Ok(()) => stderr::line(format!("Wrote {}", visible(&path.to_string_lossy()))),
+            Err(problem) => report.add_error(problem),
+        }
     }
     let probed = Conclusion::of_report(&report, arguments.verbose);
     let Some(baseline) = baseline.filter(|_| report.result != Outcome::Error) else { return Ok(probed) };

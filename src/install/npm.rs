@@ -11,6 +11,7 @@ use super::cache;
 use crate::contract::Contract;
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
+use crate::stderr;
 
 const NPM_LIMIT: Duration = Duration::from_secs(15 * 60);
 pub const FIRST_START_LIMIT: Duration = Duration::from_secs(180);
@@ -86,7 +87,7 @@ fn install(contract: &Contract, version: &Version, shelf: &Path, directory: &Pat
             let _ = fs::remove_dir_all(entry.path());
         }
     }
-    eprintln!("Fetching {package}@{version} with npm");
+    stderr::line(format!("Fetching {package}@{version} with npm"));
     let scratch = tempfile::Builder::new().prefix(&prefix).tempdir_in(shelf).map_err(cache::problem)?;
     let project = scratch.path().join("project");
     fs::create_dir(&project).map_err(cache::problem)?;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::problem::{Code, Problem, Result};
 use crate::runtime::Places;
-use crate::{mcp, process, recorder};
+use crate::{mcp, process, recorder, stderr};
 
 pub struct Fixture {
     root: PathBuf,
@@ -93,7 +93,7 @@ impl Drop for Fixture {
         }
         process::end_strays();
         if !self.keep && fs::remove_dir_all(&self.root).is_err() && self.root.exists() {
-            eprintln!("warning: could not remove {}", self.root.display());
+            stderr::line(format!("warning: could not remove {}", self.root.display()));
         }
     }
 }

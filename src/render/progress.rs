@@ -6,6 +6,7 @@ use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::probe::Observer;
+use crate::stderr;
 
 pub struct Progress(ProgressBar);
 
@@ -22,7 +23,7 @@ impl Progress {
 
 impl Observer for Progress {
     fn warn(&self, text: &str) {
-        self.0.suspend(|| eprintln!("{} {text}", style("warning:").yellow().for_stderr()));
+        self.0.suspend(|| stderr::line(format!("{} {text}", style("warning:").yellow().for_stderr())));
     }
 
     fn launches_added(&self, count: usize) {

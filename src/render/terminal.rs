@@ -52,11 +52,9 @@ fn all_lines(report: &Report) -> Vec<String> {
 fn summary(report: &Report) -> String {
     let failed = report.failures().count();
     let (passed, behaviours) = (report.checks.len() - failed, report.behaviours.len());
-    format!(
-        "Summary: {passed} passed, {failed} failed, {behaviours} behaviours seen, {} skipped, {} errors",
-        report.skipped.len(),
-        report.errors.len()
-    )
+    let (skipped, errors) = (report.skipped.len(), report.errors.len());
+    let untested = if errors == 0 { String::new() } else { format!(", {errors} could not be tested") };
+    format!("Summary: {passed} passed, {failed} failed, {behaviours} seen as behaviours, {skipped} skipped{untested}")
 }
 
 fn check_line(check: &Check) -> String {

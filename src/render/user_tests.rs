@@ -36,12 +36,9 @@ pub fn text(results: &Results) -> String {
         );
         lines.push(format!("{} ({})", style(&group[0].runtime).bold(), notes.join("; ")));
         for test in group {
-            lines.push(format!(
-                "  {}  {}  {}",
-                status(test.status),
-                visible(&test.name),
-                style(visible(&test.file)).dim()
-            ));
+            // `check` gives its own tests the project's directory as their file.
+            let file = (test.file != ".").then(|| format!("  {}", style(visible(&test.file)).dim()));
+            lines.push(format!("  {}  {}{}", status(test.status), visible(&test.name), file.unwrap_or_default()));
             for step in test.steps.iter().filter(|step| !step.detail.is_empty()) {
                 lines.push(format!(
                     "        {}  {}\n              {}",

@@ -17,6 +17,7 @@ use crate::plan::Surface;
 use crate::probe::{self, Fixture};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, confine};
+use crate::stderr;
 
 /// The name under which this executable runs a job.
 pub const NAME: &str = "agent-hook-job";
@@ -55,7 +56,7 @@ pub fn run_inside(called_as: &Path) -> ExitCode {
     };
     attempt().map_or_else(
         |error| {
-            eprintln!("{error}");
+            stderr::line(error);
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

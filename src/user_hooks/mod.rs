@@ -48,16 +48,16 @@ fn excerpt(text: &str) -> String {
 
 /// Runs the test files at these paths.
 pub fn test(paths: &[PathBuf], options: &Options, observer: &dyn Observer) -> Result<Results> {
-    let mut orders = Vec::new();
-    for path in file::find(paths) {
-        let file = TestFile::load(&path)?;
-        let directory = dunce::canonicalize(&path)?.parent().map(Path::to_owned).unwrap_or_default();
+    let (files, mut orders) = (file::find(paths), Vec::new());
+    for path in &files {
+        let file = TestFile::load(path)?;
+        let directory = dunce::canonicalize(path)?.parent().map(Path::to_owned).unwrap_or_default();
         for test in file.test.iter().filter(|test| options.selects(&test.name)) {
             let named = test.runtimes.as_ref().unwrap_or(&file.runtimes);
             let chosen: Vec<_> = options.runtimes.iter().map(|(name, _)| name.clone()).collect();
             if named.is_empty() && chosen.is_empty() {
                 return Err(bad_file(
-                    &path,
+                    path,
                     "names no runtimes.",
                     "Add a line such as runtimes = [\"claude\"], or pass --runtime.",
                 ));
@@ -84,13 +84,11 @@ pub fn test(paths: &[PathBuf], options: &Options, observer: &dyn Observer) -> Re
         }
     }
     if orders.is_empty() {
-        let message =
-            "No tests were found: there is no *.probe.toml there with a [[test]] that --filter and --runtime select.";
-        return Err(Problem::new(
-            Code::NothingChecked,
-            message,
-            "Run `agent-hook-probe check --init` for a starter file.",
-        ));
+        let (message, remedy) = match files.is_empty() {
+            true => ("No *.probe.toml file was found.", "Run `agent-hook-probe check --init` for a starter file."),
+            false => ("The files have no test to run.", "Add a [[test]], or widen --filter and --runtime."),
+        };
+        return Err(Problem::new(Code::NothingChecked, message, remedy));
     }
     runner::run(orders, Vec::new(), options, observer)
 }

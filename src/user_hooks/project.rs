@@ -49,7 +49,7 @@ fn find(request: &Request, options: &Options) -> Result<(PathBuf, Vec<Find>)> {
         root.ok_or_else(|| bad_file(&request.directory, "is not a directory.", "Name the project's directory."))?;
     let home = std::env::home_dir().filter(|_| request.user);
     let asked_for = |id: &str| options.runtimes.iter().any(|(name, _)| name.0 == id);
-    let (mut finds, mut places) = (Vec::new(), Vec::new());
+    let (mut finds, mut places) = (Vec::new(), indexmap::IndexSet::new());
     for profile in
         Profile::all()?.into_iter().filter(|profile| options.runtimes.is_empty() || asked_for(profile.runtime.id))
     {
@@ -89,8 +89,11 @@ fn find(request: &Request, options: &Options) -> Result<(PathBuf, Vec<Find>)> {
         }
     }
     if finds.is_empty() {
-        let message =
-            format!("No hooks were found in {}. Looked at: {}.", request.directory.display(), places.join(", "));
+        let message = format!(
+            "No hooks were found in {}, after a look at {}.",
+            root.display(),
+            Vec::from_iter(places).join(", ")
+        );
         return Err(Problem::new(
             Code::NothingChecked,
             message,
@@ -196,7 +199,7 @@ pub fn init(request: &Request, options: &Options) -> Result<PathBuf> {
         .map(|command| step(command, "blocked"))
         .chain(request.allows.iter().map(|command| step(command, "ran")));
     let text = format!(
-        "# Run with `agent-hook-probe test`.\nruntimes = {}\n{}\n[[test]]\nname = \"the hooks do their job\"\nsteps = [\n  \
+        "# Run with `agent-hook-probe test`.\nruntimes = {}\n{}\n[[test]]\nname = \"an ordinary command runs\"\nsteps = [\n  \
          # {{ prompt = \"Hello\", sees = \"text that a hook adds\" }},\n  \
          # {{ shell = \"echo text that your guard refuses\", expect = \"blocked\", sees = \"its reason\" }},\n{}  \
          {{ shell = \"echo hello\", expect = \"ran\", exit = 0 }},\n]\n",

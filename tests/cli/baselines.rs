@@ -72,3 +72,13 @@ fn junit_keeps_failures_errors_and_skips_apart() {
     sandbox.run(&["codex", "--codex", "./absent", "--junit", "out.xml"]).exits(2);
     assert_eq!(counts(), [1, 0, 1, 0]);
 }
+
+#[test]
+fn a_saved_snapshot_is_announced_and_a_reader_that_has_gone_changes_nothing() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.probe("codex", &pinned("codex"), &["--save-snapshot", "a.json"]).stderr.contains("Wrote a.json"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command(&["codex", "--runtime-version", &pinned("codex"), "--save-snapshot", "b.json"]);
+    assert!(command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
+}

@@ -7,6 +7,7 @@ mod action;
 mod antigravity;
 mod baselines;
 mod bisect;
+mod cache;
 #[cfg(unix)]
 mod clean_up;
 mod codex;
@@ -16,6 +17,7 @@ mod generated;
 mod install;
 #[cfg(unix)]
 mod live;
+mod manual;
 mod matrix;
 mod runtimes;
 #[cfg(unix)]

@@ -43,7 +43,9 @@ fn what_cannot_be_tested_is_exit_2() {
         assert!(assert_untested(run(&sandbox, "test", &["claude"], &[]), code)["tests"].is_array());
     }
     let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["test"]).exits(2).stderr.contains("check --init"));
     sandbox.write("work/a.probe.toml", FILE);
+    assert!(sandbox.run(&["test", "--filter", "other"]).exits(2).stderr.contains("widen --filter"));
     assert_untested(sandbox.run(&["test", "--json", "--claude", "./absent"]), "runtime_missing");
     assert_untested(run(&sandbox, "test", &["claude"], &["--filter", "other"]), "nothing_checked");
 }
