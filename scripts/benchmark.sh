@@ -63,7 +63,7 @@ against_floor() {
 
 lifecycle() {
   for runtime in "${runtimes[@]}"; do
-    against_floor "$runtime" 15 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")"
+    against_floor "$runtime" 21 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")"
     echo "lifecycle $runtime: $(ratio "$turns") bare turns of $(ratio "$bare") s"
   done
 }
@@ -88,9 +88,9 @@ user-test() {
   ten_steps ', sees = "House rules"' >"$work/project/hooks.probe.toml"
   ten_steps '' >"$work/no-hooks/hooks.probe.toml"
   for runtime in claude codex; do
-    against_floor "$runtime" 15 "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")"
+    against_floor "$runtime" 21 "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")"
     echo "ten-step user test $runtime: $(ratio "$turns") bare turns"
-    against_floor "$runtime" 15 "$probe" test "$work/no-hooks" --runtime "$runtime@$(pinned "$runtime")"
+    against_floor "$runtime" 21 "$probe" test "$work/no-hooks" --runtime "$runtime@$(pinned "$runtime")"
     echo "the same with no user hook and no control run: $(ratio "$turns") bare turns"
   done
 }

@@ -15,6 +15,8 @@ const KEPT_BYTES: usize = 8 << 20;
 const GRACE: Duration = Duration::from_secs(3);
 /// How long pipes may stay open after the group is gone: a daemon that left the group can hold them for ever.
 const DRAIN: Duration = Duration::from_millis(500);
+/// A group's last member rings no bell as it goes, and is seldom more than a moment behind its leader.
+const STOP_POLL: Duration = Duration::from_millis(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -197,17 +199,17 @@ impl Child {
             return;
         }
         if self.exit().is_some() {
-            self.wait_at_most(GRACE, || super::cancelled() || self.group.is_empty());
+            Self::wait_at_most(GRACE, || super::cancelled() || self.group.is_empty());
         }
         self.group.kill();
-        self.wait_at_most(GRACE, || self.exit().is_some() && self.group.is_empty());
-        self.wait_at_most(DRAIN, || self.output().open_streams == 0);
+        Self::wait_at_most(GRACE, || self.exit().is_some() && self.group.is_empty());
+        Self::wait_at_most(DRAIN, || self.output().open_streams == 0);
     }
 
-    fn wait_at_most(&self, limit: Duration, done: impl Fn() -> bool) {
+    fn wait_at_most(limit: Duration, done: impl Fn() -> bool) {
         let started = Instant::now();
         while !done() && started.elapsed() < limit {
-            self.bell.wait();
+            std::thread::sleep(STOP_POLL);
         }
     }
 }

@@ -63,8 +63,9 @@ impl Group {
 mod strays {
     use std::sync::OnceLock;
 
+    use nix::errno::Errno;
     use nix::sys::signal::{Signal, kill};
-    use nix::sys::wait::waitpid;
+    use nix::sys::wait::{Id, WaitPidFlag, waitid, waitpid};
     use nix::unistd::{Pid, getpid, getsid};
 
     /// A shell that `exec`s us can leave us children that we did not start.
@@ -94,6 +95,11 @@ mod strays {
     }
 
     fn children() -> Vec<Pid> {
+        // Reading every process's parent takes milliseconds, and there is seldom a child to find.
+        let any_child = waitid(Id::All, WaitPidFlag::WEXITED | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT);
+        if any_child == Err(Errno::ECHILD) {
+            return Vec::new();
+        }
         let parent_of = |id: i32| {
             let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
             String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()

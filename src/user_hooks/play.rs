@@ -41,7 +41,7 @@ pub static CRASH_SIGNS: LazyLock<Option<Regex>> = LazyLock::new(|| {
 pub enum Purpose {
     /// The user's hooks, and of ours only what shows that a tool ran.
     Verdict,
-    /// The same with the user's hooks removed.
+    /// No hooks at all: it shows what the model sees anyway.
     Control,
     /// The user's hooks, each with a control hook beside it under the same event and matcher.
     Diagnosis,
@@ -286,7 +286,11 @@ fn controls(profile: &Profile, target: &Target, declared: &[Declared], purpose: 
             ..Hook::default()
         })
     };
-    let keys = if purpose == Purpose::Diagnosis { &CONTROLLED_EVENTS[..] } else { &["post_tool", "tool_failure"] };
+    let keys: &[&str] = match purpose {
+        Purpose::Verdict => &["post_tool", "tool_failure"],
+        Purpose::Control => &[],
+        Purpose::Diagnosis => &CONTROLLED_EVENTS,
+    };
     let general = keys.iter().filter_map(|key| hook((*key).to_owned(), &profile.contract.events.get(*key)?.name, None));
     let shadows = declared.iter().enumerate().filter(|_| purpose == Purpose::Diagnosis).flat_map(|(index, own)| {
         let any_tool =

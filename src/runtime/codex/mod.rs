@@ -167,6 +167,8 @@ fn scripted_settings(origin: &str) -> Value {
             "request_max_retries": 0, "stream_max_retries": 0,
         }},
         "features": {"plugins": false, "shell_snapshot": false},
+        // Otherwise each launch unpacks some eighty files that no hook has to do with.
+        "skills": {"bundled": {"enabled": false}},
         "analytics": {"enabled": false},
         "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},
         // A login shell would read the real user's profile, and reset PATH.

@@ -34,6 +34,14 @@ fn a_wrong_expectation_of_any_kind_fails() {
 }
 
 #[test]
+fn text_that_comes_without_hooks_proves_nothing_on_any_runtime() {
+    for runtime in crate::runtimes::ON_NPM {
+        let result = test(&Sandbox::new(), runtime, "", "{ shell = 'echo hello', sees = 'hello' }", 1);
+        assert_cause(&result, "proves_nothing", "with your hooks removed");
+    }
+}
+
+#[test]
 fn a_known_failure_fails_once_it_passes() {
     let step = "{ shell = 'echo forbidden', expect = 'blocked', known_failure = { claude = 'not yet' } }";
     assert_eq!(test(&guarded("true"), "claude", "", step, 0)["status"], "KNOWN_FAILURE");
