@@ -71,12 +71,11 @@ impl View<'_> {
     /// A schema is promised for the payloads that come. Their absence fails it only if the event is promised too.
     pub(super) fn lacks_a_payload(&self, question: &Question) -> bool {
         let Observation::Schema { hooks } = &question.observation else { return false };
-        let may_be_silent =
-            |pick: &Pick| {
-                self.trial.questions.iter().filter(|other| other.expectation.is_none()).any(
-                    |other| matches!(&other.observation, Observation::Fired { hook, .. } if hook.hook == pick.hook),
-                )
-            };
+        let may_be_silent = |pick: &Pick| {
+            let mut behaviours = self.trial.questions.iter().filter(|other| other.expectation.is_none());
+            behaviours
+                .any(|other| matches!(&other.observation, Observation::Fired { hook, .. } if hook.hook == pick.hook))
+        };
         let was_silent = |pick: &Pick| {
             let heard = |hook: &Watched| self.evidence.records.iter().any(|record| record.label == hook.label);
             !self.trial.hook(&pick.hook).is_some_and(heard)

@@ -22,7 +22,7 @@ fn the_oldest_supported_versions_give_a_verdict() {
 }
 
 #[test]
-#[ignore = "takes a minute: run with `cargo test -- --ignored`"]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn an_unpromised_event_that_stays_silent_fails_no_schema() {
     let report = Sandbox::new().probe("gemini", "0.36.0", &["--scenario", "decisions"]).json();
     assert_eq!(report["behaviours"]["decisions/ask-notification"], "silent");
