@@ -7,7 +7,7 @@ use super::conclusion::Conclusion;
 use crate::problem::{Code, Problem, Result};
 use crate::render::github;
 use crate::report::Outcome;
-use crate::runtime;
+use crate::runtime::{self, Runtime};
 
 pub fn run() -> Outcome {
     // The runner reads commands anywhere in a line, and a snapshot's text is printed below.
@@ -71,9 +71,8 @@ fn command_line() -> Result<Vec<String>> {
     let (command, rest) = match input("operation").as_deref().unwrap_or("probe") {
         "probe" => {
             let provider = input("provider").unwrap_or("codex".to_owned());
-            let known = runtime::ids();
-            if !known.contains(&provider.as_str()) {
-                return Err(bad_input(format!("The input `provider` must be one of {}.", known.join(", "))));
+            if Runtime::named(&provider).is_err() {
+                return Err(bad_input(format!("The input `provider` must be one of {}.", runtime::ids().join(", "))));
             }
             let valued =
                 options(&["surface", "baseline", "save_snapshot", "model", "timeout", "fail_on", "runtime_version"]);

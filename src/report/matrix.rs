@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::compare::types_text;
 use super::{ModelKind, Report, Status, version_in};
 use crate::contract::Contract;
-use crate::runtime::RUNTIMES;
+use crate::runtime::Runtime;
 use crate::scenario::{self, LIFECYCLE};
 
 #[derive(Debug, Serialize)]
@@ -90,7 +90,7 @@ fn contracts(reports: &[Report]) -> Contracts<'_> {
         Some((id, [contract.load_variants().ok()?, vec![contract]].concat()))
     };
     let ids: BTreeSet<_> = reports.iter().map(|report| report.provider.as_str()).collect();
-    ids.into_iter().filter(|id| RUNTIMES.iter().any(|runtime| runtime.id == *id)).filter_map(load).collect()
+    ids.into_iter().filter(|id| Runtime::named(id).is_ok()).filter_map(load).collect()
 }
 
 fn column(report: &Report, contracts: &Contracts) -> Column {

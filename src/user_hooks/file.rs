@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::step::TestStep;
 use crate::files::{self, bad_file};
 use crate::problem::{Problem, Result};
-use crate::runtime::RUNTIMES;
+use crate::runtime::{self, Runtime};
 use crate::spelling;
 
 const SUFFIX: &str = ".probe.toml";
@@ -110,10 +110,10 @@ impl TryFrom<String> for RuntimeName {
     type Error = String;
 
     fn try_from(name: String) -> std::result::Result<Self, String> {
-        if RUNTIMES.iter().any(|runtime| runtime.id == name) {
+        if Runtime::named(&name).is_ok() {
             return Ok(Self(name));
         }
-        let known: Vec<_> = RUNTIMES.iter().map(|runtime| format!("`{}`", runtime.id)).collect();
+        let known: Vec<_> = runtime::ids().iter().map(|id| format!("`{id}`")).collect();
         Err(format!("unknown runtime `{name}`, expected one of {}", known.join(", ")))
     }
 }
