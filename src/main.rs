@@ -1,39 +1,41 @@
 //! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
-mod bisect;
 mod cli;
-mod contract;
+mod confine;
 mod evidence;
 mod files;
 mod install;
 mod judge;
-mod mcp;
 mod model;
 mod plan;
 mod probe;
 mod problem;
 mod process;
-mod recorder;
 mod render;
 mod report;
+mod roles;
+mod run;
 mod runtime;
-mod scenario;
+mod spec;
 mod spelling;
 mod stderr;
-mod step;
 mod template;
+mod text;
 mod user_hooks;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+use plan::probe_step;
+use roles::{mcp, recorder, step};
 
 fn main() -> ExitCode {
     // A runtime starts this same file under other names, and waits for it: decide before anything costly.
     let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
     match called_as.file_stem().and_then(|stem| stem.to_str()) {
         Some(recorder::NAME) => recorder::run(&called_as),
-        Some(step::NAME | step::UNAPPROVED_NAME) => step::run(),
+        Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
         Some(user_hooks::job::NAME) => user_hooks::job::run_inside(&called_as),
         _ => cli::run(),

@@ -1,5 +1,6 @@
 //! `agent-hook-probe action`: the GitHub Action. Inputs come as variables and become a command line, with no shell.
 
+use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
@@ -9,12 +10,13 @@ use crate::render::github;
 use crate::report::Outcome;
 use crate::runtime::{self, Runtime};
 
-pub fn run() -> Outcome {
+/// `conclude` runs a command line, and says whether it asked for JSON.
+pub fn run(conclude: impl FnOnce(Vec<OsString>) -> (Conclusion, bool)) -> Outcome {
     // The runner reads commands anywhere in a line, and a snapshot's text is printed below.
     let token = format!("probe-{:x}", RandomState::new().hash_one(std::process::id()));
     let _ = writeln!(std::io::stdout(), "::stop-commands::{token}");
     let (conclusion, json) = match command_line() {
-        Ok(arguments) => super::conclude(arguments.into_iter().map(Into::into).collect(), true),
+        Ok(arguments) => conclude(arguments.into_iter().map(Into::into).collect()),
         Err(problem) => (Conclusion::of_problem(problem), input("json").is_some_and(|value| value == "true")),
     };
     conclusion.print(json);

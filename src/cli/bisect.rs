@@ -6,18 +6,20 @@ use serde_json::json;
 use super::conclusion::Conclusion;
 use super::explain;
 use super::probe::Launching;
-use crate::bisect::{self, Change, Tried};
-use crate::contract::Contract;
 use crate::install::{self, Choice};
+use crate::probe::catalogue;
 use crate::problem::Result;
 use crate::render::progress::Progress;
 use crate::render::tracker;
-use crate::report::{SCHEMA_VERSION, word};
+use crate::report::SCHEMA_VERSION;
+use crate::report::bisect::{self, Boundary, Tried};
 use crate::runtime::{self, Runtime};
-use crate::{probe, stderr};
+use crate::spec::Contract;
+use crate::stderr;
+use crate::text::word;
 
 #[derive(clap::Args, Debug)]
-pub struct Arguments {
+pub struct BisectArguments {
     /// The runtime
     #[arg(value_parser = runtime::ids())]
     runtime: String,
@@ -37,8 +39,8 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Conclusion> {
-    let Arguments { good, bad, check: name, launching, .. } = arguments;
+pub fn run(arguments: &BisectArguments) -> Result<Conclusion> {
+    let BisectArguments { good, bad, check: name, launching, .. } = arguments;
     let entries = explain::entries()?;
     let entry = entries
         .iter()
@@ -49,7 +51,8 @@ pub fn run(arguments: &Arguments) -> Result<Conclusion> {
 
     let probe = |version: &Version| {
         let options = launching.options(Choice::Fetch(version.to_string()), vec![entry.scenario.clone()]);
-        let report = probe::run(runtime, &contract, &options, &Progress::new(&format!("{} {version}", runtime.title)));
+        let report =
+            catalogue::run(runtime, &contract, &options, &Progress::new(&format!("{} {version}", runtime.title)));
         report.fixture_path.iter().for_each(|path| stderr::line(format!("Fixture of {version}: {path}")));
         report
     };
@@ -57,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Conclusion> {
     let change = bisect::find(name, [good, bad], install::published_versions(&contract)?, probe, announce)?;
 
     let report = tracker::report(name, &change, &contract, launching.surface, entry);
-    let Change { good, bad, untestable, tried } = change;
+    let Boundary { good, bad, untestable, tried } = change;
     Ok(Conclusion {
         json: json!({"schema_version": SCHEMA_VERSION, "good": good, "bad": bad, "untestable": untestable, "tried": tried, "report": report}),
         ..Conclusion::of_text(format!("Good: {good}\nBad:  {bad}\n\n{report}"))

@@ -13,16 +13,16 @@ use crate::report::SCHEMA_VERSION;
 use crate::runtime;
 
 #[derive(clap::Args, Debug)]
-pub struct Arguments {
+pub struct CacheArguments {
     #[command(subcommand)]
-    action: Action,
+    action: CacheAction,
     /// Print one JSON document
     #[arg(long, global = true)]
     json: bool,
 }
 
 #[derive(clap::Subcommand, Debug)]
-enum Action {
+enum CacheAction {
     /// Show the fetched builds and their sizes
     List,
     /// Remove fetched builds
@@ -54,10 +54,10 @@ fn holdings(runtime: &'static str, only: Option<&Version>) -> Result<Vec<Holding
     Ok(holdings)
 }
 
-pub fn run(arguments: &Arguments) -> Result<Conclusion> {
+pub fn run(arguments: &CacheArguments) -> Result<Conclusion> {
     let (only_runtime, only_version, cleans) = match &arguments.action {
-        Action::List => (None, None, false),
-        Action::Clean { runtime, version } => (runtime.as_deref(), version.as_ref(), true),
+        CacheAction::List => (None, None, false),
+        CacheAction::Clean { runtime, version } => (runtime.as_deref(), version.as_ref(), true),
     };
     let mut held = Vec::new();
     for runtime in runtime::ids().into_iter().filter(|id| only_runtime.is_none_or(|only| only == *id)) {

@@ -10,7 +10,8 @@ use crate::render::findings::{self, Finding};
 use crate::render::github::Outputs;
 use crate::render::{comparison, junit, terminal};
 use crate::report::compare::{FailOn, Overall, compare};
-use crate::report::{Outcome, Report, SCHEMA_VERSION, word};
+use crate::report::{Outcome, Report, SCHEMA_VERSION};
+use crate::text::word;
 use crate::{files, stderr};
 
 #[derive(Default)]

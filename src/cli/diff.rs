@@ -8,7 +8,7 @@ use crate::report::compare::FailOn;
 use crate::report::snapshot;
 
 #[derive(clap::Args, Debug)]
-pub struct Arguments {
+pub struct DiffArguments {
     /// A snapshot or a saved JSON report
     baseline: PathBuf,
     /// Another, of the same provider and surface
@@ -20,7 +20,7 @@ pub struct Arguments {
     pub forms: Forms,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Conclusion> {
+pub fn run(arguments: &DiffArguments) -> Result<Conclusion> {
     Conclusion::of_comparison(
         &snapshot::load(&arguments.baseline)?,
         &snapshot::load(&arguments.current)?,

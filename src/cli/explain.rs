@@ -4,13 +4,12 @@ use serde_json::json;
 
 use super::conclusion::Conclusion;
 use crate::problem::{Code, Problem, Result};
-use crate::render;
 use crate::report::SCHEMA_VERSION;
-use crate::runtime;
-use crate::scenario::reference::{self, Entry};
+use crate::spec::reference::{self, Entry};
+use crate::{render, runtime};
 
 #[derive(clap::Args, Debug)]
-pub struct Arguments {
+pub struct ExplainArguments {
     /// A check, a behaviour or a scenario
     #[arg(required_unless_present = "all")]
     name: Option<String>,
@@ -39,7 +38,7 @@ pub fn unknown_name(name: &str, entries: &[Entry]) -> Problem {
     )
 }
 
-pub fn run(arguments: &Arguments) -> Result<Conclusion> {
+pub fn run(arguments: &ExplainArguments) -> Result<Conclusion> {
     let entries = entries()?;
     let name = arguments.name.as_deref().map(without_variant);
     let chosen: Vec<_> =

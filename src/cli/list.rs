@@ -5,13 +5,12 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::contract::Contract;
 use crate::install::{self, Choice};
 use crate::problem::{Code, Result};
 use crate::render::terminal;
 use crate::report::SCHEMA_VERSION;
 use crate::runtime::RUNTIMES;
-use crate::scenario::{self, Scenario};
+use crate::spec::{Contract, Scenario, scenario};
 
 const VERSION_LIMIT: Duration = Duration::from_secs(30);
 

@@ -12,7 +12,7 @@ use crate::report::matrix::Matrix;
 use crate::report::{SCHEMA_VERSION, snapshot};
 
 #[derive(clap::Args, Debug)]
-pub struct Arguments {
+pub struct MatrixArguments {
     /// Snapshots, or directories to search for them
     #[arg(required = true, value_name = "SNAPSHOT")]
     paths: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Conclusion> {
+pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
     let mut reports = Vec::new();
     for path in &arguments.paths {
         let found = if path.is_dir() { files::matching(path, "**/*.json") } else { vec![path.clone()] };
@@ -47,13 +47,9 @@ pub fn run(arguments: &Arguments) -> Result<Conclusion> {
     }
     let written: Vec<_> =
         arguments.markdown.iter().chain(&arguments.html).map(|path| format!("Wrote {}", path.display())).collect();
-    Ok(match arguments.json {
-        true => Conclusion {
-            json: json!({"schema_version": SCHEMA_VERSION, "columns": matrix.columns, "scenarios": matrix.scenarios, "payloads": matrix.payloads}),
-            ..Conclusion::default()
-        },
-        false => {
-            Conclusion::of_text(if written.is_empty() { render::matrix::text(&matrix) } else { written.join("\n") })
-        }
-    })
+    if arguments.json {
+        let json = json!({"schema_version": SCHEMA_VERSION, "columns": matrix.columns, "scenarios": matrix.scenarios, "payloads": matrix.payloads});
+        return Ok(Conclusion { json, ..Conclusion::default() });
+    }
+    Ok(Conclusion::of_text(if written.is_empty() { render::matrix::text(&matrix) } else { written.join("\n") }))
 }

@@ -36,13 +36,13 @@ enum Others {
     /// Run *.probe.toml files
     Test(user_hooks::Test),
     /// Compare two snapshots, with no runtime
-    Diff(diff::Arguments),
+    Diff(diff::DiffArguments),
     /// Make one table from many snapshots
-    Matrix(matrix::Arguments),
+    Matrix(matrix::MatrixArguments),
     /// Find the two neighbouring versions between which a result changed
-    Bisect(bisect::Arguments),
+    Bisect(bisect::BisectArguments),
     /// List or remove fetched builds
-    Cache(cache::Arguments),
+    Cache(cache::CacheArguments),
     /// Show runtimes, surfaces, scenarios and the versions found on this machine
     List {
         /// Print one JSON document
@@ -50,19 +50,19 @@ enum Others {
         json: bool,
     },
     /// Say what a check does, who promises it, and what a failure means
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, as roff
     Man,
     /// Print the JSON Schema of a file format
-    Schema { format: schema::Format },
+    Schema { format: schema::FileFormat },
 }
 
 fn command() -> Command {
     let probes = RUNTIMES.iter().map(|runtime| {
         let command =
-            probe::Arguments::augment_args(Command::new(runtime.id)).about(format!("Probe {}", runtime.title));
+            probe::ProbeArguments::augment_args(Command::new(runtime.id)).about(format!("Probe {}", runtime.title));
         command.mut_arg("executable", |executable| executable.visible_alias(runtime.flag))
     });
     Others::augment_subcommands(Command::new(env!("CARGO_PKG_NAME")).subcommands(probes))
@@ -77,7 +77,7 @@ pub fn run() -> ExitCode {
     crate::process::take_charge();
     let arguments: Vec<_> = std::env::args_os().collect();
     let outcome = if arguments.get(1).is_some_and(|name| name == ACTION) {
-        action::run()
+        action::run(|arguments| conclude(arguments, true))
     } else {
         let (conclusion, json) = conclude(arguments, false);
         conclusion.print(json);
@@ -108,7 +108,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
     if let Some((runtime, matches)) =
         RUNTIMES.iter().find_map(|runtime| Some((runtime, matches.subcommand_matches(runtime.id)?)))
     {
-        let arguments = probe::Arguments::from_arg_matches(matches)?;
+        let arguments = probe::ProbeArguments::from_arg_matches(matches)?;
         return Ok(Conclusion::reach(&arguments.forms, || probe::run(runtime, &arguments)));
     }
     Ok(match Others::from_arg_matches(matches)? {

@@ -8,17 +8,16 @@ use clap::Args;
 use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
-use crate::contract::Contract;
 use crate::install::Choice;
-use crate::plan::Surface;
-use crate::probe::{self, Options};
+use crate::probe::catalogue::{self, ProbeOptions};
 use crate::problem::Result;
 use crate::render::progress::Progress;
-use crate::render::visible;
 use crate::report::compare::{FailOn, check_comparable};
 use crate::report::{Outcome, Report, SCHEMA_VERSION, snapshot};
 use crate::runtime::Runtime;
-use crate::{files, scenario, stderr};
+use crate::spec::{Contract, Surface, scenario};
+use crate::text::visible;
+use crate::{files, stderr};
 
 /// The options of every command that launches a runtime.
 #[derive(Args, Debug, Clone)]
@@ -43,8 +42,8 @@ impl Launching {
     }
 
     /// For a scripted run.
-    pub fn options(&self, choice: Choice, scenarios: Vec<String>) -> Options {
-        Options {
+    pub fn options(&self, choice: Choice, scenarios: Vec<String>) -> ProbeOptions {
+        ProbeOptions {
             choice,
             surface: self.surface,
             scenarios,
@@ -58,7 +57,7 @@ impl Launching {
 }
 
 #[derive(Args, Debug)]
-pub struct Arguments {
+pub struct ProbeArguments {
     /// A scenario to run, or `all`; repeatable [default: lifecycle]
     #[arg(long, value_name = "ID")]
     scenario: Vec<String>,
@@ -95,8 +94,8 @@ pub struct Arguments {
     pub forms: Forms,
 }
 
-impl Arguments {
-    fn options(&self, baseline: Option<&Report>) -> Options {
+impl ProbeArguments {
+    fn options(&self, baseline: Option<&Report>) -> ProbeOptions {
         let mut scenarios: Vec<String> = match &self.scenario[..] {
             [] => baseline.map_or(vec![scenario::LIFECYCLE.to_owned()], |baseline| baseline.scenarios.clone()),
             chosen if chosen.iter().any(|id| id == "all") => scenario::ids().into_iter().map(str::to_owned).collect(),
@@ -106,11 +105,11 @@ impl Arguments {
         scenarios.dedup();
         let fetched = self.runtime_version.clone().map(Choice::Fetch);
         let choice = fetched.or(self.executable.clone().map(Choice::Executable)).unwrap_or(Choice::OnPath);
-        Options { live: self.live, model: self.model.clone(), ..self.launching.options(choice, scenarios) }
+        ProbeOptions { live: self.live, model: self.model.clone(), ..self.launching.options(choice, scenarios) }
     }
 }
 
-pub fn run(runtime: &Runtime, arguments: &Arguments) -> Result<Conclusion> {
+pub fn run(runtime: &Runtime, arguments: &ProbeArguments) -> Result<Conclusion> {
     // Both files are dealt with before any launch: a live turn costs money, and the two may be one file.
     let contract = Contract::load(runtime.id)?;
     let baseline = arguments.baseline.as_deref().map(snapshot::load).transpose()?;
@@ -122,15 +121,20 @@ pub fn run(runtime: &Runtime, arguments: &Arguments) -> Result<Conclusion> {
         files::check_writable(path, arguments.overwrite_snapshot)?;
     }
 
-    let mut report = probe::run(runtime, &contract, &options, &Progress::new(runtime.title));
-    if let Some(path) = arguments.save_snapshot.as_ref().filter(|_| report.result != Outcome::Error) {
+    let mut report = catalogue::run(runtime, &contract, &options, &Progress::new(runtime.title));
+    if report.result != Outcome::Error
+        && let Some(path) = &arguments.save_snapshot
+    {
         match files::write(path, &snapshot::to_text(&report)?, arguments.overwrite_snapshot) {
             Ok(()) => stderr::line(format!("Wrote {}", visible(&path.to_string_lossy()))),
             Err(problem) => report.add_error(problem),
         }
     }
     let probed = Conclusion::of_report(&report, arguments.verbose);
-    let Some(baseline) = baseline.filter(|_| report.result != Outcome::Error) else { return Ok(probed) };
+    if report.result == Outcome::Error {
+        return Ok(probed);
+    }
+    let Some(baseline) = baseline else { return Ok(probed) };
     let compared = Conclusion::of_comparison(&baseline, &report, arguments.fail_on.unwrap_or(FailOn::Any))?;
     Ok(Conclusion {
         text: format!("{}\n\n{}", probed.text, compared.text),

@@ -7,17 +7,17 @@ use crate::report::Report;
 use crate::report::snapshot::Snapshot;
 
 #[derive(clap::ValueEnum, Debug, Clone, Copy)]
-pub enum Format {
+pub enum FileFormat {
     Report,
     Snapshot,
     TestFile,
 }
 
-pub fn run(format: Format) -> Conclusion {
+pub fn run(format: FileFormat) -> Conclusion {
     let schema = match format {
-        Format::TestFile => schema_for!(crate::user_hooks::TestFile),
-        Format::Report => schema_for!(Report),
-        Format::Snapshot => schema_for!(Snapshot),
+        FileFormat::TestFile => schema_for!(crate::user_hooks::TestFile),
+        FileFormat::Report => schema_for!(Report),
+        FileFormat::Snapshot => schema_for!(Snapshot),
     };
     Conclusion::of_text(format!("{:#}", schema.as_value()))
 }

@@ -12,8 +12,9 @@ use crate::problem::Result;
 use crate::render::github::Outputs;
 use crate::render::progress::Progress;
 use crate::render::user_tests;
-use crate::report::{Outcome, SCHEMA_VERSION, word};
+use crate::report::{Outcome, SCHEMA_VERSION};
 use crate::runtime::RUNTIMES;
+use crate::text::word;
 use crate::user_hooks::results::{Results, TestResult};
 use crate::user_hooks::{self, Options, RuntimeName, project};
 

@@ -1,19 +1,21 @@
 //! Finds a runtime's executable and its version, or fetches a version into the cache.
 
 pub mod cache;
+mod environment;
 mod npm;
+mod version;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+pub use environment::isolated_env;
 pub use npm::published_versions;
 use semver::Version;
+use version::{asked_version, missing, packaged_version};
 
-use crate::contract::Contract;
-use crate::problem::{Code, Problem, Result};
-use crate::{process, template};
+use crate::problem::Result;
+use crate::spec::Contract;
+use crate::template;
 
 #[derive(Debug, Clone)]
 pub enum Choice {
@@ -48,7 +50,7 @@ pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<
     let line = |version: &Version| {
         template::fill(&contract.package.version_line, &template::pairs(&[("version", &version.to_string())]))
     };
-    Ok(Installed { program, version_line: version.as_ref().map_or_else(crate::report::unknown, line), version })
+    Ok(Installed { program, version_line: version.as_ref().map_or_else(crate::spec::unknown_version, line), version })
 }
 
 /// Has a runtime that unpacks or compiles itself into the cache do so now: a confined launch cannot write there.
@@ -61,80 +63,4 @@ pub fn unpack(contract: &Contract, installed: &Installed) -> Result<()> {
         let _ = std::fs::write(done, "");
     }
     Ok(())
-}
-
-fn missing(contract: &Contract, how: &str) -> Problem {
-    let fetch =
-        contract.package.npm.as_ref().map(|_| ", or pass --runtime-version latest to fetch a private copy with npm");
-    let remedy = format!(
-        "Install {} and put it on PATH or name it with --executable{}.",
-        contract.name,
-        fetch.unwrap_or_default()
-    );
-    Problem::new(Code::RuntimeMissing, format!("`{}` {how}.", contract.package.program), remedy)
-}
-
-/// An npm package says its version for free, where asking the program can cost as much as a turn.
-fn packaged_version(contract: &Contract, program: &Path) -> Option<Version> {
-    let package = contract.package.npm.as_deref()?;
-    dunce::canonicalize(program).ok()?.ancestors().skip(1).take(3).find_map(|directory| {
-        let manifest: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(directory.join("package.json")).ok()?).ok()?;
-        manifest["version"].as_str().filter(|_| manifest["name"] == package)?.parse().ok()
-    })
-}
-
-fn asked_version(contract: &Contract, program: &Path, limit: Duration) -> Result<Option<Version>> {
-    let home = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir()?;
-    let env = isolated_env(contract, home.path(), home.path())?;
-    let command = process::Command {
-        program: program.to_owned(),
-        args: vec!["--version".to_owned()],
-        env,
-        cwd: home.path().to_owned(),
-    };
-    let finished = process::run(&command, limit)
-        .map_err(|error| missing(contract, &format!("could not be started ({})", error.kind())))?;
-    let remedy = format!("Run `{} --version` yourself to see why.", contract.package.program);
-    match finished.exit {
-        Some(process::Exit::Code(0)) => {}
-        Some(exit) => {
-            return Err(Problem::new(
-                Code::Crashed,
-                format!("{} ended with {exit} when asked its version.", contract.name),
-                remedy,
-            ));
-        }
-        None if process::cancelled() => return Err(Problem::interrupted()),
-        None => {
-            return Err(Problem::new(
-                Code::Timeout,
-                format!("{} did not say its version in time.", contract.name),
-                remedy,
-            ));
-        }
-    }
-    Ok([finished.stdout, finished.stderr].iter().find_map(|text| crate::report::version_in(text.lines().next()?)))
-}
-
-/// The environment of a runtime in a throwaway home: an allow-list, so none of the user's keys.
-pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTreeMap<OsString, OsString>> {
-    // Version managers' shims look under the real home unless told where they live.
-    const TOOL_HOMES: [(&str, &str); 3] =
-        [("VOLTA_HOME", ".volta"), ("ASDF_DATA_DIR", ".asdf"), ("MISE_DATA_DIR", ".local/share/mise")];
-    let mut env = BTreeMap::<OsString, OsString>::new();
-    env.extend(process::INHERITED_VARIABLES.iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
-    for (name, usual) in TOOL_HOMES {
-        let usual = || Some(std::env::home_dir()?.join(usual)).filter(|path| path.is_dir()).map(OsString::from);
-        env.extend(std::env::var_os(name).or_else(usual).map(|path| (name.into(), path)));
-    }
-    env.extend(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name.into(), home.into())));
-    env.extend(["TMPDIR", "TEMP", "TMP"].map(|name| (name.into(), temp.into())));
-    env.extend([("TERM", "xterm-256color"), ("LANG", "C.UTF-8")].map(|(name, value)| (name.into(), value.into())));
-    env.extend(which::which("bash").ok().map(|bash| ("SHELL".into(), bash.into())));
-    for (name, value) in &contract.package.env {
-        let value = if value == "${cache}" { cache::unpacked(&contract.id)?.into() } else { value.into() };
-        env.insert(name.into(), value);
-    }
-    Ok(env)
 }

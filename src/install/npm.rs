@@ -8,9 +8,10 @@ use semver::Version;
 use serde_json::json;
 
 use super::cache;
-use crate::contract::Contract;
+use super::version::asked_version;
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
+use crate::spec::Contract;
 use crate::stderr;
 
 const NPM_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -97,12 +98,12 @@ fn install(contract: &Contract, version: &Version, shelf: &Path, directory: &Pat
     let options = ["--no-audit", "--no-fund", "--include=optional", "--global=false"];
     npm(&[&["install", "--prefix", &project.to_string_lossy()], &options[..]].concat(), scratch.path())?;
     // npm reports success even when the platform's binary, an optional dependency, failed to arrive.
-    super::asked_version(contract, &program_in(contract, &project)?, FIRST_START_LIMIT).map_err(
-        |problem| match problem.code {
+    asked_version(contract, &program_in(contract, &project)?, FIRST_START_LIMIT).map_err(|problem| {
+        match problem.code {
             Code::Interrupted => problem,
             _ => failed(format!("{package}@{version} was fetched, but does not start on this machine.")),
-        },
-    )?;
+        }
+    })?;
     fs::rename(project, directory).map_err(cache::problem)
 }
 

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Body, Format, Request, Tool, items, string, texts};
+use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct ChatCompletions;
 
-impl Format for ChatCompletions {
+impl WireFormat for ChatCompletions {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/chat/completions")
     }
 
     fn read(&self, body: Value) -> Request {
-        let tools =
-            items(&body["tools"]).map(|tool| Tool::new(&tool["function"]["name"], &tool["function"]["parameters"]));
+        let tools = items(&body["tools"])
+            .map(|tool| OfferedTool::new(&tool["function"]["name"], &tool["function"]["parameters"]));
         let mut request = Request { tools: tools.collect(), ..Request::default() };
         for message in items(&body["messages"]) {
             let content = texts(&message["content"]);

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Body, Format, Request, Tool, items, string, texts};
+use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
-pub struct Gemini;
+pub struct GenerateContent;
 
-impl Format for Gemini {
+impl WireFormat for GenerateContent {
     fn serves(&self, path: &str) -> bool {
         path.ends_with(":streamGenerateContent") || path.ends_with(":generateContent")
     }
@@ -20,7 +20,7 @@ impl Format for Gemini {
 
     fn read(&self, body: Value) -> Request {
         let declarations = items(&body["tools"]).flat_map(|group| items(&group["functionDeclarations"]));
-        let tools = declarations.map(|tool| Tool::new(&tool["name"], &tool["parametersJsonSchema"])).collect();
+        let tools = declarations.map(|tool| OfferedTool::new(&tool["name"], &tool["parametersJsonSchema"])).collect();
         let mut request = Request { tools, texts: texts(&body["systemInstruction"]), ..Request::default() };
         for content in items(&body["contents"]) {
             for part in items(&content["parts"]) {

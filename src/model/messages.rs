@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Body, Format, Request, Tool, items, string, texts};
+use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct Messages;
 
-impl Format for Messages {
+impl WireFormat for Messages {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/messages")
     }
 
     fn read(&self, body: Value) -> Request {
-        let tools = items(&body["tools"]).map(|tool| Tool::new(&tool["name"], &tool["input_schema"])).collect();
+        let tools = items(&body["tools"]).map(|tool| OfferedTool::new(&tool["name"], &tool["input_schema"])).collect();
         let mut request = Request { tools, texts: texts(&body["system"]), ..Request::default() };
         for message in items(&body["messages"]).filter(|message| message["role"] != "assistant") {
             request.texts.extend(string(&message["content"]));

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Body, Format, NativeCall, Request, Tool, items, string, texts};
+use super::wire::{Answer, Body, NativeCall, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct Responses;
 
-impl Format for Responses {
+impl WireFormat for Responses {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/responses")
     }
@@ -47,12 +47,12 @@ impl Format for Responses {
     }
 }
 
-fn tools(listed: &Value, namespace: Option<&str>) -> Vec<Tool> {
+fn tools(listed: &Value, namespace: Option<&str>) -> Vec<OfferedTool> {
     let read = |tool: &Value| match tool["type"].as_str() {
         Some("namespace") => tools(&tool["tools"], tool["name"].as_str()),
-        _ => vec![Tool {
+        _ => vec![OfferedTool {
             namespace: namespace.map(str::to_owned),
-            ..Tool::new(tool.get("name").unwrap_or(&tool["type"]), &tool["parameters"])
+            ..OfferedTool::new(tool.get("name").unwrap_or(&tool["type"]), &tool["parameters"])
         }],
     };
     items(listed).flat_map(read).collect()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Answer, Caller, NativeCall, Request};
+use super::wire::{Answer, Caller, NativeCall, Request};
 use crate::evidence::{CallSeen, Exchange};
 use crate::plan::{Call, SUMMARY, Step};
 
@@ -18,7 +18,7 @@ pub(super) enum Move {
 
 /// Where the main agent stands in the current turn.
 #[derive(Debug, Clone, Default)]
-pub struct Progress {
+pub struct TurnProgress {
     pub requests: usize,
     pub finished: bool,
     pub stalled: bool,
@@ -48,7 +48,7 @@ pub(super) struct Script {
     threads: Vec<Thread>,
     hasher: RandomState,
     wire_calls: usize,
-    pub progress: Progress,
+    pub progress: TurnProgress,
     pub exchanges: Vec<Exchange>,
     pub summarised: bool,
     pub calls: BTreeMap<String, CallSeen>,
@@ -62,7 +62,7 @@ impl Script {
             threads: vec![Thread::default()],
             hasher: RandomState::new(),
             wire_calls: 0,
-            progress: Progress::default(),
+            progress: TurnProgress::default(),
             exchanges: Vec::new(),
             summarised: false,
             calls: BTreeMap::new(),
@@ -71,7 +71,7 @@ impl Script {
 
     pub fn begin_turn(&mut self, turn: usize, steps: Vec<Step>) {
         self.turn = turn;
-        self.progress = Progress::default();
+        self.progress = TurnProgress::default();
         let previous = std::mem::take(&mut self.threads[0].previous);
         self.threads[0] = Thread { steps, previous, ..Thread::default() };
     }

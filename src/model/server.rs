@@ -13,11 +13,13 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use tokio::sync::oneshot;
 
-use super::script::{Move, Progress, Script};
-use super::{Body, Caller, Wire};
+use super::script::{Move, Script, TurnProgress};
+use super::wire::{Body, Caller, WireFormat};
+use super::{chat, gemini, messages, responses};
 use crate::evidence::Evidence;
 use crate::plan::Step;
 use crate::process::{Bell, lock};
+use crate::spec::Wire;
 
 const LARGEST_REQUEST: usize = 64 << 20;
 
@@ -59,7 +61,7 @@ impl Server {
         lock(&self.shared.script).begin_turn(turn, steps);
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> TurnProgress {
         lock(&self.shared.script).progress.clone()
     }
 
@@ -76,10 +78,19 @@ impl Server {
     }
 }
 
+fn format_of(wire: Wire) -> &'static dyn WireFormat {
+    match wire {
+        Wire::Responses => &responses::Responses,
+        Wire::Messages => &messages::Messages,
+        Wire::ChatCompletions => &chat::ChatCompletions,
+        Wire::Gemini => &gemini::GenerateContent,
+    }
+}
+
 async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, body: Bytes) -> Response {
     // The log is a courtesy; a full disk will show where it matters.
     let _ = writeln!(lock(&shared.log), "{method} {uri} {}", String::from_utf8_lossy(&body));
-    let format = shared.wire.format();
+    let format = format_of(shared.wire);
     if method == Method::CONNECT {
         return StatusCode::FORBIDDEN.into_response();
     }

@@ -6,8 +6,11 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use super::bell::{Bell, lock};
+use super::cancel::cancelled;
+use super::command::{Command, Wiring};
 use super::platform::{self, Group};
-use super::{Bell, Command, Screen, Wiring, lock};
+use super::screen::Screen;
 
 /// Output beyond this is read and dropped, so that a chatty child neither blocks nor fills memory.
 const KEPT_BYTES: usize = 8 << 20;
@@ -199,7 +202,7 @@ impl Child {
             return;
         }
         if self.exit().is_some() {
-            Self::wait_at_most(GRACE, || super::cancelled() || self.group.is_empty());
+            Self::wait_at_most(GRACE, || cancelled() || self.group.is_empty());
         }
         self.group.kill();
         Self::wait_at_most(GRACE, || self.exit().is_some() && self.group.is_empty());
@@ -228,7 +231,10 @@ fn keep(kept: &mut Vec<u8>, bytes: &[u8]) {
 
 /// A child that has stopped reading is noticed by its exit, so a failed write needs no answer here.
 fn write_to(input: &Input, text: &str) {
-    if let Some(writer) = lock(input).as_mut().filter(|_| !text.is_empty()) {
+    if text.is_empty() {
+        return;
+    }
+    if let Some(writer) = lock(input).as_mut() {
         let _ = writer.write_all(text.as_bytes()).and_then(|()| writer.flush());
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use console::{Style, style};
 use similar::{ChangeTag, TextDiff};
 
-use super::visible;
-use crate::report::compare::{Change, Class, Comparison, Kind, Overall, types_text};
-use crate::report::{Report, word};
+use crate::report::Report;
+use crate::report::compare::{Change, ChangeKind, Class, Comparison, Overall, types_text};
+use crate::text::{visible, word};
 
 pub fn comparison(comparison: &Comparison, baseline: &Report, current: &Report) -> String {
     let colour = match comparison.status {
@@ -26,8 +26,9 @@ pub fn comparison(comparison: &Comparison, baseline: &Report, current: &Report) 
         ),
         format!("Status:   {}", colour.bold().apply_to(word(&comparison.status))),
     ];
-    let all =
-        || comparison.changes.iter().chain(&comparison.notes).filter(|change| change.kind != Kind::RuntimeVersion);
+    let all = || {
+        comparison.changes.iter().chain(&comparison.notes).filter(|change| change.kind != ChangeKind::RuntimeVersion)
+    };
     for (class, heading) in [
         (Class::Regression, "Regressions"),
         (Class::Drift, "Drift"),
@@ -39,8 +40,10 @@ pub fn comparison(comparison: &Comparison, baseline: &Report, current: &Report) 
             lines.extend([String::new(), style(heading).bold().to_string()].into_iter().chain(group));
         }
     }
-    let drifted =
-        comparison.changes.iter().filter(|change| matches!(change.kind, Kind::FieldRemoved | Kind::FieldRetyped));
+    let drifted = comparison
+        .changes
+        .iter()
+        .filter(|change| matches!(change.kind, ChangeKind::FieldRemoved | ChangeKind::FieldRetyped));
     for event in drifted.filter_map(|change| Some(change.name.split_once(" /")?.0)).collect::<BTreeSet<_>>() {
         lines.extend([String::new(), style(format!("Payload of {}", visible(event))).bold().to_string()]);
         lines.extend(shape_diff(&shape_text(baseline, event), &shape_text(current, event)));

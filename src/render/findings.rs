@@ -1,9 +1,10 @@
 //! Any command's result as a flat list, which is all that JUnit and GitHub's annotations need.
 
-use super::{comparison, visible};
+use super::comparison;
 use crate::problem::Problem;
 use crate::report::compare::{Comparison, FailOn};
-use crate::report::{Report, Status, word};
+use crate::report::{Report, Status};
+use crate::text::{visible, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grade {

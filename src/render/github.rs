@@ -1,9 +1,9 @@
 //! What the Action tells GitHub: outputs, annotations and the job summary.
 
 use super::findings::{Finding, Grade};
-use super::{markdown, visible};
+use super::markdown;
 use crate::report::compare::Change;
-use crate::report::word;
+use crate::text::{visible, word};
 
 /// GitHub drops a summary over 1 MB.
 const MOST_ROWS: usize = 200;

@@ -1,6 +1,6 @@
 //! Markdown in which text from a file stays text.
 
-use super::visible;
+use crate::text::visible;
 
 pub fn escape(text: &str) -> String {
     let escaped = visible(text).chars().fold(String::new(), |mut escaped, letter| {

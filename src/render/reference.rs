@@ -3,7 +3,7 @@
 use console::style;
 use indexmap::IndexSet;
 
-use crate::scenario::reference::{Entry, Promised};
+use crate::spec::reference::{Entry, Promised};
 
 fn who(promised: &Promised) -> String {
     if promised.only.is_empty() {
@@ -14,7 +14,8 @@ fn who(promised: &Promised) -> String {
 }
 
 pub fn explanation(entry: &Entry) -> String {
-    let words = if entry.words.is_empty() { "a number".to_owned() } else { entry.words.join(" | ") };
+    let words: Vec<_> = entry.words.iter().map(ToString::to_string).collect();
+    let words = if words.is_empty() { "a number".to_owned() } else { words.join(" | ") };
     let mut lines = vec![
         style(&entry.name).bold().to_string(),
         format!("  Does:      {}", entry.does),

@@ -2,9 +2,9 @@
 
 use console::{Style, style};
 
-use super::visible;
 use crate::problem::Problem;
-use crate::report::{Check, Outcome, Report, Status, word};
+use crate::report::{Check, Outcome, Report, Status};
+use crate::text::{visible, word};
 
 /// With more lines than this, only failures and a summary are shown unless all are asked for.
 const FEW_LINES: usize = 24;
@@ -17,7 +17,7 @@ pub fn report(report: &Report, verbose: bool) -> String {
         String::new(),
     ];
     let all = all_lines(report);
-    if report.scenarios == [crate::scenario::LIFECYCLE] {
+    if report.scenarios == [crate::spec::scenario::LIFECYCLE] {
         lines.extend(all);
     } else {
         let short = all.len() <= FEW_LINES;

@@ -3,14 +3,14 @@
 use std::env::consts::{ARCH, OS};
 
 use super::markdown;
-use crate::bisect::Change;
-use crate::contract::Contract;
-use crate::plan::Surface;
-use crate::report::{PROBE_VERSION, word};
-use crate::scenario::reference::Entry;
+use crate::report::PROBE_VERSION;
+use crate::report::bisect::Boundary;
+use crate::spec::reference::Entry;
+use crate::spec::{Contract, Surface};
+use crate::text::word;
 
-pub fn report(name: &str, change: &Change, contract: &Contract, surface: Surface, entry: &Entry) -> String {
-    let (Change { good, bad, .. }, mode) = (change, contract.mode(surface));
+pub fn report(name: &str, change: &Boundary, contract: &Contract, surface: Surface, entry: &Entry) -> String {
+    let (Boundary { good, bad, .. }, mode) = (change, contract.mode(surface));
     let finding =
         if good < bad { format!("changes in {bad}") } else { format!("is wrong in {bad} and right in {good}") };
     let mut lines = vec![

@@ -3,8 +3,8 @@
 use console::{Style, style};
 
 use super::findings::{self, Finding, Grade};
-use super::{terminal, visible};
-use crate::report::word;
+use super::terminal;
+use crate::text::{visible, word};
 use crate::user_hooks::results::{Results, StepResult, TestResult, TestStatus};
 
 fn status(status: TestStatus) -> String {

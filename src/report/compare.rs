@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use semver::Version;
 use serde::Serialize;
 
-use super::{JsonType, ModelKind, Report, SCHEMA_VERSION, Shape, Status, word};
+use super::probe::{JsonType, ModelKind, Report, SCHEMA_VERSION, Shape, Status};
 use crate::problem::{Code, Problem, Result};
+use crate::text::word;
 
 const MISSING: &str = "missing";
 
@@ -45,7 +46,7 @@ pub enum Class {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ChangeKind {
     AddedCheck,
     RemovedCheck,
     ExpectedChanged,
@@ -64,7 +65,7 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Change {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub baseline: String,
     pub current: String,
     pub class: Class,
@@ -98,12 +99,12 @@ impl State<'_> {
 }
 
 impl Change {
-    fn new(name: &str, kind: Kind, class: Class, baseline: impl ToString, current: impl ToString) -> Self {
+    fn new(name: &str, kind: ChangeKind, class: Class, baseline: impl ToString, current: impl ToString) -> Self {
         Self { name: name.to_owned(), kind, baseline: baseline.to_string(), current: current.to_string(), class }
     }
 
     pub fn blocks(&self, level: FailOn) -> bool {
-        let new_failure = self.kind == Kind::AddedCheck && self.current == word(&Status::Fail);
+        let new_failure = self.kind == ChangeKind::AddedCheck && self.current == word(&Status::Fail);
         self.class == Class::Regression || new_failure || (self.class == Class::Drift && level != FailOn::Regression)
     }
 }
@@ -146,7 +147,7 @@ pub fn compare(baseline: &Report, current: &Report) -> Result<Comparison> {
     }
     let (old, new) = (&baseline.runtime_version, &current.runtime_version);
     all.extend(
-        (old != new).then(|| Change::new("runtime version", Kind::RuntimeVersion, Class::Information, old, new)),
+        (old != new).then(|| Change::new("runtime version", ChangeKind::RuntimeVersion, Class::Information, old, new)),
     );
     let status = match all.iter().map(|change| change.class).min() {
         Some(Class::Regression) => Overall::Regression,
@@ -192,17 +193,17 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
         if let (Checked(_, was), Checked(_, is)) = (old, new)
             && was != is
         {
-            changes.push(Change::new(name, Kind::ExpectedChanged, Class::Drift, was, is));
+            changes.push(Change::new(name, ChangeKind::ExpectedChanged, Class::Drift, was, is));
         }
         let (kind, class) = match (old, new) {
             (Checked(Pass, _), Checked(Fail, _) | Skipped) | (Skipped, Checked(Fail, _)) => {
-                (Kind::Regressed, Class::Regression)
+                (ChangeKind::Regressed, Class::Regression)
             }
-            (Checked(..), Missing) => (Kind::RemovedCheck, Class::Regression),
-            (Missing, Checked(Pass, _)) if by_newer_release => (Kind::AddedCheck, Class::Information),
-            (Missing, Checked(..)) => (Kind::AddedCheck, Class::Drift),
-            (Checked(Fail, _), Skipped) => (Kind::FailureSkipped, Class::Drift),
-            (Checked(Fail, _) | Skipped, Checked(Pass, _)) => (Kind::Improved, Class::Improvement),
+            (Checked(..), Missing) => (ChangeKind::RemovedCheck, Class::Regression),
+            (Missing, Checked(Pass, _)) if by_newer_release => (ChangeKind::AddedCheck, Class::Information),
+            (Missing, Checked(..)) => (ChangeKind::AddedCheck, Class::Drift),
+            (Checked(Fail, _), Skipped) => (ChangeKind::FailureSkipped, Class::Drift),
+            (Checked(Fail, _) | Skipped, Checked(Pass, _)) => (ChangeKind::Improved, Class::Improvement),
             (Checked(Pass, _), Checked(Pass, _))
             | (Checked(Fail, _), Checked(Fail, _))
             | (Missing | Skipped, Missing | Skipped) => continue,
@@ -214,9 +215,11 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
 
 fn behaviour_changes<'a>(baseline: &'a Report, current: &'a Report) -> impl Iterator<Item = Change> + 'a {
     side_by_side(&baseline.behaviours, &current.behaviours).filter_map(|(name, old, new)| match (old, new) {
-        (Some(old), Some(new)) if old != new => Some(Change::new(name, Kind::BehaviourChanged, Class::Drift, old, new)),
-        (Some(old), None) => Some(Change::new(name, Kind::BehaviourRemoved, Class::Drift, old, MISSING)),
-        (None, Some(new)) => Some(Change::new(name, Kind::BehaviourAdded, Class::Information, MISSING, new)),
+        (Some(old), Some(new)) if old != new => {
+            Some(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, old, new))
+        }
+        (Some(old), None) => Some(Change::new(name, ChangeKind::BehaviourRemoved, Class::Drift, old, MISSING)),
+        (None, Some(new)) => Some(Change::new(name, ChangeKind::BehaviourAdded, Class::Information, MISSING, new)),
         _ => None,
     })
 }
@@ -235,9 +238,11 @@ pub fn types_text(types: &BTreeSet<JsonType>) -> String {
 
 fn payload_changes(baseline: &Report, current: &Report) -> Vec<Change> {
     let change = |name: &str, old: Option<String>, new: Option<String>| match (old, new) {
-        (Some(old), Some(new)) if old != new => Some(Change::new(name, Kind::FieldRetyped, Class::Drift, old, new)),
-        (Some(old), None) => Some(Change::new(name, Kind::FieldRemoved, Class::Drift, old, MISSING)),
-        (None, Some(new)) => Some(Change::new(name, Kind::FieldAdded, Class::Information, MISSING, new)),
+        (Some(old), Some(new)) if old != new => {
+            Some(Change::new(name, ChangeKind::FieldRetyped, Class::Drift, old, new))
+        }
+        (Some(old), None) => Some(Change::new(name, ChangeKind::FieldRemoved, Class::Drift, old, MISSING)),
+        (None, Some(new)) => Some(Change::new(name, ChangeKind::FieldAdded, Class::Information, MISSING, new)),
         _ => None,
     };
     let mut changes = Vec::new();

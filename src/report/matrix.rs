@@ -7,17 +7,15 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::compare::types_text;
-use super::{ModelKind, Report, Status, version_in};
-use crate::contract::Contract;
-use crate::runtime::Runtime;
-use crate::scenario::{self, LIFECYCLE};
+use super::probe::{ModelKind, Report, Status};
+use crate::spec::{Contract, LIFECYCLE, embedded, scenario, version_in};
 
 #[derive(Debug, Serialize)]
 pub struct Matrix {
     pub columns: Vec<Column>,
-    pub scenarios: Vec<Group<Row>>,
+    pub scenarios: Vec<RowGroup<Row>>,
     /// By event, under the name that scenarios know it by, so that runtimes align.
-    pub payloads: Vec<Group<FieldRow>>,
+    pub payloads: Vec<RowGroup<FieldRow>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -32,7 +30,7 @@ pub struct Column {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Group<R> {
+pub struct RowGroup<R> {
     pub name: String,
     /// One per column.
     pub tallies: Vec<Tally>,
@@ -90,13 +88,14 @@ fn contracts(reports: &[Report]) -> Contracts<'_> {
         Some((id, [contract.load_variants().ok()?, vec![contract]].concat()))
     };
     let ids: BTreeSet<_> = reports.iter().map(|report| report.provider.as_str()).collect();
-    ids.into_iter().filter(|id| Runtime::named(id).is_ok()).filter_map(load).collect()
+    ids.into_iter().filter(|id| embedded::runtime_ids().contains(id)).filter_map(load).collect()
 }
 
 fn column(report: &Report, contracts: &Contracts) -> Column {
     let version = version_in(&report.runtime_version);
     let known_surface = ["exec", "headless", "tui", "app-server"].contains(&report.mode.as_str());
-    let contract = contracts.get(report.provider.as_str()).and_then(|all| all.last()).filter(|_| known_surface);
+    let contract =
+        if known_surface { contracts.get(report.provider.as_str()).and_then(|all| all.last()) } else { None };
     let live = report.model == ModelKind::Live;
     let failed = report.failures().count();
     Column {
@@ -164,7 +163,7 @@ impl Matrix {
     }
 }
 
-fn scenario_groups(reports: &[Report]) -> Vec<Group<Row>> {
+fn scenario_groups(reports: &[Report]) -> Vec<RowGroup<Row>> {
     let mut groups: IndexMap<&str, BTreeMap<&String, Vec<Cell>>> =
         scenario::ids().into_iter().map(|id| (id, BTreeMap::new())).collect();
     for (index, report) in reports.iter().enumerate() {
@@ -189,12 +188,12 @@ fn scenario_groups(reports: &[Report]) -> Vec<Group<Row>> {
             let count = |kind| rows.iter().filter(|row| row.cells[column].kind == kind).count();
             Tally { passed: count(CellKind::Pass), failed: count(CellKind::Fail), seen: count(CellKind::Behaviour) }
         };
-        Group { name: name.to_owned(), tallies: (0..reports.len()).map(tally).collect(), rows }
+        RowGroup { name: name.to_owned(), tallies: (0..reports.len()).map(tally).collect(), rows }
     };
     groups.into_iter().map(group).filter(|group| !group.rows.is_empty()).collect()
 }
 
-fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<Group<FieldRow>> {
+fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<RowGroup<FieldRow>> {
     let mut groups: BTreeMap<String, BTreeMap<&String, Vec<BTreeSet<_>>>> = BTreeMap::new();
     for (index, report) in reports.iter().enumerate() {
         let dialects = contracts.get(report.provider.as_str()).map_or(&[][..], Vec::as_slice);
@@ -218,7 +217,7 @@ fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<Group<FieldR
             let differs = with_the_event.map(|(types, _)| types).collect::<BTreeSet<_>>().len() > 1;
             FieldRow { name: (*pointer).clone(), differs, cells: cells.iter().map(types_text).collect() }
         };
-        Group { name, rows: fields.iter().map(row).collect(), tallies }
+        RowGroup { name, rows: fields.iter().map(row).collect(), tallies }
     };
     groups.into_iter().map(group).collect()
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{FORMAT_REVISION, Report, SCHEMA_VERSION};
+use super::probe::{FORMAT_REVISION, Report, SCHEMA_VERSION};
 use crate::files::{self, bad_file};
 use crate::problem::{Problem, Result};
 

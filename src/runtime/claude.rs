@@ -4,13 +4,15 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::context::MADE_UP_KEY;
+use super::adapter::{Adapter, Conversation, Invocation};
+use super::context::{Context, MADE_UP_KEY};
+use super::hook_config;
 use super::keyboard::{Keyboard, Tui, TuiState};
-use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{SUMMARY, Surface, Trust, Turn};
+use crate::plan::{SUMMARY, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
+use crate::spec::{Surface, Trust};
 
 const CONFIG_DIRECTORY: &str = "${home}/.claude";
 /// A dialog opens while its permission hooks still run, and is notified only after six seconds.
@@ -96,12 +98,12 @@ impl Adapter for Claude {
             .as_array()
             .and_then(|messages| messages.iter().rfind(|message| message["role"] == "user"));
         let asks = |sign| last_message.is_some_and(|message| message.to_string().contains(sign));
-        match () {
-            () if asks("<summary>") && asks("create a detailed summary") => {
-                Some(format!("<summary>{SUMMARY}</summary>"))
-            }
-            () if request.tools.is_empty() || asks("SUGGESTION MODE") => Some(json!({"title": "Probe"}).to_string()),
-            () => None,
+        if asks("<summary>") && asks("create a detailed summary") {
+            Some(format!("<summary>{SUMMARY}</summary>"))
+        } else if request.tools.is_empty() || asks("SUGGESTION MODE") {
+            Some(json!({"title": "Probe"}).to_string())
+        } else {
+            None
         }
     }
 }

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use crate::contract::{Contract, Target};
 use crate::plan::{Hook, Plan};
 use crate::problem::Result;
-use crate::{process, recorder, template};
+use crate::roles::recorder;
+use crate::spec::{Contract, Target};
+use crate::{process, template};
 
 pub const MADE_UP_KEY: &str = "made-up-key-for-the-scripted-model";
+/// Where a launch keeps the plugin under test.
+pub const PLUGIN_DIRECTORY: &str = "${launch}/plugin";
 
 /// A launch's directories. They are text, because they go into config files.
 #[derive(Debug, Clone)]
@@ -25,7 +28,7 @@ impl Places {
         match name {
             "launch" => Some(self.launch.clone()),
             "workspace" => Some(self.workspace.clone()),
-            "mcp_server" => Some(self.program(crate::mcp::NAME)),
+            "mcp_server" => Some(self.program(crate::roles::mcp::NAME)),
             "recorder" => Some(self.program(recorder::NAME)),
             "home" => Some(self.home.clone()),
             _ => None,

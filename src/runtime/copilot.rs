@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::context::MADE_UP_KEY;
+use super::adapter::{Adapter, Conversation, Invocation};
+use super::context::{Context, MADE_UP_KEY};
+use super::hook_config;
 use super::keyboard::{Keyboard, Tui, TuiState};
-use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Hook, SUMMARY, Surface, Trust, Turn};
+use crate::plan::{Hook, SUMMARY, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{LINKS_ARE_SYMBOLIC, Screen};
+use crate::spec::{Surface, Trust};
 use crate::template;
 
 const CONFIG_DIRECTORY: &str = "${home}/.copilot";
@@ -50,12 +52,9 @@ impl Adapter for Copilot {
         };
         // Copilot follows the step program's link, and asks about any path outside the workspace.
         let step_program = std::fs::canonicalize(std::env::current_exe()?)?;
-        invocation.args(
-            step_program
-                .parent()
-                .filter(|_| LINKS_ARE_SYMBOLIC)
-                .map(|directory| format!("--add-dir={}", directory.display())),
-        );
+        if LINKS_ARE_SYMBOLIC && let Some(directory) = step_program.parent() {
+            invocation.args([format!("--add-dir={}", directory.display())]);
+        }
         let folders: Vec<_> = trusted.then_some(&places.workspace).into_iter().collect();
         let mut config = context.with_case_settings(json!({"trustedFolders": folders, "trusted_folders": folders}));
         documents.get("user-config").inspect(|hooks| json_patch::merge(&mut config, hooks));
@@ -107,9 +106,10 @@ fn handler(context: &Context, hook: &Hook) -> Value {
     if hook_config::path(context, &hook.source).is_some_and(|path| path.contains(".claude/")) {
         return hook_config::group(context, hook, 1);
     }
-    let mut handler = match hook.exec_form {
-        true => json!({"type": "command", "exec": context.hook_program(hook), "args": [hook.label]}),
-        false => json!({"type": "command", "command": context.hook_command(hook)}),
+    let mut handler = if hook.exec_form {
+        json!({"type": "command", "exec": context.hook_program(hook), "args": [hook.label]})
+    } else {
+        json!({"type": "command", "command": context.hook_command(hook)})
     };
     json_patch::merge(&mut handler, &json!({"timeoutSec": hook.timeout_seconds, "matcher": hook.matcher}));
     hook_config::patched(hook, handler)

@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::context::MADE_UP_KEY;
+use super::adapter::{Adapter, Conversation, Invocation};
+use super::context::{Context, MADE_UP_KEY};
+use super::hook_config;
 use super::keyboard::{Keyboard, Tui, TuiState};
-use super::{Adapter, Context, Conversation, Invocation, hook_config};
 use crate::model::Request;
-use crate::plan::{Hook, SUMMARY, Surface, Trust, Turn};
+use crate::plan::{Hook, SUMMARY, Turn};
 use crate::problem::Result;
 use crate::process::{Output, Screen};
+use crate::spec::{Surface, Trust};
 
 const POLICY: &str = "${launch}/policy.toml";
 /// The one place where the TUI tells of its retries.

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::Context;
+use super::context::Context;
 use crate::plan::Hook;
 use crate::problem::{Problem, Result};
 use crate::{files, template};
@@ -30,9 +30,10 @@ pub fn patched(hook: &Hook, mut handler: Value) -> Value {
 
 /// `{"matcher": ..., "hooks": [{"type": "command", ...}]}`, with the timeout in `1 / per_second` seconds.
 pub fn group(context: &Context, hook: &Hook, per_second: u64) -> Value {
-    let mut handler = match hook.exec_form {
-        true => json!({"type": "command", "command": context.hook_program(hook), "args": [hook.label]}),
-        false => json!({"type": "command", "command": context.hook_command(hook)}),
+    let mut handler = if hook.exec_form {
+        json!({"type": "command", "command": context.hook_program(hook), "args": [hook.label]})
+    } else {
+        json!({"type": "command", "command": context.hook_command(hook)})
     };
     if let Some(seconds) = hook.timeout_seconds {
         handler["timeout"] = (seconds * per_second).into();

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Activity, Context, Conversation};
+use super::adapter::{Activity, Conversation};
+use super::context::Context;
 use crate::process::{Child, Screen};
 
 /// A TUI drops keys while it is busy drawing, so input that had no effect is sent again after this.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Adapter, Places};
-use crate::contract::Contract;
+use super::adapter::Adapter;
+use super::context::Places;
 use crate::model::{Caller, NativeCall, Request};
 use crate::plan::Action;
+use crate::spec::Contract;
 use crate::template;
 
 pub struct Tools {
@@ -21,7 +22,7 @@ impl Tools {
             _ => action.values.get(name).cloned().or_else(|| self.places.lookup(name)),
         };
         let templates = self.contract.tools.get(&action.tool).into_iter().flat_map(|tool| &tool.calls);
-        let call = |template: &crate::contract::CallTemplate| {
+        let call = |template: &crate::spec::CallTemplate| {
             let mut arguments = template.arguments.clone();
             action.arguments.iter().for_each(|patch| template::merge(&mut arguments, patch));
             NativeCall {

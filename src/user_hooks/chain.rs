@@ -4,12 +4,11 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::excerpt;
 use super::inventory::Declared;
 use super::play::{CRASH_SIGNS, Play, shadow_label};
 use super::profile::Profile;
-use super::replies;
 use super::results::{Cause, Fault};
+use super::{excerpt, replies};
 use crate::evidence::Record;
 use crate::runtime::HookRun;
 

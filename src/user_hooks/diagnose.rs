@@ -1,12 +1,11 @@
 //! Names the broken link behind a step that did not go as expected.
 
 use super::chain::{Chain, link_of};
-use super::excerpt;
 use super::inventory::rule_covers;
 use super::play::Play;
-use super::replies;
 use super::results::{Cause, Fault};
 use super::step::Kind;
+use super::{excerpt, replies};
 
 /// Which way a step missed its expectation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -13,11 +13,10 @@ use super::results::{JobResult, StepResult, TestResult, TestStatus};
 use super::verdict::Trial;
 use super::{excerpt, payloads, survey};
 use crate::install::{self, Installed};
-use crate::plan::Surface;
-use crate::probe::{self, Fixture};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::process::{self, confine};
-use crate::stderr;
+use crate::run::{self, Fixture};
+use crate::spec::Surface;
+use crate::{confine, process, stderr};
 
 /// The name under which this executable runs a job.
 pub const NAME: &str = "agent-hook-job";
@@ -75,7 +74,7 @@ impl Job {
     fn run_confined(&self, directory: &Path) -> Result<JobResult> {
         let program = directory.join("bin").join(NAME);
         std::fs::create_dir(directory.join("bin"))?;
-        probe::link_self(&program)?;
+        run::link_self(&program)?;
         std::fs::write(directory.join("job.json"), serde_json::to_vec(self).map_err(Problem::internal)?)?;
         let cache = install::cache::root()?;
         let mut env = install::isolated_env(&Profile::load(&self.runtime)?.contract, directory, directory)?;

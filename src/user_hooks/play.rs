@@ -11,12 +11,12 @@ use super::profile::Profile;
 use super::script::{self, Position};
 use super::stage::{Stage, expand};
 use super::step::{Kind, StepOutcome, TestStep};
-use crate::contract::Target;
 use crate::evidence::{Evidence, Exchange, Record, ToolResult};
-use crate::plan::{Hook, Plan, Surface, Trust};
-use crate::probe::{Fixture, Launcher};
+use crate::plan::{Hook, Plan};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
+use crate::run::{Fixture, Launcher};
 use crate::runtime::HookLog;
+use crate::spec::{Surface, Target, Trust};
 
 /// A file for the steps that we add to read and edit.
 pub const HARMLESS_FILE: &str = "probe-notes.txt";

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::contract::{Contract, UserContract};
-use crate::plan::Surface;
 use crate::problem::{Problem, Result};
 use crate::runtime::{RUNTIMES, Runtime};
+use crate::spec::{Contract, Surface, UserContract};
 
 pub struct Profile {
     pub runtime: &'static Runtime,

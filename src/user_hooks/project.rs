@@ -150,7 +150,7 @@ pub fn check(request: &Request, options: &Options, observer: &dyn Observer) -> R
                     name: hook.title(),
                     file: hook.file.clone(),
                     runtime: runtime.0.clone(),
-                    runtime_version: crate::report::unknown(),
+                    runtime_version: crate::spec::unknown_version(),
                     ..TestResult::of(steps)
                 }
             }));

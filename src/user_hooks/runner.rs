@@ -8,13 +8,12 @@ use super::file::{RuntimeName, SetupKeys, Test};
 use super::job::Job;
 use super::profile::Profile;
 use super::results::{Results, TestResult, TestStatus};
-use crate::contract::Target;
-use crate::files;
 use crate::install::{self, Choice, Installed};
-use crate::plan::Surface;
-use crate::probe::{self, Fixture, Observer};
+use crate::probe::Observer;
 use crate::problem::{Code, Problem, Result};
-use crate::process::confine;
+use crate::run::{self, Fixture};
+use crate::spec::{Surface, Target};
+use crate::{confine, files};
 
 pub struct Options {
     /// Those asked for, each perhaps with a version to fetch.
@@ -52,7 +51,7 @@ impl Options {
         if let Some(reason) = &profile.users.cannot_run {
             return Err(Problem::new(Code::Unsupported, reason, "Leave that runtime out."));
         }
-        probe::check_surface(contract, self.surface)?;
+        run::check_surface(contract, self.surface)?;
         let local = || self.executables.get(&runtime.0).cloned().map_or(Choice::OnPath, Choice::Executable);
         let versions: indexmap::IndexSet<_> =
             self.runtimes.iter().filter(|(name, _)| name == runtime).map(|(_, version)| version.clone()).collect();
@@ -69,7 +68,7 @@ impl Options {
                     problem
                 })?;
             install::unpack(contract, &installed)?;
-            probe::cautions(contract, &Target { version: installed.version.clone(), surface: self.surface })
+            run::cautions(contract, &Target { version: installed.version.clone(), surface: self.surface })
                 .for_each(|caution| observer.warn(&caution));
             Ok(installed)
         };
@@ -122,7 +121,7 @@ pub fn run(
             })),
             Err(_) => {
                 let (runtime_version, surface) =
-                    (crate::report::unknown(), Profile::mode_of(&runtime.0, options.surface));
+                    (crate::spec::unknown_version(), Profile::mode_of(&runtime.0, options.surface));
                 tests.push(TestResult {
                     name: test.name,
                     file,
@@ -139,7 +138,7 @@ pub fn run(
 
     let fixture = Fixture::create(options.keep_fixture)?;
     observer.launches_added(jobs.len());
-    let results = probe::pool::map(&jobs, options.jobs, |job| {
+    let results = run::pool::map(&jobs, options.jobs, |job| {
         let result = job.run(&fixture);
         observer.launch_finished();
         result

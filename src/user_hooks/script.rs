@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::profile::Profile;
 use super::stage::expand;
 use super::step::{Kind, StepOutcome, TestStep};
-use crate::plan::{Action, Call, NONCE_PREFIX, Plan, Step, Surface, Turn};
+use crate::plan::{Action, Call, NONCE_PREFIX, Plan, Step, Turn};
 use crate::problem::{Code, Problem, Result};
-use crate::report::word;
 use crate::runtime::Places;
+use crate::spec::Surface;
 use crate::template;
+use crate::text::word;
 
 const FIRST_PROMPT: &str = "Go on with the task.";
 const LAST_WORDS: &str = "Done.";

@@ -8,7 +8,7 @@ use super::results::{Cause, Fault, StepResult, TestStatus};
 use super::step::{Kind, StepOutcome, TestStep};
 use crate::evidence::Ending;
 use crate::problem::Result;
-use crate::report::word;
+use crate::text::word;
 
 pub const SESSION_NAME: &str = "an ordinary session";
 

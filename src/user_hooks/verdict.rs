@@ -11,9 +11,9 @@ use super::profile::Profile;
 use super::results::{Cause, Fault, StepResult, TestStatus};
 use super::stage::expand;
 use super::step::{Kind, StepOutcome, TestStep, listed};
-use crate::probe::Fixture;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::report::word;
+use crate::run::Fixture;
+use crate::text::word;
 
 pub struct Trial<'a> {
     job: &'a Job,

@@ -6,10 +6,11 @@ use console::style;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 
-use super::{markdown, terminal, visible};
+use super::{markdown, terminal};
 use crate::problem::{Problem, Result};
 use crate::report::matrix::{Cell, CellKind, Matrix};
-use crate::scenario::reference::Entry;
+use crate::spec::reference::Entry;
+use crate::text::visible;
 
 const LEGEND: &str =
     "✓ the runtime keeps its promise; ✗ it breaks it; a bare word is a behaviour that nobody promises; - not offered.";
@@ -77,7 +78,7 @@ pub fn as_html(matrix: &Matrix, entries: &[Entry]) -> Result<String> {
     let values = context! {
         matrix => Serde(matrix),
         about => Serde(&about),
-        known_scenarios => Serde(crate::scenario::ids()),
+        known_scenarios => Serde(crate::spec::scenario::ids()),
         style => Value::from_safe_string(include_str!("page.css").to_owned()),
         script => Value::from_safe_string(include_str!("page.js").to_owned()),
     };

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Bell, Child, Command, Wiring};
-use crate::runtime::{Activity, Context, Conversation, json_lines};
+use crate::runtime::adapter::{Activity, Conversation, json_lines};
+use crate::runtime::context::Context;
 
 #[derive(Default)]
 pub struct AppServer {
@@ -70,10 +71,8 @@ impl AppServer {
         match (message["method"].as_str(), message["id"].as_str()) {
             // With the input closed the server exits, and the launch ends as an error instead of a timeout.
             (None, _) if !message["error"].is_null() => child.close_input(),
-            (None, Some("initialize")) => match self.resume {
-                true => ask(child, "thread/list", json!({"limit": 1})),
-                false => ask(child, "thread/start", json!({})),
-            },
+            (None, Some("initialize")) if self.resume => ask(child, "thread/list", json!({"limit": 1})),
+            (None, Some("initialize")) => ask(child, "thread/start", json!({})),
             (None, Some("thread/list")) => ask(child, "thread/resume", json!({"threadId": result["data"][0]["id"]})),
             (None, Some("thread/start" | "thread/resume")) => self.thread = Some(result["thread"]["id"].clone()),
             (Some("turn/started"), _) if of_main_thread => self.turn = params["turn"]["id"].clone(),

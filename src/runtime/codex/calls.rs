@@ -35,7 +35,7 @@ pub fn follow_up(action: &Action, result: &str, request: &Request) -> Option<Nat
         // This kind of wait is for the next message, so it would hang once the answer is in.
         let task = spawned["task_name"].as_str()?;
         let answered = request.body["input"].as_array()?.iter().any(|item| item["author"] == task);
-        return call("wait_agent", json!({"timeout_ms": 120_000})).filter(|_| !answered);
+        return if answered { None } else { call("wait_agent", json!({"timeout_ms": 120_000})) };
     }
     let session = running_session(result)?;
     match action.values.get("typed") {

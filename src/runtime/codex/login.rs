@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::THROWAWAY_HOME;
 use crate::problem::{Code, Problem, Result};
 use crate::process;
-use crate::runtime::Places;
+use crate::runtime::context::Places;
+
+pub const THROWAWAY_HOME: &str = "${home}/.codex";
 
 pub fn lend(places: &Places) -> Result<()> {
     let own = std::env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".codex")));

@@ -11,15 +11,17 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::context::MADE_UP_KEY;
+use super::adapter::{Adapter, Conversation, Invocation, json_lines};
+use super::context::{Context, MADE_UP_KEY, PLUGIN_DIRECTORY};
+use super::hook_config;
 use super::keyboard::Keyboard;
-use super::{Adapter, Context, Conversation, Invocation, PLUGIN_DIRECTORY, hook_config, json_lines};
 use crate::model::{NativeCall, Request};
-use crate::plan::{Action, CANARY_FILE, SUMMARY, Surface, Trust, Turn};
+use crate::plan::{Action, CANARY_FILE, SUMMARY, Turn};
 use crate::problem::{Problem, Result};
 use crate::process::{Command, Output};
+use crate::spec::{Surface, Trust};
+use login::THROWAWAY_HOME;
 
-const THROWAWAY_HOME: &str = "${home}/.codex";
 /// Hooks configured here load whatever the home is.
 const SYSTEM_CONFIG: &str = "/etc/codex";
 

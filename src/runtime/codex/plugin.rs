@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Command, Exit};
-use crate::runtime::{Context, PLUGIN_DIRECTORY};
+use crate::runtime::context::{Context, PLUGIN_DIRECTORY};
 
 const MARKET: &str = "probe";
 

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::THROWAWAY_HOME;
+use super::login::THROWAWAY_HOME;
 use crate::process::Screen;
+use crate::runtime::adapter::json_lines;
+use crate::runtime::context::Context;
 use crate::runtime::keyboard::{Tui, TuiState};
-use crate::runtime::{Context, json_lines};
 
 pub struct CodexTui {
     /// Turns that a resumed session had already logged.

@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::process::DEFAULT_ROOT;
-use crate::runtime::{Context, hook_config};
+use crate::runtime::context::Context;
+use crate::runtime::hook_config;
 
 /// The file that Codex names for hooks given with `-c`.
 fn session_flags() -> String {

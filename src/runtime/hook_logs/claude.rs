@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{HookLog, HookRun, milliseconds, number_after, read_all, text};
-use crate::runtime::{Places, json_lines};
+use crate::runtime::Places;
+use crate::runtime::adapter::json_lines;
 
 pub fn read(places: &Places) -> HookLog {
     let debug = read_all(places, "${launch}/logs", "debug.log");

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{HookLog, HookRun, number_after, read_all, text};
-use crate::runtime::{Places, json_lines};
+use crate::runtime::Places;
+use crate::runtime::adapter::json_lines;
 
 pub fn read(places: &Places) -> HookLog {
     let listing: Value = serde_json::from_str(&read_all(places, "${launch}/logs", "hooks.json")).unwrap_or_default();

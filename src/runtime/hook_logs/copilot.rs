@@ -1,7 +1,8 @@
 //! The debug log tells of failures and output, but seldom of which hook. The session's events say when each event ran.
 
 use super::{HookLog, HookRun, milliseconds, number_after, read_all, text};
-use crate::runtime::{Places, json_lines};
+use crate::runtime::Places;
+use crate::runtime::adapter::json_lines;
 
 pub fn read(places: &Places) -> HookLog {
     let events = read_all(places, "${home}/.copilot/session-state", "*/events.jsonl");

@@ -46,7 +46,7 @@ impl HookRun {
     }
 
     pub fn is_ours(&self) -> bool {
-        self.command.as_ref().is_some_and(|command| command.contains(crate::recorder::NAME))
+        self.command.as_ref().is_some_and(|command| command.contains(crate::roles::recorder::NAME))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::context::MADE_UP_KEY;
-use super::{Adapter, Context, Invocation, hook_config};
+use super::adapter::{Adapter, Invocation};
+use super::context::{Context, MADE_UP_KEY};
+use super::hook_config;
 use crate::model::Request;
 use crate::plan::{SUMMARY, Turn};
 use crate::problem::Result;

@@ -1,0 +1,112 @@
+//! Requests and answers, whatever their wire format.
+
+use serde_json::Value;
+
+use crate::evidence::ToolResult;
+use crate::plan::Action;
+
+pub trait WireFormat: Sync {
+    fn serves(&self, path: &str) -> bool;
+    /// The answer to a GET, for a caller that lists models first.
+    fn listing(&self, _path: &str) -> Option<Value> {
+        None
+    }
+    fn read(&self, body: Value) -> Request;
+    /// `serial` is unique within the launch, for the ids that the format needs.
+    fn write(&self, path: &str, answer: &Answer, serial: usize) -> Body;
+}
+
+pub enum Body {
+    Events(String),
+    Json(Value),
+}
+
+impl Body {
+    pub fn data_events(frames: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+        Self::Events(frames.into_iter().map(|frame| format!("data: {frame}\n\n")).collect())
+    }
+}
+
+/// A model request, whatever its wire format.
+#[derive(Debug, Default)]
+pub struct Request {
+    pub body: Value,
+    pub tools: Vec<OfferedTool>,
+    /// Instructions and messages, without the model's own and without tool results.
+    pub texts: Vec<String>,
+    /// By call id, where the format has one.
+    pub results: Vec<(Option<String>, ToolResult)>,
+}
+
+impl Request {
+    pub fn tool(&self, name: &str) -> Option<&OfferedTool> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct OfferedTool {
+    pub name: String,
+    pub namespace: Option<String>,
+    /// The JSON Schema of its arguments.
+    pub parameters: Value,
+}
+
+impl OfferedTool {
+    pub fn new(name: &Value, parameters: &Value) -> Self {
+        Self { name: string(name).unwrap_or_default(), namespace: None, parameters: parameters.clone() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct NativeCall {
+    pub name: String,
+    pub namespace: Option<String>,
+    /// An object, or a string for a tool that takes free text.
+    pub arguments: Value,
+}
+
+pub enum Answer {
+    Text(String),
+    Calls { calls: Vec<(String, NativeCall)>, input_tokens: Option<u64> },
+}
+
+impl Answer {
+    pub fn input_tokens(&self) -> u64 {
+        match self {
+            Self::Calls { input_tokens: Some(tokens), .. } => *tokens,
+            _ => 10,
+        }
+    }
+}
+
+/// What the model must know of its caller.
+pub trait Caller: Send {
+    /// The text for a request that is no part of the conversation, such as one for a title.
+    fn side_answer(&self, request: &Request) -> Option<String>;
+    /// None when the request offers no such tool.
+    fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall>;
+    /// A further call that the action needs before it is complete, such as a wait.
+    fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall>;
+}
+
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+pub fn string(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+/// The text in a content value: a string, or any nesting of parts that hold strings.
+pub fn texts(content: &Value) -> Vec<String> {
+    match content {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(parts) => parts.iter().flat_map(texts).collect(),
+        Value::Object(part) => {
+            let labels = ["type", "role", "id", "cache_control"];
+            part.iter().filter(|(key, _)| !labels.contains(&key.as_str())).flat_map(|(_, value)| texts(value)).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,159 @@
+//! What one launch is to do. Plain data.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::spec::{CutBy, Setup, Surface};
+
+/// What the model says when a runtime compacts.
+pub const SUMMARY: &str = "A summary.";
+pub const CANARY_FILE: &str = ".agent-hook-probe-output";
+pub const CANARY_TEXT: &str = "hook-probe-ok";
+pub const CANARY_COMMAND: &str = "echo hook-probe-ok > .agent-hook-probe-output";
+/// Starts every nonce and marker, and the name of every file that a scripted step leaves.
+pub const NONCE_PREFIX: &str = "ahp";
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub surface: Surface,
+    /// The user's own account and model play the turn, in place of the script.
+    pub live: bool,
+    pub setup: Setup,
+    pub hooks: Vec<Hook>,
+    pub turns: Vec<Turn>,
+    /// A hook is meant to be able to end a turn, so a failing exit code is then no crash.
+    pub may_end_early: bool,
+    /// Set when the workspace is a user's: whether it has hooks of theirs, which may need trust.
+    pub users_hooks: Option<bool>,
+    /// No other launch, and nobody else, uses the `/tmp` that this one sees.
+    pub owns_slash_tmp: bool,
+    /// A user's variables, given as they are.
+    pub env: BTreeMap<String, String>,
+}
+
+/// One registration of the recorder.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Hook {
+    pub label: String,
+    /// The runtime's own name for the event.
+    pub event: String,
+    pub source: String,
+    pub matcher: Option<String>,
+    pub timeout_seconds: Option<u64>,
+    /// Register a program that does not exist.
+    pub missing: bool,
+    /// Give program and arguments apart, with no shell.
+    pub exec_form: bool,
+    /// Merged over the handler's config entry.
+    pub entry: Option<Value>,
+    pub orders: Orders,
+}
+
+/// What the recorder does under one label.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Orders {
+    /// The first that applies is given.
+    pub replies: Vec<Reply>,
+    /// The only variables recorded, as hooks inherit the user's keys.
+    pub watch_env: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// Applies only to a payload that holds this text.
+    pub when: Option<String>,
+    /// Applies only to this call of the hook, from 1.
+    pub nth: Option<usize>,
+    pub stdout: String,
+    pub stderr: String,
+    pub exit: u8,
+    pub delay_ms: u64,
+    /// End by a signal instead of exiting.
+    pub die: bool,
+    /// Text to append to the file that each of these variables names.
+    pub append_to: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Turn {
+    pub prompt: String,
+    /// Starts a new process that resumes the session, instead of going on in the open one.
+    pub resume: bool,
+    /// Further arguments, when this turn starts a process.
+    pub args: Vec<String>,
+    pub steps: Vec<Step>,
+    pub cut: Option<Cut>,
+}
+
+impl Turn {
+    /// A slash command is the runtime's business, and need not reach the model.
+    pub fn is_command(&self) -> bool {
+        self.prompt.starts_with('/') && self.steps.is_empty()
+    }
+}
+
+/// Ends a turn from outside: once `after_file` exists, or else once the model stalls.
+#[derive(Debug, Clone)]
+pub struct Cut {
+    pub by: CutBy,
+    pub after_file: Option<String>,
+}
+
+/// One answer of the scripted model.
+#[derive(Debug, Clone)]
+pub enum Step {
+    /// `input_tokens` is the usage to report, which can bring on a compaction.
+    Calls {
+        calls: Vec<Call>,
+        input_tokens: Option<u64>,
+    },
+    Say(String),
+    /// This HTTP status, for the rest of the turn.
+    Refuse(u16),
+    Stall,
+}
+
+impl Step {
+    pub fn calls(&self) -> &[Call] {
+        match self {
+            Self::Calls { calls, .. } => calls,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Call {
+    pub id: String,
+    pub action: Action,
+}
+
+/// A tool call in no runtime's words. The contract turns it into a native one.
+#[derive(Debug, Clone, Default)]
+pub struct Action {
+    /// A key of the contract's `tools`, such as `shell`.
+    pub tool: String,
+    /// Values for the placeholders of that tool's call, such as `command`.
+    pub values: BTreeMap<String, String>,
+    /// Merged over the native arguments.
+    pub arguments: Option<Value>,
+    /// A subagent's script. Its requests are told apart by the `task` value.
+    pub child_steps: Vec<Step>,
+}
+
+impl Plan {
+    /// Every scripted call, subagents' included.
+    pub fn calls(&self) -> Vec<&Call> {
+        fn collect<'a>(steps: &'a [Step], into: &mut Vec<&'a Call>) {
+            for call in steps.iter().flat_map(Step::calls) {
+                into.push(call);
+                collect(&call.action.child_steps, into);
+            }
+        }
+        let mut calls = Vec::new();
+        self.turns.iter().for_each(|turn| collect(&turn.steps, &mut calls));
+        calls
+    }
+}

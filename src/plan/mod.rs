@@ -1,0 +1,7 @@
+//! Pure: turns scenarios and users' tests into launches.
+
+pub mod catalogue;
+mod launch;
+pub mod probe_step;
+
+pub use launch::*;

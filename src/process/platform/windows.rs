@@ -1,0 +1,91 @@
+//! Windows: a job object holds each child and all that it starts.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use win32job::{ExtendedLimitInfo, Job};
+
+use crate::process::bell::lock;
+
+pub const HAS_PTY: bool = false;
+pub const LINKS_ARE_SYMBOLIC: bool = false;
+/// Where an absolute path starts when nothing says more.
+pub const DEFAULT_ROOT: &str = r"C:\";
+/// What a program needs from the user's environment merely to start.
+pub const INHERITED_VARIABLES: &[&str] = &[
+    "PATH",
+    "PATHEXT",
+    "SystemRoot",
+    "SystemDrive",
+    "ComSpec",
+    "windir",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
+    "ProgramData",
+];
+
+pub fn detach(command: &mut std::process::Command) {
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+}
+
+pub struct Group(Mutex<Option<Job>>);
+
+impl Group {
+    pub fn of(leader: &dyn portable_pty::Child) -> io::Result<Self> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        job.assign_process(leader.as_raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
+        Ok(Self(Mutex::new(Some(job))))
+    }
+
+    /// There are no signals to send, so the cases that need one are skipped here.
+    pub fn interrupt(&self) {
+        self.kill();
+    }
+
+    pub fn terminate(&self) {
+        self.kill();
+    }
+
+    pub fn kill(&self) {
+        lock(&self.0).take();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).as_ref().and_then(|job| job.query_process_id_list().ok()).is_none_or(|ids| ids.is_empty())
+    }
+}
+
+pub fn adopt_orphans() {}
+
+pub fn end_strays() {}
+
+pub fn die_by_signal() {
+    std::process::abort();
+}
+
+/// A user's temporary directory is already private to them.
+pub fn make_private(_directory: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Symbolic links need a privilege, and hard links need the same volume.
+pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
+    std::fs::hard_link(file, link).or_else(|_| std::fs::copy(file, link).map(drop))
+}
+
+/// Runtimes use cmd, PowerShell or Git Bash. A bare path with forward slashes is the one form that all three take.
+pub fn shell_command(program: &str, args: &[&str]) -> String {
+    let program = program.replace('\\', "/");
+    let program = if program.contains(' ') { format!("\"{program}\"") } else { program };
+    [&[program.as_str()], args].concat().join(" ")
+}
+
+pub fn cache_home() -> Option<PathBuf> {
+    std::env::var_os("LOCALAPPDATA").map(PathBuf::from)
+}
+
+pub fn is_root() -> bool {
+    false
+}

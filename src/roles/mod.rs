@@ -1,0 +1,5 @@
+//! What this executable is when a runtime starts it under another name.
+
+pub mod mcp;
+pub mod recorder;
+pub mod step;

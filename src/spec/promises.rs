@@ -1,0 +1,43 @@
+//! What a vendor promises for the catalogue's cases. What nobody promises is only a behaviour.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::embedded;
+use super::target::Surface;
+use crate::problem::Result;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Promises {
+    #[serde(rename = "promise")]
+    pub all: Vec<Promise>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Promise {
+    pub says: String,
+    pub source: String,
+    pub surfaces: Option<Vec<Surface>>,
+    /// Variant names, with `default` for none; all of them when absent.
+    pub variants: Option<Vec<String>>,
+    /// The promised word, by name without variant.
+    pub expects: IndexMap<String, String>,
+}
+
+impl Promises {
+    pub fn load(runtime: &str) -> Result<Self> {
+        Ok(embedded::parse(&format!("{runtime}/promises.toml"))?.unwrap_or_default())
+    }
+
+    /// The promise about a name, and its word.
+    pub fn find(&self, name: &str, variant: Option<&str>, surface: Surface) -> Option<(&Promise, &String)> {
+        let variant = variant.unwrap_or("default");
+        let applies = |promise: &&Promise| {
+            promise.surfaces.as_ref().is_none_or(|surfaces| surfaces.contains(&surface))
+                && promise.variants.as_ref().is_none_or(|variants| variants.iter().any(|name| name == variant))
+        };
+        self.all.iter().filter(applies).find_map(|promise| Some((promise, promise.expects.get(name)?)))
+    }
+}

@@ -1,0 +1,65 @@
+//! Which build of a runtime is under test, and how it is driven.
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Surface {
+    #[default]
+    #[value(alias = "exec")]
+    Headless,
+    Tui,
+    AppServer,
+}
+
+impl Surface {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Headless => "headless",
+            Self::Tui => "tui",
+            Self::AppServer => "app-server",
+        }
+    }
+}
+
+/// The build and surface under test. An unknown version is held to the newest contract.
+#[derive(Debug, Clone, Default)]
+pub struct Target {
+    pub version: Option<Version>,
+    pub surface: Surface,
+}
+
+impl Target {
+    /// A prerelease counts as its release.
+    pub fn reaches(&self, since: &Version) -> bool {
+        self.version.as_ref().is_none_or(|own| Version::new(own.major, own.minor, own.patch) >= *since)
+    }
+
+    /// The error is the reason to skip what needs `what`.
+    pub fn offers(
+        &self,
+        what: &str,
+        since: &Option<Version>,
+        surfaces: &Option<Vec<Surface>>,
+    ) -> std::result::Result<(), String> {
+        match (since, surfaces) {
+            (Some(since), _) if !self.reaches(since) => {
+                Err(format!("this version predates {what}, which came in {since}"))
+            }
+            (_, Some(surfaces)) if !surfaces.contains(&self.surface) => {
+                Err(format!("this surface does not offer {what}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The version in a line that `--version` printed.
+pub fn version_in(line: &str) -> Option<Version> {
+    line.split_whitespace().find_map(|word| word.trim_start_matches('v').trim_end_matches(['.', ',']).parse().ok())
+}
+
+pub fn unknown_version() -> String {
+    "unknown".to_owned()
+}
