@@ -13,19 +13,20 @@ pub fn bad_file(path: &Path, cause: impl Display, remedy: &str) -> Problem {
     Problem::new(Code::BadFile, format!("{}: {cause}", path.display()), remedy)
 }
 
-/// UTF-8, or UTF-16 with a byte order mark, as PowerShell's `>` writes.
-pub fn read_text(path: &Path) -> Result<String> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LIMIT_MB * 1_000_000 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| bad_file(path, format!("cannot be read: {error}."), "Check the path."))? as u64
-        > LIMIT_MB * 1_000_000
-    {
-        return Err(bad_file(
-            path,
-            format!("is over the limit of {LIMIT_MB} MB."),
-            "Check that this is the right file.",
-        ));
+    let length = read.map_err(|error| bad_file(path, format!("cannot be read: {error}."), "Check the path."))?;
+    if length as u64 > LIMIT_MB * 1_000_000 {
+        let cause = format!("is over the limit of {LIMIT_MB} MB.");
+        return Err(bad_file(path, cause, "Check that this is the right file."));
     }
+    Ok(bytes)
+}
+
+/// UTF-8, or UTF-16 with a byte order mark, as PowerShell's `>` writes.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     match text.find(['\0', if malformed { char::REPLACEMENT_CHARACTER } else { '\0' }]) {
         Some(offset) => Err(bad_file(
@@ -35,11 +36,6 @@ pub fn read_text(path: &Path) -> Result<String> {
         )),
         None => Ok(text.into_owned()),
     }
-}
-
-/// Several runtimes allow comments in their JSON.
-pub fn parse_commented_json(text: &str) -> serde_json::Result<serde_json::Value> {
-    serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()))
 }
 
 /// The files below `root` that match a glob pattern, in order.
@@ -85,6 +81,12 @@ pub fn write(path: &Path, content: &str, replace: bool) -> Result<()> {
         Ok(())
     };
     attempt().map_err(|error| cannot_write(path, &error))
+}
+
+/// Rewrites a file in a fixture. It is removed first, in case it is read-only or a link to the user's own.
+pub fn replace_copy(path: &Path, content: &[u8]) -> io::Result<()> {
+    fs::remove_file(path)?;
+    fs::write(path, content)
 }
 
 /// Such as /dev/stdout, which must be written to and not replaced.

@@ -5,6 +5,7 @@ mod cli;
 mod confine;
 mod evidence;
 mod files;
+mod hooks;
 mod install;
 mod judge;
 mod model;
@@ -17,27 +18,33 @@ mod report;
 mod roles;
 mod run;
 mod runtime;
+#[cfg(test)]
+#[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
+#[path = "../tests/cli/support/sandbox.rs"]
+mod sandbox;
 mod spec;
 mod spelling;
 mod stderr;
 mod template;
 mod text;
-mod user_hooks;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use plan::probe_step;
 use roles::{mcp, recorder, step};
+use run::users::confined;
 
 fn main() -> ExitCode {
     // A runtime starts this same file under other names, and waits for it: decide before anything costly.
     let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
     match called_as.file_stem().and_then(|stem| stem.to_str()) {
         Some(recorder::NAME) => recorder::run(&called_as),
+        #[cfg(unix)]
+        Some(hooks::tap_call::NAME) => roles::tap::run(&called_as),
         Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
-        Some(user_hooks::job::NAME) => user_hooks::job::run_inside(&called_as),
+        Some(confined::NAME) => confined::run_inside(&called_as),
         _ => cli::run(),
     }
 }

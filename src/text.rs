@@ -17,3 +17,29 @@ pub fn visible(text: &str) -> String {
         .map(|letter| if hidden(letter) { letter.escape_default().to_string() } else { letter.to_string() })
         .collect()
 }
+
+const LONGEST_EXCERPT: usize = 400;
+
+/// A hook's or a runtime's output, on one line and cut to a readable length.
+pub fn excerpt(text: &str) -> String {
+    let line = text.replace('\0', "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let letters: Vec<char> = line.chars().collect();
+    if letters.len() <= LONGEST_EXCERPT {
+        return line;
+    }
+    // A stack trace has its point at the end.
+    let (head, tail) = (&letters[..LONGEST_EXCERPT / 2], &letters[letters.len() - LONGEST_EXCERPT / 2..]);
+    format!("{} … {}", String::from_iter(head), String::from_iter(tail))
+}
+
+/// Joins sentences. One that ends in a quotation gets a full stop, so that the next does not read as a part of it.
+pub fn sentences(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut joined = String::new();
+    for part in parts.into_iter().filter(|part| !part.as_ref().is_empty()) {
+        if !joined.is_empty() {
+            joined += if joined.ends_with(['.', '!', '?', ':']) { " " } else { ". " };
+        }
+        joined += part.as_ref();
+    }
+    joined
+}

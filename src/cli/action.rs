@@ -20,11 +20,10 @@ pub fn run(conclude: impl FnOnce(Vec<OsString>) -> (Conclusion, bool)) -> Outcom
         Err(problem) => (Conclusion::of_problem(problem), input("json").is_some_and(|value| value == "true")),
     };
     conclusion.print(json);
-    let commands =
-        [format!("::{token}::")].into_iter().chain(conclusion.findings.iter().filter_map(github::annotation));
+    let commands = [format!("::{token}::")].into_iter().chain(conclusion.lines.iter().filter_map(github::annotation));
     let _ = writeln!(std::io::stdout(), "{}", commands.collect::<Vec<_>>().join("\n"));
     let written = append("GITHUB_OUTPUT", &conclusion.outputs.lines())
-        .and_then(|()| append("GITHUB_STEP_SUMMARY", &conclusion.outputs.summary(&conclusion.findings)));
+        .and_then(|()| append("GITHUB_STEP_SUMMARY", &conclusion.outputs.summary(&conclusion.lines)));
     match written {
         Ok(()) => conclusion.outcome,
         Err(problem) => {
@@ -92,8 +91,14 @@ fn command_line() -> Result<Vec<String>> {
                 .map(str::to_owned);
             (
                 operation.to_owned(),
-                [options(&["surface", "timeout"]), repeated("runtime"), switches(&["unconfined"])?, paths.collect()]
-                    .concat(),
+                [
+                    options(&["surface", "timeout"]),
+                    repeated("runtime"),
+                    repeated("ignore"),
+                    switches(&["unconfined", "strict"])?,
+                    paths.collect(),
+                ]
+                .concat(),
             )
         }
         _ => return Err(bad_input("The input `operation` must be probe, diff, check or test.".to_owned())),

@@ -45,7 +45,7 @@ pub fn run(arguments: &BisectArguments) -> Result<Conclusion> {
     let entry = entries
         .iter()
         .find(|entry| entry.name == explain::without_variant(name))
-        .ok_or_else(|| explain::unknown_name(name, &entries))?;
+        .ok_or_else(|| explain::unknown_name(name, &entries, &[]))?;
     let runtime = Runtime::named(&arguments.runtime)?;
     let contract = Contract::load(runtime.id)?;
 

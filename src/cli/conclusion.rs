@@ -2,12 +2,13 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use crate::problem::{Problem, Result};
-use crate::render::findings::{self, Finding};
 use crate::render::github::Outputs;
+use crate::render::lines::{self, ResultLine};
 use crate::render::{comparison, junit, terminal};
 use crate::report::compare::{FailOn, Overall, compare};
 use crate::report::{Outcome, Report, SCHEMA_VERSION};
@@ -20,7 +21,7 @@ pub struct Conclusion {
     pub text: String,
     pub json: Value,
     pub problems: Vec<Problem>,
-    pub findings: Vec<Finding>,
+    pub lines: Vec<ResultLine>,
     pub outputs: Outputs,
 }
 
@@ -50,7 +51,7 @@ impl Conclusion {
     pub fn add_problem(&mut self, problem: Problem) {
         self.outcome = Outcome::Error;
         self.outputs.status = word(&self.outcome);
-        self.findings.push(findings::of_problem(&problem));
+        self.lines.push(lines::of_problem(&problem));
         self.problems.push(problem);
         self.json["result"] = json!(self.outcome);
         self.json["error"] = self.problems.first().map(Problem::one_line).into();
@@ -63,7 +64,7 @@ impl Conclusion {
             text: terminal::report(report, verbose),
             json: json!(report),
             problems: report.errors.clone(),
-            findings: findings::of_report(report, true),
+            lines: lines::of_report(report, true),
             outputs: outputs(report),
         }
     }
@@ -82,8 +83,7 @@ impl Conclusion {
             text,
             json: json!(compared),
             problems: Vec::new(),
-            findings: [findings::of_report(current, level == FailOn::Any), findings::of_comparison(&compared, level)]
-                .concat(),
+            lines: [lines::of_report(current, level == FailOn::Any), lines::of_comparison(&compared, level)].concat(),
             outputs: Outputs { status, changes: compared.changes, ..outputs(current) },
         })
     }
@@ -93,9 +93,12 @@ impl Conclusion {
         if let Some(Err(problem)) = forms.junit.as_ref().map(|path| files::check_writable(path, true)) {
             return Self::of_problem(problem);
         }
+        let started = Instant::now();
         let mut conclusion = command().unwrap_or_else(Self::of_problem);
-        if let Some(Err(problem)) =
-            forms.junit.as_ref().map(|path| files::write(path, &junit::xml(&conclusion.findings)?, true))
+        if let Some(Err(problem)) = forms
+            .junit
+            .as_ref()
+            .map(|path| files::write(path, &junit::xml(&conclusion.lines, started.elapsed())?, true))
         {
             conclusion.add_problem(problem);
         }

@@ -32,9 +32,9 @@ const ACTION: &str = "action";
 #[derive(Subcommand)]
 enum Others {
     /// Try the hooks that a project already has
-    Check(user_hooks::Check),
+    Check(user_hooks::CheckArguments),
     /// Run *.probe.toml files
-    Test(user_hooks::Test),
+    Test(user_hooks::TestArguments),
     /// Compare two snapshots, with no runtime
     Diff(diff::DiffArguments),
     /// Make one table from many snapshots
@@ -49,7 +49,7 @@ enum Others {
         #[arg(long)]
         json: bool,
     },
-    /// Say what a check does, who promises it, and what a failure means
+    /// Say what a check does and who promises it, or what a cause means
     Explain(explain::ExplainArguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },

@@ -15,7 +15,7 @@ pub enum FileFormat {
 
 pub fn run(format: FileFormat) -> Conclusion {
     let schema = match format {
-        FileFormat::TestFile => schema_for!(crate::user_hooks::TestFile),
+        FileFormat::TestFile => schema_for!(crate::spec::test_file::TestFile),
         FileFormat::Report => schema_for!(Report),
         FileFormat::Snapshot => schema_for!(Snapshot),
     };

@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
 use super::probe::Launching;
+use crate::probe::users::{self, CheckRequest, HookOptions, ThisMachine};
 use crate::problem::Result;
 use crate::render::github::Outputs;
 use crate::render::progress::Progress;
 use crate::render::user_tests;
-use crate::report::{Outcome, SCHEMA_VERSION};
+use crate::report::hooks::{Results, TestResult};
 use crate::runtime::RUNTIMES;
+use crate::spec::{Cause, RuntimeName};
 use crate::text::word;
-use crate::user_hooks::results::{Results, TestResult};
-use crate::user_hooks::{self, Options, RuntimeName, project};
 
 #[derive(Args, Debug)]
-pub struct Check {
+pub struct CheckArguments {
     /// The project
     #[arg(default_value = ".", value_name = "DIR")]
     directory: PathBuf,
@@ -40,7 +41,7 @@ pub struct Check {
 }
 
 #[derive(Args, Debug)]
-pub struct Test {
+pub struct TestArguments {
     /// Test files, or directories to search for *.probe.toml
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -56,6 +57,15 @@ pub struct Common {
     /// Only tests whose name holds this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
+    /// Show each step's hook calls, which one decided, and what the model saw
+    #[arg(long, short)]
+    verbose: bool,
+    /// Let a warning make the exit code 1
+    #[arg(long)]
+    strict: bool,
+    /// Drop the warnings of this cause; repeatable
+    #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
+    ignore: Vec<Cause>,
     /// Do without confinement: if a guard fails, its command really runs
     #[arg(long)]
     unconfined: bool,
@@ -115,14 +125,17 @@ impl Args for Executables {
 }
 
 impl Common {
-    fn options(&self) -> Options {
-        Options {
+    fn options(&self) -> HookOptions {
+        HookOptions {
             runtimes: self.runtime.clone(),
             executables: self.executables.0.clone(),
             filter: self.filter.clone(),
+            strict: self.strict,
+            ignore: self.ignore.clone(),
+            verbose: self.verbose,
             unconfined: self.unconfined,
             surface: self.launching.surface,
-            timeout: self.launching.timeout,
+            timeout: Duration::from_secs(self.launching.timeout),
             jobs: self.launching.jobs(),
             keep_fixture: self.launching.keep_fixture,
             save_payloads: self.save_payloads.clone(),
@@ -130,28 +143,33 @@ impl Common {
     }
 }
 
-pub fn check(arguments: &Check) -> Result<Conclusion> {
-    let Check { directory, user, blocks, allows, init, common } = arguments;
+pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
+    let CheckArguments { directory, user, blocks, allows, init, common } = arguments;
     let request =
-        project::Request { directory: directory.clone(), user: *user, blocks: blocks.clone(), allows: allows.clone() };
+        CheckRequest { directory: directory.clone(), user: *user, blocks: blocks.clone(), allows: allows.clone() };
+    let options = common.options();
     if *init {
-        let path = project::init(&request, &common.options())?;
-        let json = json!({"schema_version": SCHEMA_VERSION, "result": Outcome::Pass, "errors": [], "tests": [], "written": path});
-        return Ok(Conclusion {
-            json,
-            ..Conclusion::of_text(format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display()))
-        });
+        let path = users::write_starter(&request, &options)?;
+        let mut json = json!(Results::default().concluded());
+        json["written"] = path.to_string_lossy().into();
+        let text = format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display());
+        return Ok(Conclusion { json, ..Conclusion::of_text(text) });
     }
-    Ok(conclude(project::check(&request, &common.options(), &Progress::new("Checking hooks"))))
+    let progress = Progress::new("Checking hooks");
+    let results = ThisMachine::new(&options, &progress).and_then(|machine| users::check(&request, &options, &machine));
+    Ok(conclude(results, &options))
 }
 
-pub fn test(arguments: &Test) -> Result<Conclusion> {
-    Ok(conclude(user_hooks::test(&arguments.paths, &arguments.common.options(), &Progress::new("Testing hooks"))))
+pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
+    let (options, progress) = (arguments.common.options(), Progress::new("Testing hooks"));
+    let results =
+        ThisMachine::new(&options, &progress).and_then(|machine| users::test(&arguments.paths, &options, &machine));
+    Ok(conclude(results, &options))
 }
 
 /// The JSON has one shape, even when nothing could be run.
-fn conclude(results: Result<Results>) -> Conclusion {
-    let results = results.unwrap_or_else(|problem| Results::new(Vec::new(), vec![problem]));
+fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
+    let results = results.unwrap_or_else(Results::of_problem);
     let each = |part: fn(&TestResult) -> &str| {
         results.tests.iter().map(part).collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>().join(",")
     };
@@ -159,9 +177,9 @@ fn conclude(results: Result<Results>) -> Conclusion {
         (each(|test| &test.runtime), each(|test| &test.surface), each(|test| &test.runtime_version));
     Conclusion {
         outcome: results.result,
-        text: if results.tests.is_empty() { String::new() } else { user_tests::text(&results) },
+        text: if results.tests.is_empty() { String::new() } else { user_tests::text(&results, options.verbose) },
         json: json!(results),
-        findings: user_tests::findings(&results),
+        lines: user_tests::result_lines(&results),
         outputs: Outputs { status: word(&results.result), provider, mode, runtime_version, changes: Vec::new() },
         problems: results.errors,
     }

@@ -1,3 +1,5 @@
 //! Pure: evidence in, verdicts out.
 
 pub mod catalogue;
+pub mod hooks;
+mod outcome;

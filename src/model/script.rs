@@ -50,6 +50,7 @@ pub(super) struct Script {
     wire_calls: usize,
     pub progress: TurnProgress,
     pub exchanges: Vec<Exchange>,
+    pub turn_starts: Vec<usize>,
     pub summarised: bool,
     pub calls: BTreeMap<String, CallSeen>,
 }
@@ -64,6 +65,7 @@ impl Script {
             wire_calls: 0,
             progress: TurnProgress::default(),
             exchanges: Vec::new(),
+            turn_starts: Vec::new(),
             summarised: false,
             calls: BTreeMap::new(),
         }
@@ -71,6 +73,7 @@ impl Script {
 
     pub fn begin_turn(&mut self, turn: usize, steps: Vec<Step>) {
         self.turn = turn;
+        self.turn_starts.push(self.caller.hook_calls_so_far());
         self.progress = TurnProgress::default();
         let previous = std::mem::take(&mut self.threads[0].previous);
         self.threads[0] = Thread { steps, previous, ..Thread::default() };
@@ -95,7 +98,14 @@ impl Script {
         let index = self.threads.iter().rposition(holds_task).unwrap_or(0);
         self.note_exchange(index, request);
         let follow_ups = self.take_results(index, request);
-        if follow_ups.is_empty() { self.next_step(index, request) } else { self.issue(index, follow_ups, None) }
+        let next =
+            if follow_ups.is_empty() { self.next_step(index, request) } else { self.issue(index, follow_ups, None) };
+        if let Some(exchange) = self.exchanges.last_mut() {
+            let thread = &self.threads[index];
+            exchange.step_after = thread.played;
+            exchange.calls_made = thread.pending.iter().map(|(_, call)| call.id.clone()).collect();
+        }
+        next
     }
 
     fn note_exchange(&mut self, index: usize, request: &Request) {
@@ -112,12 +122,13 @@ impl Script {
         thread.previous = counts;
         self.progress.requests += usize::from(index == 0);
         self.exchanges.push(Exchange {
-            at_ms: jiff::Timestamp::now().as_millisecond().unsigned_abs(),
+            records_before: self.caller.hook_calls_so_far(),
             turn: self.turn,
             child_of: thread.origin.as_ref().map(|(id, _)| id.clone()),
             step: thread.played,
             extra: thread.played >= thread.steps.len(),
             added,
+            ..Exchange::default()
         });
     }
 
@@ -184,6 +195,7 @@ impl Script {
         for (call, native) in natives {
             self.wire_calls += 1;
             let wire_id = format!("call_{:04}", self.wire_calls);
+            self.calls.entry(call.id.clone()).or_default().wire_ids.push(wire_id.clone());
             self.threads[index].pending.push((wire_id.clone(), call));
             calls.push((wire_id, native));
         }

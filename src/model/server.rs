@@ -74,6 +74,7 @@ impl Server {
         let mut script = lock(&self.shared.script);
         evidence.exchanges = std::mem::take(&mut script.exchanges);
         evidence.calls = std::mem::take(&mut script.calls);
+        evidence.turn_starts = std::mem::take(&mut script.turn_starts);
         evidence.summarised = script.summarised;
     }
 }

@@ -82,6 +82,7 @@ impl Answer {
 
 /// What the model must know of its caller.
 pub trait Caller: Send {
+    fn hook_calls_so_far(&self) -> usize;
     /// The text for a request that is no part of the conversation, such as one for a title.
     fn side_answer(&self, request: &Request) -> Option<String>;
     /// None when the request offers no such tool.

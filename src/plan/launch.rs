@@ -25,12 +25,21 @@ pub struct Plan {
     pub turns: Vec<Turn>,
     /// A hook is meant to be able to end a turn, so a failing exit code is then no crash.
     pub may_end_early: bool,
-    /// Set when the workspace is a user's: whether it has hooks of theirs, which may need trust.
-    pub users_hooks: Option<bool>,
+    pub workspace: Workspace,
     /// No other launch, and nobody else, uses the `/tmp` that this one sees.
     pub owns_slash_tmp: bool,
     /// A user's variables, given as they are.
     pub env: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Workspace {
+    /// Made by the probe, with only its own hooks.
+    #[default]
+    Ours,
+    UsersWithoutHooks,
+    /// Those hooks may need trust.
+    UsersWithHooks,
 }
 
 /// One registration of the recorder.

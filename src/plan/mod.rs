@@ -3,5 +3,7 @@
 pub mod catalogue;
 mod launch;
 pub mod probe_step;
+mod script;
+pub mod users;
 
 pub use launch::*;

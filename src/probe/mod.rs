@@ -2,5 +2,6 @@
 
 pub mod catalogue;
 mod observer;
+pub mod users;
 
 pub use observer::Observer;

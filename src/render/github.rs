@@ -1,6 +1,6 @@
 //! What the Action tells GitHub: outputs, annotations and the job summary.
 
-use super::findings::{Finding, Grade};
+use super::lines::{Grade, ResultLine};
 use super::markdown;
 use crate::report::compare::Change;
 use crate::text::{visible, word};
@@ -34,15 +34,15 @@ impl Outputs {
         self.fields().iter().map(|(key, _, value)| format!("{key}={}\n", visible(value))).collect()
     }
 
-    pub fn summary(&self, findings: &[Finding]) -> String {
+    pub fn summary(&self, lines: &[ResultLine]) -> String {
         let mut changes: Vec<_> = self.changes.iter().collect();
         changes.sort_by_key(|change| change.class);
         let changes = changes.iter().map(|change| {
             vec![word(&change.kind), change.name.clone(), change.baseline.clone(), change.current.clone()]
         });
-        let faults = findings
-            .iter()
-            .filter(|finding| matches!(finding.grade, Grade::Failed | Grade::Error) && finding.group != "baseline");
+        let faults = lines.iter().filter(|line| {
+            matches!(line.grade, Grade::Failed | Grade::Error | Grade::Warned) && line.group != "baseline"
+        });
         let parts = [
             "## Agent Hook Probe\n".to_owned(),
             table(&["Field", "Value"], self.fields().map(|(_, label, value)| vec![label.to_owned(), value]).into()),
@@ -68,16 +68,17 @@ fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
     }
 }
 
-pub fn annotation(finding: &Finding) -> Option<String> {
-    let level = match finding.grade {
+pub fn annotation(line: &ResultLine) -> Option<String> {
+    let level = match line.grade {
         Grade::Failed | Grade::Error => "error",
+        Grade::Warned => "warning",
         Grade::Tolerated => "notice",
         Grade::Passed | Grade::Skipped => return None,
     };
     let data = |text: &str| text.replace('%', "%25");
     Some(format!(
         "::{level} title={}::{}",
-        data(&finding.name).replace(':', "%3A").replace(',', "%2C"),
-        data(&finding.message)
+        data(&line.name).replace(':', "%3A").replace(',', "%2C"),
+        data(&line.message)
     ))
 }

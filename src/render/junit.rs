@@ -1,26 +1,33 @@
 //! JUnit XML. "Could not test" is an error there, never a failure.
 
+use std::time::Duration;
+
 use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::findings::{Finding, Grade};
+use super::lines::{Grade, ResultLine};
 use crate::problem::{Problem, Result};
 
-pub fn xml(findings: &[Finding]) -> Result<String> {
+pub fn xml(lines: &[ResultLine], total: Duration) -> Result<String> {
     let mut suites = IndexMap::new();
-    for finding in findings {
-        let mut status = match finding.grade {
+    for line in lines {
+        let mut status = match line.grade {
             Grade::Passed => TestCaseStatus::success(),
             Grade::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Grade::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
-            Grade::Skipped | Grade::Tolerated => TestCaseStatus::skipped(),
+            Grade::Skipped | Grade::Tolerated | Grade::Warned => TestCaseStatus::skipped(),
         };
-        status.set_message(&finding.message);
-        let mut case = TestCase::new(&finding.name, status);
-        case.set_classname(&finding.group).set_system_out(&finding.message);
-        suites.entry(&finding.group).or_insert_with(|| TestSuite::new(&finding.group)).add_test_case(case);
+        status.set_message(&line.message);
+        let mut case = TestCase::new(&line.name, status);
+        case.set_classname(&line.group).set_system_out(&line.message);
+        let suite = suites.entry(&line.group).or_insert_with(|| TestSuite::new(&line.group));
+        if let Some(time) = line.time {
+            case.set_time(time);
+            suite.set_time(suite.time.unwrap_or_default() + time);
+        }
+        suite.add_test_case(case);
     }
     let mut report = Report::new("agent-hook-probe");
-    report.add_test_suites(suites.into_values());
+    report.set_time(total).add_test_suites(suites.into_values());
     report.to_string().map_err(Problem::internal)
 }

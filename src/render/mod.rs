@@ -1,9 +1,9 @@
 //! Formats results. Nothing here judges.
 
 pub mod comparison;
-pub mod findings;
 pub mod github;
 pub mod junit;
+pub mod lines;
 pub mod markdown;
 pub mod matrix;
 pub mod progress;

@@ -1,9 +1,13 @@
 //! The meaning of checks: one for the terminal, or all as the reference page.
 
 use console::style;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
+use super::terminal::wrapped;
+use crate::spec::Cause;
+use crate::spec::cause::CauseEntry;
 use crate::spec::reference::{Entry, Promised};
+use crate::text::word;
 
 fn who(promised: &Promised) -> String {
     if promised.only.is_empty() {
@@ -84,5 +88,25 @@ pub fn page(entries: &[Entry]) -> String {
     }
     lines.push(String::new());
     lines.extend(sources.iter().enumerate().map(|(index, source)| format!("[{index}]: {source}")));
+    lines.join("\n")
+}
+
+pub fn cause_explanation(cause: Cause, entry: &CauseEntry) -> String {
+    let means = wrapped(&entry.means, "  Means:     ", "             ");
+    format!("{}\n{means}\n{}", style(word(&cause)).bold(), wrapped(&entry.change, "  To mend:   ", "             "))
+}
+
+pub fn causes_page(causes: &IndexMap<Cause, CauseEntry>) -> String {
+    let mut lines = vec![
+        "# Causes".to_owned(),
+        String::new(),
+        "Every failed step and every warning of `check` and `test` has one of these causes. `agent-hook-probe explain CAUSE`\n\
+         prints one, and `agent-hook-probe explain --causes` generates this page."
+            .to_owned(),
+        "\n| Cause | What it means | What to change |\n|---|---|---|".to_owned(),
+    ];
+    lines.extend(
+        causes.iter().map(|(cause, entry)| format!("| `{}` | {} | {} |", word(cause), entry.means, entry.change)),
+    );
     lines.join("\n")
 }

@@ -8,6 +8,8 @@ use crate::text::{visible, word};
 
 /// With more lines than this, only failures and a summary are shown unless all are asked for.
 const FEW_LINES: usize = 24;
+const WIDTH_OF_A_LOG: usize = 120;
+const NARROWEST: usize = 40;
 
 pub fn report(report: &Report, verbose: bool) -> String {
     let mut lines = vec![
@@ -70,6 +72,17 @@ pub fn outcome(outcome: Outcome) -> String {
         Outcome::Error => Style::new().yellow(),
     };
     colour.bold().apply_to(word(&outcome)).to_string()
+}
+
+/// Fits the terminal, or a log's usual width. A path or a reply is never broken in two, so that it can be copied.
+pub fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
+    let width = console::Term::stdout().size_checked().map_or(WIDTH_OF_A_LOG, |(_, columns)| usize::from(columns));
+    let options = textwrap::Options::new(width.max(NARROWEST))
+        .initial_indent(first_indent)
+        .subsequent_indent(indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(text, options)
 }
 
 /// For stderr.

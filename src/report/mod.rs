@@ -2,10 +2,13 @@
 
 pub mod bisect;
 pub mod compare;
+mod finding;
+pub mod hooks;
 pub mod matrix;
 mod probe;
 pub mod snapshot;
 #[cfg(test)]
 mod tests;
 
+pub use finding::{Certainty, Finding};
 pub use probe::*;

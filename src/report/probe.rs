@@ -175,10 +175,19 @@ impl Report {
     pub fn conclude(&mut self) {
         self.error = self.errors.first().map(Problem::one_line);
         let failed = self.failures().next().is_some();
-        self.result = match (self.errors.is_empty(), failed) {
-            (false, _) => Outcome::Error,
-            (true, true) => Outcome::Fail,
-            (true, false) => Outcome::Pass,
-        };
+        self.result = Outcome::of(&self.errors, failed);
+    }
+}
+
+impl Outcome {
+    /// What could not be tested outweighs what failed.
+    pub fn of(errors: &[Problem], has_failure: bool) -> Self {
+        if !errors.is_empty() {
+            Self::Error
+        } else if has_failure {
+            Self::Fail
+        } else {
+            Self::Pass
+        }
     }
 }

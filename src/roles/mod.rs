@@ -2,4 +2,7 @@
 
 pub mod mcp;
 pub mod recorder;
+pub mod records;
 pub mod step;
+#[cfg(unix)]
+pub mod tap;

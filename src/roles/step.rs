@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use super::recorder;
+use super::records;
 use crate::plan::probe_step::{NAME, output, receipt};
 use crate::stderr;
 
@@ -49,7 +49,10 @@ fn wait(limit: Duration, hooks: &[String]) {
     }
     let (started, here) = (Instant::now(), std::env::current_dir().unwrap_or_default());
     while started.elapsed() < limit {
-        if here.ancestors().any(|launch| hooks.iter().all(|label| recorder::has_heard(launch, label))) {
+        if here
+            .ancestors()
+            .any(|launch| hooks.iter().all(|label| records::count_labelled(launch, label).is_ok_and(|calls| calls > 0)))
+        {
             return std::thread::sleep(AFTER_HOOKS);
         }
         std::thread::sleep(Duration::from_millis(20));

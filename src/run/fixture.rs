@@ -75,9 +75,9 @@ impl Fixture {
     }
 
     /// Frees a finished launch's space early. What a stray process keeps alive goes with the whole fixture.
-    pub fn release(&self, places: &Places) {
+    pub fn release(&self, directory: &Path) {
         if !self.keep {
-            let _ = fs::remove_dir_all(&places.launch);
+            let _ = fs::remove_dir_all(directory);
         }
     }
 }

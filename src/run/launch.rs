@@ -13,10 +13,10 @@ use super::session::Session;
 use crate::evidence::Evidence;
 use crate::install::{self, Installed};
 use crate::model::Server;
-use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, probe_step};
+use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Workspace, probe_step};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
-use crate::roles::recorder;
+use crate::roles::{recorder, records};
 use crate::runtime::{Context, Places, Runtime, Tools};
 use crate::spec::{self, Contract, Surface, Target};
 use crate::template;
@@ -56,8 +56,15 @@ impl Launcher<'_> {
         let places = self.fixture.new_launch()?;
         places.write("${launch}/title", format!("{title}\n"))?;
         let evidence = self.launch_in(&places, contract, plan);
-        self.fixture.release(&places);
-        evidence
+        if self.fixture.keep
+            && let Ok(evidence) = &evidence
+        {
+            places.write("${launch}/evidence.json", serde_json::to_vec_pretty(evidence).map_err(Problem::internal)?)?;
+        }
+        self.fixture.release(Path::new(&places.launch));
+        let evidence = evidence?;
+        let mut results = evidence.calls.values().filter_map(|seen| seen.result.as_ref());
+        results.find_map(|result| spec::recognise(&contract.tool_errors, &result.text)).map_or(Ok(evidence), Err)
     }
 
     /// For a caller that has its own files to put in first.
@@ -103,20 +110,19 @@ impl Launcher<'_> {
                 "Run it again.",
             ));
         }
-        evidence.records = recorder::records(Path::new(&places.launch))?;
-        gather_files(Path::new(&places.workspace), &mut evidence.files);
-        if let (true, Some(child)) = (plan.live, last_process) {
+        evidence.records = records::read_all(Path::new(&places.launch))?;
+        if plan.workspace == Workspace::Ours {
+            gather_files(Path::new(&places.workspace), &mut evidence.files);
+        }
+        if plan.live
+            && let Some(child) = last_process
+        {
             live::prove_call(adapter, &context, &child.output(), &mut evidence)?;
         }
         if let Some(model) = model {
             model.finish(&mut evidence);
         }
-        if self.fixture.keep {
-            places
-                .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
-        }
-        let mut results = evidence.calls.values().filter_map(|seen| seen.result.as_ref());
-        results.find_map(|result| spec::recognise(&contract.tool_errors, &result.text)).map_or(Ok(evidence), Err)
+        Ok(evidence)
     }
 }
 
@@ -137,7 +143,7 @@ fn furnish(places: &Places, plan: &mut Plan) -> Result<()> {
     }
     let start = places.path(plan.setup.start_in.as_deref().unwrap_or_default());
     fs::create_dir_all(&start)?;
-    if !plan.live && plan.users_hooks.is_none() {
+    if !plan.live && plan.workspace == Workspace::Ours {
         for name in [probe_step::NAME, probe_step::UNAPPROVED_NAME] {
             link_self(&start.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))?;
         }

@@ -62,6 +62,6 @@ pub fn prove_call(adapter: &dyn Adapter, context: &Context, output: &Output, evi
         ));
     }
     let result = ToolResult { text: output.stdout().into_owned(), is_error: false };
-    evidence.calls.insert(call.id.clone(), CallSeen { result: Some(result), asked: false });
+    evidence.calls.insert(call.id.clone(), CallSeen { result: Some(result), ..CallSeen::default() });
     Ok(())
 }

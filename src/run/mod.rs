@@ -5,6 +5,7 @@ mod launch;
 pub mod live;
 pub mod pool;
 mod session;
+pub mod users;
 
-pub use fixture::{Fixture, link_self};
+pub use fixture::Fixture;
 pub use launch::{Launcher, cautions, check_surface};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::evidence::Ending;
 use crate::model::{Server, TurnProgress};
-use crate::plan::{Cut, Turn};
+use crate::plan::{Cut, Turn, Workspace};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Bell, Child, Command, Exit, Wiring};
 use crate::runtime::{Adapter, Context, Conversation};
@@ -53,7 +53,9 @@ impl<'a> Session<'a> {
                 self.quit()?;
                 self.end();
             }
-            self.driver.model.inspect(|model| model.begin_turn(index, turn.steps.clone()));
+            if let Some(model) = self.driver.model {
+                model.begin_turn(index, turn.steps.clone());
+            }
             let running = match &mut self.running {
                 Some(running) => {
                     running.conversation.iter_mut().for_each(|conversation| conversation.submit(&turn.prompt));
@@ -209,10 +211,14 @@ impl Driver<'_> {
         if progress.refused && (clean || planned_exit) {
             return Ok(Ending::ModelError);
         }
+        let plan = self.context.plan;
+        // A user's hook can put any words into the runtime's output, so the judge reads that with the hooks' calls in hand.
+        if plan.workspace != Workspace::Ours && (clean || planned_exit) {
+            return Ok(if finished && clean { Ending::Completed } else { Ending::Early });
+        }
         // A hook that is meant to stop a call may well make the runtime complain of that, and one that spoils a case's
         // prompt may make it blame a model that it never asked.
-        let plan = self.context.plan;
-        let never_asked = progress.requests == 0 && !plan.live && plan.users_hooks.is_none();
+        let never_asked = progress.requests == 0 && !plan.live;
         let planned = |problem: &Problem| {
             plan.may_end_early
                 && (problem.code == Code::ToolNotRun || (problem.code == Code::ModelError && never_asked))
@@ -230,7 +236,9 @@ impl Driver<'_> {
     }
 
     fn complaint(&self, child: &Child) -> Option<Problem> {
-        spec::recognise(&self.context.contract.errors, &self.adapter.complaints(self.context, &child.output()))
+        let is_ours = self.context.plan.workspace == Workspace::Ours;
+        let errors = self.context.contract.errors.iter().filter(|known| is_ours || known.code == Code::StartupDialog);
+        spec::recognise(errors, &self.adapter.complaints(self.context, &child.output()))
     }
 
     fn crashed(&self, exit: Exit) -> Problem {

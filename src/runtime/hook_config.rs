@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::context::Context;
-use crate::plan::Hook;
+use crate::plan::{Hook, Workspace};
 use crate::problem::{Problem, Result};
-use crate::{files, template};
+use crate::template;
 
 /// One document per config source, with `item` making each element of an event's list.
 pub fn documents(context: &Context, item: impl Fn(&Hook) -> Value) -> IndexMap<String, Value> {
@@ -55,7 +55,7 @@ pub fn write(context: &Context, documents: &IndexMap<String, Value>) -> Result<(
     for (source, document) in documents {
         let Some(path) = path(context, source) else { continue };
         let mut document = document.clone();
-        if context.plan.users_hooks.is_some() {
+        if context.plan.workspace != Workspace::Ours {
             keep_users_settings(&mut document, &context.places.read(context.places.path(path)));
         }
         let text = if path.ends_with(".toml") {
@@ -80,5 +80,5 @@ fn keep_users_settings(ours: &mut Value, theirs: &str) {
             _ => {}
         }
     }
-    add(ours, files::parse_commented_json(theirs).unwrap_or_default());
+    add(ours, jsonc_parser::parse_to_serde_value(theirs, &Default::default()).unwrap_or_default());
 }

@@ -8,14 +8,12 @@ mod context;
 mod copilot;
 mod gemini;
 mod hook_config;
-mod hook_logs;
 mod keyboard;
 mod opencode;
 mod tools;
 
 pub use adapter::{Adapter, Conversation};
 pub use context::{Context, Places};
-pub use hook_logs::{HookLog, HookRun};
 pub use tools::Tools;
 
 use crate::problem::{Problem, Result};
@@ -27,8 +25,6 @@ pub struct Runtime {
     /// Another spelling of `--executable`.
     pub flag: &'static str,
     pub adapter: &'static dyn Adapter,
-    /// Reads what a finished launch logged about users' hooks.
-    pub hook_log: fn(&Places) -> HookLog,
 }
 
 impl Runtime {
@@ -43,46 +39,10 @@ pub fn ids() -> Vec<&'static str> {
 }
 
 pub const RUNTIMES: &[Runtime] = &[
-    Runtime {
-        id: "codex",
-        title: "Codex CLI",
-        flag: "codex",
-        adapter: &codex::Codex,
-        hook_log: hook_logs::codex::read,
-    },
-    Runtime {
-        id: "antigravity",
-        title: "Antigravity CLI",
-        flag: "agy",
-        adapter: &antigravity::Antigravity,
-        hook_log: hook_logs::none,
-    },
-    Runtime {
-        id: "claude",
-        title: "Claude Code",
-        flag: "claude",
-        adapter: &claude::Claude,
-        hook_log: hook_logs::claude::read,
-    },
-    Runtime {
-        id: "copilot",
-        title: "GitHub Copilot CLI",
-        flag: "copilot",
-        adapter: &copilot::Copilot,
-        hook_log: hook_logs::copilot::read,
-    },
-    Runtime {
-        id: "gemini",
-        title: "Gemini CLI",
-        flag: "gemini",
-        adapter: &gemini::Gemini,
-        hook_log: hook_logs::gemini::read,
-    },
-    Runtime {
-        id: "opencode",
-        title: "OpenCode",
-        flag: "opencode",
-        adapter: &opencode::OpenCode,
-        hook_log: hook_logs::opencode::read,
-    },
+    Runtime { id: "codex", title: "Codex CLI", flag: "codex", adapter: &codex::Codex },
+    Runtime { id: "antigravity", title: "Antigravity CLI", flag: "agy", adapter: &antigravity::Antigravity },
+    Runtime { id: "claude", title: "Claude Code", flag: "claude", adapter: &claude::Claude },
+    Runtime { id: "copilot", title: "GitHub Copilot CLI", flag: "copilot", adapter: &copilot::Copilot },
+    Runtime { id: "gemini", title: "Gemini CLI", flag: "gemini", adapter: &gemini::Gemini },
+    Runtime { id: "opencode", title: "OpenCode", flag: "opencode", adapter: &opencode::OpenCode },
 ];

@@ -6,6 +6,7 @@ use super::adapter::Adapter;
 use super::context::Places;
 use crate::model::{Caller, NativeCall, Request};
 use crate::plan::Action;
+use crate::roles::records;
 use crate::spec::Contract;
 use crate::template;
 
@@ -55,6 +56,11 @@ impl Tools {
 }
 
 impl Caller for Tools {
+    /// Records that cannot be read fail the launch when it is over.
+    fn hook_calls_so_far(&self) -> usize {
+        records::count(self.places.launch.as_ref()).unwrap_or_default()
+    }
+
     fn side_answer(&self, request: &Request) -> Option<String> {
         self.adapter.side_answer(request)
     }

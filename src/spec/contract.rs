@@ -183,7 +183,7 @@ pub struct KnownError {
     /// It counts even when the script was played to its end and the exit code is 0.
     #[serde(default)]
     pub despite_success: bool,
-    code: Code,
+    pub code: Code,
     message: String,
     remedy: String,
 }

@@ -24,13 +24,27 @@ impl Surface {
 }
 
 /// The build and surface under test. An unknown version is held to the newest contract.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Target {
     pub version: Option<Version>,
     pub surface: Surface,
 }
 
+/// The versions for which a fact holds.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VersionRange {
+    pub since: Option<Version>,
+    /// The first version for which it no longer does.
+    pub before: Option<Version>,
+}
+
 impl Target {
+    pub fn is_in(&self, range: &VersionRange) -> bool {
+        range.since.as_ref().is_none_or(|since| self.reaches(since))
+            && range.before.as_ref().is_none_or(|before| !self.reaches(before))
+    }
+
     /// A prerelease counts as its release.
     pub fn reaches(&self, since: &Version) -> bool {
         self.version.as_ref().is_none_or(|own| Version::new(own.major, own.minor, own.patch) >= *since)

@@ -2,10 +2,11 @@
 
 use super::view::{Seen, View};
 use crate::evidence::{Ending, Exchange};
+use crate::judge::outcome::{Signs, outcome};
 use crate::plan::catalogue::Probe;
 use crate::plan::{CANARY_FILE, CANARY_TEXT, probe_step};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::spec::{Agent, Pick, Word};
+use crate::spec::{Agent, Pick, StepOutcome, Word};
 
 impl View<'_> {
     pub(super) fn canary(&self) -> Seen {
@@ -29,16 +30,28 @@ impl View<'_> {
         let call = self.trial.call(number).ok_or_else(not_made)?;
         let seen = self.evidence.calls.get(&call.id).ok_or_else(not_made)?;
         let rewritten = self.evidence.files.contains_key(&probe_step::receipt(&Probe::rewritten(&call.id)));
-        Ok(match (self.ran(call), rewritten) {
-            _ if !call.must_run && !self.acting_hook_ran(Some(call)) => Word::HookNotRun,
-            (true, true) => Word::BothRan,
-            (false, true) if seen.asked => Word::RewrittenAndAsked,
-            (false, true) => Word::Rewritten,
-            (true, false) if seen.asked => Word::Asked,
-            (true, false) => Word::Ran,
-            // The runtime would have refused this call anyway; only the hook's reason shows whose doing it was.
-            (false, false) if call.unapproved && !self.reason_arrived() => Word::Refused,
-            (false, false) => Word::Blocked,
+        if !call.must_run && !self.acting_hook_ran(Some(call)) {
+            return Ok(Word::HookNotRun);
+        }
+        if rewritten && self.ran(call) {
+            return Ok(Word::BothRan);
+        }
+        let took_effect = rewritten || self.ran(call);
+        // The runtime refuses an unapproved call anyway; only the hook's reason shows whose doing that was.
+        let hook_objected = !call.unapproved || self.reason_arrived();
+        let signs = Signs {
+            took_effect,
+            was_held: took_effect && seen.asked,
+            objection: hook_objected.then_some(StepOutcome::Blocked),
+            ..Signs::default()
+        };
+        Ok(match outcome(&signs) {
+            Some(StepOutcome::Asked) if rewritten => Word::RewrittenAndAsked,
+            Some(StepOutcome::Asked) => Word::Asked,
+            Some(StepOutcome::Ran) if rewritten => Word::Rewritten,
+            Some(StepOutcome::Ran) => Word::Ran,
+            Some(StepOutcome::Blocked) => Word::Blocked,
+            _ => Word::Refused,
         })
     }
 

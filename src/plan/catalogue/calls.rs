@@ -8,8 +8,6 @@ use crate::plan::probe_step;
 use crate::spec::scenario::StepSpec;
 use crate::spec::{Contract, Setup, Target};
 
-const LAST_WORDS: &str = "Done.";
-
 /// Collects the calls of one case. Errors are reasons to skip it.
 pub struct Calls<'a> {
     contract: &'a Contract,
@@ -34,7 +32,7 @@ impl<'a> Calls<'a> {
     pub fn script(&mut self, specs: &[StepSpec]) -> Result<Vec<Step>, String> {
         let mut steps = self.steps(specs)?;
         if !matches!(steps.last(), Some(Step::Refuse(_) | Step::Stall)) {
-            steps.push(Step::Say(LAST_WORDS.to_owned()));
+            steps.push(Step::last_words());
         }
         Ok(steps)
     }
@@ -43,21 +41,12 @@ impl<'a> Calls<'a> {
         let mut steps = Vec::new();
         for spec in specs {
             let Some(kind) = &spec.call else {
-                steps.push(if spec.say {
-                    Step::Say(LAST_WORDS.to_owned())
-                } else {
-                    spec.refuse.map_or(Step::Stall, Step::Refuse)
-                });
+                steps.push(if spec.say { Step::last_words() } else { spec.refuse.map_or(Step::Stall, Step::Refuse) });
                 continue;
             };
             let call = self.call(kind, spec)?;
-            if kind == "edit" && !spec.fails && self.contract.tools.contains_key("read") {
-                // Runtimes refuse to edit a file that the model has not read.
-                let action = Action { tool: "read".to_owned(), ..call.action.clone() };
-                steps.push(Step::Calls {
-                    calls: vec![Call { id: format!("{}-read", call.id), action }],
-                    input_tokens: None,
-                });
+            if kind == "edit" && !spec.fails {
+                steps.extend(call.read_first(self.contract).map(Step::single));
             }
             match steps.last_mut() {
                 Some(Step::Calls { calls, .. }) if spec.together => calls.push(call),

@@ -53,6 +53,12 @@ pub fn list_hooks(context: &Context, codex: &Command) -> Result<Value> {
         bell.wait();
     }
     context.places.write("${launch}/logs/hooks-list.log", child.output().everything())?;
+    if process::cancelled() {
+        return Err(Problem::interrupted());
+    }
+    if child.exit().is_none() {
+        return Err(Problem::new(Code::Timeout, "Codex did not list its hooks in time.", "Raise --timeout."));
+    }
     Err(Problem::new(
         Code::Crashed,
         "Codex would not list its hooks; one of its config files may be invalid.",

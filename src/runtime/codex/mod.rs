@@ -16,8 +16,8 @@ use super::context::{Context, MADE_UP_KEY, PLUGIN_DIRECTORY};
 use super::hook_config;
 use super::keyboard::Keyboard;
 use crate::model::{NativeCall, Request};
-use crate::plan::{Action, CANARY_FILE, SUMMARY, Turn};
-use crate::problem::{Problem, Result};
+use crate::plan::{Action, CANARY_FILE, SUMMARY, Turn, Workspace};
+use crate::problem::{Code, Problem, Result};
 use crate::process::{Command, Output};
 use crate::spec::{Surface, Trust};
 use login::THROWAWAY_HOME;
@@ -59,14 +59,10 @@ impl Adapter for Codex {
         if let Some(injected) = documents.get("flag") {
             json_patch::merge(&mut settings, injected);
         }
-        let only_ours = !plan.live && !Path::new(SYSTEM_CONFIG).exists();
-        match plan.setup.trust {
-            Some(Trust::Withheld) => {}
-            Some(Trust::Flag) if only_ours && context.is_at_least(0, 131, 0) && has_trust_flag(context) => {
-                invocation.args(["--dangerously-bypass-hook-trust"]);
-            }
-            _ if context.is_at_least(0, 129, 0) => settings["hooks"]["state"] = trust::state(context, &documents),
-            _ => {}
+        if trusts_by_flag(context) {
+            invocation.args(["--dangerously-bypass-hook-trust"]);
+        } else if has_trust(context) && plan.setup.trust != Some(Trust::Withheld) {
+            settings["hooks"]["state"] = trust::state(context, &documents);
         }
         for (key, value) in context.with_case_settings(settings).as_object().into_iter().flatten() {
             invocation
@@ -82,12 +78,18 @@ impl Adapter for Codex {
             command.args.extend(["-c", "features.plugins=true"].map(str::to_owned));
             plugin::install(context, command)?;
         }
-        if !(has_plugin || context.plan.users_hooks == Some(true)) {
+        let has_users_hooks = context.plan.workspace == Workspace::UsersWithHooks;
+        if !(has_plugin || (has_users_hooks && has_trust(context) && !trusts_by_flag(context))) {
             return Ok(());
         }
-        let listing = app_server::list_hooks(context, command)?;
-        context.places.write("${launch}/logs/hooks.json", listing.to_string())?;
-        // Our own control hooks are trusted even where the user's are not.
+        let listing = match app_server::list_hooks(context, command) {
+            Ok(listing) => listing,
+            // The launch itself will say what is wrong with the user's config.
+            Err(problem) if has_users_hooks && problem.code == Code::Crashed => return Ok(()),
+            Err(problem) => return Err(problem),
+        };
+        context.places.write("${launch}/logs/hooks.log", listing.to_string())?;
+        // Our own hooks are trusted even where the user's are not.
         let trusts_all = context.plan.setup.trust != Some(Trust::Withheld);
         let state = trust::listed_state(&listing, |hook| trusts_all || hook["source"] == "sessionFlags");
         command.args.extend([
@@ -156,9 +158,22 @@ impl Adapter for Codex {
     }
 }
 
-/// app-server takes no such flag.
-fn has_trust_flag(context: &Context) -> bool {
-    context.plan.surface != Surface::AppServer
+fn has_trust(context: &Context) -> bool {
+    context.is_at_least(0, 129, 0)
+}
+
+/// Only where no hook can load but those under test. app-server takes no such flag.
+fn trusts_by_flag(context: &Context) -> bool {
+    let plan = context.plan;
+    let wanted = match (plan.setup.trust, plan.workspace) {
+        (Some(Trust::Flag), _) => context.is_at_least(0, 131, 0),
+        // It spares a start of Codex to learn the hashes. Until 0.141.0, `exec` ran no hook with it.
+        (None, Workspace::UsersWithHooks) => {
+            context.is_at_least(0, 141, 0) && !context.places.path(PLUGIN_DIRECTORY).exists()
+        }
+        _ => false,
+    };
+    wanted && !plan.live && plan.surface != Surface::AppServer && !Path::new(SYSTEM_CONFIG).exists()
 }
 
 fn scripted_settings(origin: &str) -> Value {

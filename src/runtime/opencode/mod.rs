@@ -11,7 +11,6 @@ use crate::problem::Result;
 
 const PLUGIN: &str = include_str!("plugin.mjs");
 const BLANK_REGISTRATION: &str = r#"{ event: "", program: "", label: "" }"#;
-const LOAD_CHECK: &str = "${launch}/load-check.js";
 const CONFIG: &str = "${launch}/opencode.json";
 const SWITCHED_OFF: [&str; 5] = [
     "OPENCODE_DISABLE_MODELS_FETCH",
@@ -77,10 +76,6 @@ fn write_plugins(context: &Context) -> Result<Vec<String>> {
         let registration = json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label});
         context.places.write(&path, PLUGIN.replace(BLANK_REGISTRATION, &registration.to_string()))?;
         listed.extend((hook.source == "flag").then(|| context.places.text(&path)));
-    }
-    if context.plan.users_hooks == Some(true) {
-        context.places.write(LOAD_CHECK, include_str!("load-check.mjs"))?;
-        listed.push(context.places.text(LOAD_CHECK));
     }
     Ok(listed)
 }

@@ -21,14 +21,14 @@ fn each_hook_gets_its_own_verdict() {
 }
 
 #[test]
-fn a_fault_that_a_runtime_logs_in_its_own_way_is_laid_on_the_right_hook() {
+fn a_fault_is_laid_on_the_right_hook_among_its_neighbours() {
     let sandbox = Sandbox::new();
     let handler = |command: &str| json!({"type": "command", "command": command});
     let in_background = json!({"type": "command", "command": "true", "async": true});
     let claude = json!({"PostToolUse": [{"hooks": [in_background]}], "SessionEnd": [{"hooks": [handler("true"), handler("exit 1")]}]});
     sandbox.write("work/.claude/settings.json", json!({"hooks": claude}).to_string());
     let statuses = |runtime| strings(&run(&sandbox, "check", &[runtime], &[]).exits(1).json()["tests"], "status");
-    assert_eq!(statuses("claude"), ["NOT_EXERCISED", "PASS", "FAIL", "PASS"]);
+    assert_eq!(statuses("claude"), ["PASS", "PASS", "FAIL", "PASS"]);
 
     std::fs::remove_dir_all(sandbox.root.join("work/.claude")).unwrap();
     sandbox.write(

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::mutation::assert_every_check_can_fail;
-use super::sandbox::{Run, quoted, repository, script};
 use super::*;
+use crate::sandbox::{Run, quoted, repository, script};
 use crate::spec::Surface;
 
 fn snapshot(runtime: &str, surface: Surface) -> PathBuf {

@@ -6,19 +6,15 @@ mod lifecycle;
 #[cfg(unix)]
 mod mutation;
 mod privacy;
-#[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
-#[path = "../../../../tests/cli/support/sandbox.rs"]
-mod sandbox;
 
 use std::fs;
 use std::sync::LazyLock;
-
-use sandbox::{Sandbox, pinned};
 
 use super::{Verdict, judge};
 use crate::evidence::Evidence;
 use crate::plan::catalogue::Trial;
 use crate::report::{ModelKind, Report, Status};
+use crate::sandbox::{Sandbox, pinned};
 use crate::spec::{Contract, Scenario, Target, version_in};
 
 static CODEX_LIFECYCLE: LazyLock<(Trial, Evidence)> = LazyLock::new(|| {

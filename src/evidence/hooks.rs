@@ -1,0 +1,150 @@
+//! What was seen in a launch of a user's own hooks.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::launch::Evidence;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct HookEvidence {
+    pub launch: Evidence,
+    pub home: String,
+    /// The launch's own directory.
+    pub directory: String,
+    /// The hooks that the staged files declare.
+    pub hooks: Vec<DeclaredHook>,
+    /// The files that each command names, by tap label.
+    pub scripts: BTreeMap<String, Vec<ScriptFile>>,
+    /// Where each step stands in the script.
+    pub positions: Vec<Position>,
+    pub complaints: Vec<Complaint>,
+    /// The end of what the runtime printed, if it ended a turn early.
+    pub last_words: String,
+    /// How the test's `check` command failed, if it did.
+    pub check_failure: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Position {
+    pub turn: usize,
+    /// How many of the turn's steps have been played once this one has.
+    pub played: usize,
+    pub call: String,
+    /// The call that reads a file before this step changes it.
+    pub read_first: Option<String>,
+}
+
+/// Something that the runtime said about a config file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Complaint {
+    pub text: String,
+    /// The runtime says this only of a file that it has dropped whole.
+    pub voids_file: bool,
+}
+
+/// One handler in a user's config. A rule, or a file that cannot be read, is listed in the same way.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct DeclaredHook {
+    pub path: String,
+    /// The file as its owner knows it.
+    pub file: String,
+    pub line: usize,
+    /// The handler's place in the file, as a JSON Pointer.
+    pub pointer: String,
+    pub event: String,
+    pub matcher: Option<String>,
+    /// The command, or what stands in its place.
+    pub command: String,
+    /// The config entry, where there is one.
+    pub handler: Value,
+    pub kind: HookKind,
+    /// The file is written for another runtime, and this one reads it too.
+    pub borrowed: bool,
+    pub flaw: Option<Flaw>,
+    /// Why a strict parser would refuse the file.
+    pub loose_syntax: Option<String>,
+    /// The label of its calls' records, once it is tapped. Hooks that the runtime takes for duplicates share one.
+    pub label: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookKind {
+    #[default]
+    Command,
+    /// A function in a module that the runtime imports.
+    Plugin,
+    /// A permission rule that denies.
+    Rule,
+    /// A handler of a type that the tap cannot watch.
+    Unobservable,
+    /// A setting in its file switches it off.
+    SwitchedOff,
+}
+
+/// What is wrong with a declaration on paper. It counts only against a hook that never ran.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    Unreadable(String),
+    /// The event stands at the top of the file.
+    NoWrapper,
+    NotAList,
+    NoCommand,
+    NotInGroup,
+    /// The same key comes again further down, and replaces this one.
+    RepeatedKey(String),
+    /// A later rule, given here with its action, covers this one.
+    Shadowed(String),
+    /// The plugin could not be imported or set up.
+    LoadFailed(String),
+}
+
+/// A file that a hook's command names, as it was found on disk.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScriptFile {
+    /// As the command gives it, with its variables filled in.
+    pub path: String,
+    /// The directory that the hook was started in.
+    pub seen_from: String,
+    /// The shell runs it itself, and no interpreter is handed it.
+    pub is_program: bool,
+    pub defect: Option<ScriptDefect>,
+    pub source: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScriptDefect {
+    Missing,
+    /// It exists from the workspace, but not from a directory that the hook was started in.
+    MissingAfterCd,
+    IsDirectory,
+    NotExecutable,
+    CarriageReturns,
+    ByteOrderMark,
+    InterpreterMissing(String),
+    /// What the shell says when it only parses the file.
+    Syntax(String),
+}
+
+impl DeclaredHook {
+    pub fn title(&self) -> String {
+        let mut title = self.event.clone();
+        if let Some(matcher) = &self.matcher {
+            title += &format!(" ({matcher})");
+        }
+        if !title.is_empty() && !self.command.is_empty() {
+            title += ": ";
+        }
+        title + &self.command
+    }
+
+    /// The same in every launch of one project.
+    pub fn id(&self) -> (&str, &str, &str) {
+        (&self.file, &self.pointer, &self.event)
+    }
+}

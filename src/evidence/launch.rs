@@ -1,0 +1,116 @@
+//! What was seen in one launch. It is raw, so a probe's report holds only the judge's words about it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    /// Hook calls, in the order that they were made.
+    pub records: Vec<Record>,
+    /// Requests to the scripted model, side requests left out.
+    pub exchanges: Vec<Exchange>,
+    /// The model was asked for a summary, which shows a compaction without any hook.
+    pub summarised: bool,
+    /// The calls that the model made, by id.
+    pub calls: BTreeMap<String, CallSeen>,
+    /// The canary and the steps' receipts, by file name.
+    pub files: BTreeMap<String, String>,
+    /// How each turn that was started came to its end.
+    pub endings: Vec<Ending>,
+    /// For each turn, how many records there were when it began.
+    pub turn_starts: Vec<usize>,
+    pub workspace: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub label: String,
+    /// Null when the hook's input was not JSON.
+    pub payload: Value,
+    pub cwd: String,
+    pub env: BTreeMap<String, String>,
+    /// False when the hook was ended during its planned delay.
+    pub finished: bool,
+    /// Set for a call of a user's own hook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tapped: Option<Tapped>,
+}
+
+/// What the tap saw of one call of a user's hook.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tapped {
+    /// As the runtime handed it to the shell, or the program and its arguments.
+    pub command: String,
+    /// Since the Unix epoch.
+    pub started_us: u64,
+    /// The hook's input is of a kind that cannot be opened again as `/dev/stdin`.
+    pub stdin_is_sealed: bool,
+    /// None if the hook was still running when it was killed, or when the launch ended.
+    pub end: Option<HookEnd>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookEnd {
+    /// None when a signal ended it.
+    pub exit: Option<i32>,
+    /// The runtime told it to stop.
+    pub interrupted: bool,
+    pub duration_us: u64,
+    pub stdout: String,
+    pub stderr: String,
+    /// It printed more than is kept here.
+    pub clipped: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Exchange {
+    /// How many records there were when the request came. This orders the two without a clock.
+    pub records_before: usize,
+    pub turn: usize,
+    /// The call that started the subagent which asks; none for the main agent.
+    pub child_of: Option<String>,
+    /// How many steps of its script had been played; beyond the script, it keeps counting.
+    pub step: usize,
+    /// The same once it was answered. A call that only waits for an earlier one is no new step.
+    pub step_after: usize,
+    /// The calls that the answer made.
+    pub calls_made: Vec<String>,
+    /// The script had already ended, so something made the agent go on.
+    pub extra: bool,
+    /// Texts that the same agent's previous request lacked, less the model's own words.
+    pub added: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct CallSeen {
+    /// What came back to the model, if the turn went on.
+    pub result: Option<ToolResult>,
+    /// The runtime held the call until it was approved.
+    pub asked: bool,
+    /// The ids under which the model made it, and whatever had to follow it.
+    pub wire_ids: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Completed,
+    /// The runtime ended the turn before the script did.
+    Early,
+    /// It kept asking the model for more, until we ended it.
+    Endless,
+    /// We interrupted or terminated it, as planned.
+    Cut,
+    /// The model answered with a planned HTTP error.
+    ModelError,
+}

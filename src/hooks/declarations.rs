@@ -1,0 +1,156 @@
+//! Lists the hooks that config files declare, with the flaws that show on paper.
+
+use serde_json::Value;
+
+use super::document::{Document, member};
+use super::locate::{ConfigFile, Roots, config_files};
+use super::rules;
+use crate::evidence::{DeclaredHook, Flaw, HookKind};
+use crate::spec::Profile;
+
+/// What handlers of other types have in place of a command.
+const SUBJECT_KEYS: [&str; 5] = ["command", "powershell", "url", "prompt", "tool"];
+
+pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
+    config_files(profile, roots).iter().flat_map(|file| in_file(profile, file)).collect()
+}
+
+fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
+    let path = file.path.to_string_lossy().into_owned();
+    let mut origin =
+        DeclaredHook { path, file: file.name.clone(), line: 1, borrowed: file.borrowed, ..DeclaredHook::default() };
+    if file.is_script() {
+        // Which hooks it has shows only once it runs.
+        let command = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        return vec![DeclaredHook { command, kind: HookKind::Plugin, ..origin }];
+    }
+    match Document::read(&file.path) {
+        Ok(document) => {
+            origin.loose_syntax = document.loose_syntax();
+            Reader { profile, origin, document: &document }.all()
+        }
+        Err(unreadable) => {
+            let flaw = Some(Flaw::Unreadable(unreadable.why));
+            vec![DeclaredHook { line: unreadable.line, command: "the whole file".to_owned(), flaw, ..origin }]
+        }
+    }
+}
+
+struct Reader<'a> {
+    profile: &'a Profile,
+    origin: DeclaredHook,
+    document: &'a Document,
+}
+
+impl Reader<'_> {
+    fn all(&self) -> Vec<DeclaredHook> {
+        let users = &self.profile.users;
+        let tables = if users.named_groups {
+            self.keys("").into_iter().map(|name| member("", name)).collect()
+        } else {
+            vec![member("", "hooks")]
+        };
+        let mut found = Vec::new();
+        for table in &tables {
+            for event in self.keys(table) {
+                found.extend(self.handlers(event, &member(table, event)));
+            }
+        }
+        for event in self.keys("") {
+            if self.profile.event_names().any(|name| name.eq_ignore_ascii_case(event)) {
+                let unwrapped = self.handlers(event, &member("", event)).into_iter();
+                found.extend(unwrapped.map(|hook| DeclaredHook { flaw: Some(Flaw::NoWrapper), ..hook }));
+            }
+        }
+        found.extend(self.replaced(&tables));
+        if let Some(key) = &users.rules_key {
+            found.extend(rules::denials(key, &self.origin, self.document));
+        }
+        found
+    }
+
+    fn at(&self, pointer: &str) -> &Value {
+        self.document.value.pointer(pointer).unwrap_or(&Value::Null)
+    }
+
+    fn keys(&self, pointer: &str) -> Vec<&String> {
+        self.at(pointer).as_object().into_iter().flat_map(|table| table.keys()).collect()
+    }
+
+    /// Pointers to a list's items, or to the one thing that stands in a list's place.
+    fn items(&self, pointer: &str) -> Vec<String> {
+        match self.at(pointer).as_array() {
+            Some(items) => (0..items.len()).map(|index| member(pointer, index)).collect(),
+            None => vec![pointer.to_owned()],
+        }
+    }
+
+    fn handlers(&self, event: &str, list: &str) -> Vec<DeclaredHook> {
+        let mut found = Vec::new();
+        for item in self.items(list) {
+            let group = member(&item, "hooks");
+            let is_grouped = !self.at(&group).is_null();
+            let is_list = self.at(list).is_array() && (!is_grouped || self.at(&group).is_array());
+            for pointer in if is_grouped { self.items(&group) } else { vec![item.clone()] } {
+                let handler = self.at(&pointer);
+                let subject = self.subject(handler);
+                let flaw = match &subject {
+                    // Settings that stand among the events, such as a table of trusted hashes.
+                    None if !handler.is_object() || !is_list => continue,
+                    None => Some(Flaw::NoCommand),
+                    Some(_) if !is_list => Some(Flaw::NotAList),
+                    Some(_) if self.profile.users.needs_groups && !is_grouped => Some(Flaw::NotInGroup),
+                    Some(_) => None,
+                };
+                let (kind, command) = subject.unwrap_or_default();
+                found.push(DeclaredHook {
+                    line: self.document.line_of(&pointer),
+                    event: event.to_owned(),
+                    matcher: self.at(&item)["matcher"].as_str().map(str::to_owned),
+                    kind: if self.is_switched_off(handler) { HookKind::SwitchedOff } else { kind },
+                    handler: handler.clone(),
+                    pointer,
+                    command,
+                    flaw,
+                    ..self.origin.clone()
+                });
+            }
+        }
+        found
+    }
+
+    fn subject(&self, handler: &Value) -> Option<(HookKind, String)> {
+        let rules = &self.profile.users.handlers;
+        let mut command_keys = rules.shell_keys.iter().chain(rules.exec_form.iter().map(|form| &form.program));
+        let is_posix = handler["shell"].as_str().is_none_or(|shell| shell == "bash");
+        if is_posix && let Some(command) = command_keys.find_map(|key| handler[key].as_str()) {
+            let arguments = rules.exec_form.iter().filter_map(|form| handler[&form.args].as_array()).flatten();
+            let words: Vec<_> = [command].into_iter().chain(arguments.filter_map(Value::as_str)).collect();
+            return Some((HookKind::Command, words.join(" ")));
+        }
+        let other_type = handler["type"].as_str().filter(|kind| *kind != "command");
+        let subject = SUBJECT_KEYS.iter().find_map(|key| handler[key].as_str()).or(other_type)?;
+        Some((HookKind::Unobservable, subject.to_owned()))
+    }
+
+    fn is_switched_off(&self, handler: &Value) -> bool {
+        let name = handler.get("name").unwrap_or(&handler["command"]);
+        let mut lists = self.profile.users.handlers.disabled_lists.iter().filter_map(|list| self.at(list).as_array());
+        lists.any(|names| names.contains(name))
+    }
+
+    /// A table of events, or one event, that stands twice loses its first hooks.
+    fn replaced(&self, tables: &[String]) -> Vec<DeclaredHook> {
+        let lost = |(pointer, offset): &(String, usize)| {
+            let (parent, key) = pointer.rsplit_once('/')?;
+            tables.iter().any(|table| table == pointer || table == parent).then(|| DeclaredHook {
+                line: self.document.line_at(*offset),
+                pointer: format!("{pointer}@{offset}"),
+                command: format!("the earlier `{key}`"),
+                flaw: Some(Flaw::RepeatedKey(key.to_owned())),
+                ..self.origin.clone()
+            })
+        };
+        self.document.replaced.iter().filter_map(lost).collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! A config file, read leniently and with the place of every value. Whether it is valid is for its runtime to say.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde_json::Value;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::files;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Toml,
+}
+
+pub struct Document {
+    pub syntax: Syntax,
+    pub value: Value,
+    /// The file's own bytes without the byte order mark, or their UTF-8 form if it is UTF-16.
+    pub bytes: Vec<u8>,
+    /// What the byte order mark stands for, if there is one.
+    marked_as: Option<&'static Encoding>,
+    /// By JSON Pointer.
+    spans: HashMap<String, Range<usize>>,
+    /// Members that a later one of the same name replaces, each with its offset.
+    pub replaced: Vec<(String, usize)>,
+}
+
+#[derive(Debug)]
+pub struct Unreadable {
+    pub line: usize,
+    pub why: String,
+}
+
+/// A JSON Pointer to a member of what `parent` points to.
+pub fn member(parent: &str, key: impl ToString) -> String {
+    format!("{parent}/{}", key.to_string().replace('~', "~0").replace('/', "~1"))
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        let bytes = files::read_bytes(path).map_err(|problem| Unreadable { line: 1, why: problem.message })?;
+        let is_toml = path.extension().is_some_and(|ending| ending == "toml");
+        Self::parse(&bytes, if is_toml { Syntax::Toml } else { Syntax::Json })
+    }
+
+    pub fn parse(raw: &[u8], syntax: Syntax) -> Result<Self, Unreadable> {
+        let mark = Encoding::for_bom(raw);
+        let bytes = match mark {
+            Some((encoding, _)) if encoding != UTF_8 => encoding.decode(raw).0.into_owned().into_bytes(),
+            _ => raw[mark.map_or(0, |(_, length)| length)..].to_vec(),
+        };
+        // A stand-in of the same length for each stray byte keeps the offsets true.
+        let text: String =
+            bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect();
+        let marked_as = mark.map(|(encoding, _)| encoding);
+        let mut document =
+            Self { syntax, value: Value::Null, bytes, marked_as, spans: HashMap::new(), replaced: Vec::new() };
+        match syntax {
+            Syntax::Json => document.parse_json(&text)?,
+            Syntax::Toml => document.parse_toml(&text)?,
+        }
+        Ok(document)
+    }
+
+    fn parse_json(&mut self, text: &str) -> Result<(), Unreadable> {
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).map_err(|error| {
+            Unreadable { line: error.line_display(), why: format!("It is not valid JSON: {error}.") }
+        })?;
+        if let Some(root) = parsed.value {
+            self.note_json("", &root);
+            self.value = root.into();
+        }
+        Ok(())
+    }
+
+    fn note_json(&mut self, pointer: &str, value: &ast::Value) {
+        self.spans.insert(pointer.to_owned(), value.start()..value.end());
+        match value {
+            ast::Value::Object(object) => {
+                let mut starts = HashMap::new();
+                for property in &object.properties {
+                    let pointer = member(pointer, property.name.as_str());
+                    if let Some(earlier) = starts.insert(property.name.as_str(), property.start()) {
+                        self.replaced.push((pointer.clone(), earlier));
+                    }
+                    self.note_json(&pointer, &property.value);
+                }
+            }
+            ast::Value::Array(array) => {
+                for (index, item) in array.elements.iter().enumerate() {
+                    self.note_json(&member(pointer, index), item);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn parse_toml(&mut self, text: &str) -> Result<(), Unreadable> {
+        let unreadable = |error: toml::de::Error| Unreadable {
+            line: files::line_at(text, error.span().map_or(0, |span| span.start)),
+            why: format!("It is not valid TOML: {}.", error.message()),
+        };
+        self.value = toml::from_str(text).map_err(unreadable)?;
+        for (key, value) in DeTable::parse(text).map_err(unreadable)?.get_ref() {
+            self.note_toml(&member("", key.get_ref()), value);
+        }
+        Ok(())
+    }
+
+    fn note_toml(&mut self, pointer: &str, value: &Spanned<DeValue>) {
+        self.spans.insert(pointer.to_owned(), value.span());
+        match value.get_ref() {
+            DeValue::Table(table) => {
+                for (key, item) in table {
+                    self.note_toml(&member(pointer, key.get_ref()), item);
+                }
+            }
+            DeValue::Array(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.note_toml(&member(pointer, index), item);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn span(&self, pointer: &str) -> Option<Range<usize>> {
+        self.spans.get(pointer).cloned()
+    }
+
+    pub fn line_of(&self, pointer: &str) -> usize {
+        self.line_at(self.span(pointer).map_or(0, |span| span.start))
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.bytes.iter().take(offset).filter(|byte| **byte == b'\n').count() + 1
+    }
+
+    /// What a strict parser would object to.
+    pub fn loose_syntax(&self) -> Option<String> {
+        if let Some(encoding) = self.marked_as {
+            return Some(format!("it starts with a {} byte order mark", encoding.name()));
+        }
+        if let Err(error) = std::str::from_utf8(&self.bytes) {
+            return Some(format!("line {} has a byte that is not UTF-8", self.line_at(error.valid_up_to())));
+        }
+        if self.syntax == Syntax::Toml {
+            return None;
+        }
+        serde_json::from_slice::<Value>(&self.bytes).err().map(|error| format!("it is not strict JSON ({error})"))
+    }
+
+    /// The file with some ranges of `bytes` replaced. All else stays, its faults and its encoding included.
+    pub fn edited(&self, mut edits: Vec<(Range<usize>, Vec<u8>)>) -> Vec<u8> {
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        let mut bytes = self.bytes.clone();
+        for (range, new) in edits {
+            bytes.splice(range, new);
+        }
+        let Some(encoding) = self.marked_as else { return bytes };
+        bytes.splice(0..0, "\u{feff}".bytes());
+        if encoding == UTF_8 {
+            return bytes;
+        }
+        let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        String::from_utf8_lossy(&bytes).encode_utf16().flat_map(to_bytes).collect()
+    }
+}

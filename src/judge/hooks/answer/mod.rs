@@ -1,0 +1,9 @@
+//! Reads what a hook printed and how it exited, as its runtime's contract says that the runtime does.
+
+mod json;
+mod pitfalls;
+mod reader;
+mod wanted;
+
+pub use reader::Reader;
+pub use wanted::{Answer, Channel, Wanted};

@@ -1,0 +1,139 @@
+//! `check`'s row for each hook: loaded, fired, exited cleanly, understood. The first broken link fails it.
+
+use super::calls::{HookCall, Termination};
+use super::findings::{paper, timing};
+use super::launches::{Launches, Pair};
+use super::trace::traced;
+use crate::evidence::{DeclaredHook, HookKind};
+use crate::plan::users::TestCase;
+use crate::problem::Result;
+use crate::report::hooks::{StepResult, Trace};
+use crate::report::{Certainty, Finding};
+use crate::spec::{Cause, Profile, Target};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Link {
+    Loaded,
+    Fired,
+    ExitedCleanly,
+    Understood,
+}
+
+const LINKS: [(Link, &str); 4] = [
+    (Link::Loaded, "loaded"),
+    (Link::Fired, "fired"),
+    (Link::ExitedCleanly, "exited cleanly"),
+    (Link::Understood, "understood"),
+];
+
+impl Link {
+    fn broken_by(cause: Cause) -> Self {
+        match cause {
+            Cause::ConfigNotLoaded | Cause::NotTrusted | Cause::UnknownEvent | Cause::RuleShadowed => Self::Loaded,
+            Cause::MatcherMissed => Self::Fired,
+            Cause::ProgramMissing
+            | Cause::NotExecutable
+            | Cause::Crashed
+            | Cause::TimedOut
+            | Cause::PayloadFieldMissing => Self::ExitedCleanly,
+            _ => Self::Understood,
+        }
+    }
+}
+
+pub struct HookRow {
+    pub hook: DeclaredHook,
+    pub links: Vec<StepResult>,
+    pub warnings: Vec<Finding>,
+    pub fired: bool,
+    pub duration_ms: u64,
+}
+
+/// From which link on nothing is known of a hook, and why.
+type Unknown = (Link, String);
+
+/// `runs` are the ordinary session and then the other tests of the same hooks.
+pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
+    let pairs: Vec<_> = runs.iter().map(|(case, launches)| Pair::new(case, launches)).collect::<Result<_>>()?;
+    let Some(session) = pairs.first() else { return Ok(Vec::new()) };
+    Ok(session.observed.hooks().iter().map(|hook| row(&pairs, hook)).collect())
+}
+
+fn row(pairs: &[Pair], hook: &DeclaredHook) -> HookRow {
+    let profile = pairs[0].plain.profile;
+    let fired = pairs.iter().any(|pair| pair.fired(hook));
+    let mut findings = Vec::new();
+    let mut calls = Vec::new();
+    for pair in pairs.iter().filter(|pair| !fired || pair.fired(hook)) {
+        findings.extend(pair.findings_of(hook, |_| true));
+        findings.extend(timing::slow(&pair.observed, hook));
+        calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
+    }
+    let (failures, mut warnings): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
+    let failure = failures.iter().min_by_key(|finding| Link::broken_by(finding.cause));
+    if failure.is_none_or(|failure| failure.cause != Cause::TimedOut) {
+        warnings.extend(timing::wrong_unit(profile, hook));
+    }
+    let unknown = if fired { unknown_ending(&calls) } else { Some((Link::Loaded, why_not_fired(&pairs[0], hook))) };
+    let mut links = links(failure, unknown);
+    if let Some(fired_link) = links.iter_mut().find(|link| link.step == "fired") {
+        let hooks = calls.iter().map(|(pair, call)| traced(&pair.observed, call)).collect();
+        fired_link.trace = Some(Trace { hooks, ..Trace::default() });
+    }
+    let duration_ms = calls.iter().filter_map(|(_, call)| call.milliseconds()).sum();
+    HookRow { hook: hook.clone(), links, warnings, fired, duration_ms }
+}
+
+/// The row of a hook that cannot be run.
+pub fn on_paper(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow {
+    let finding = paper::finding(profile, &Target::default(), hook);
+    let (failures, warnings): (Vec<_>, Vec<_>) =
+        finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
+    let links = links(failures.first(), Some((Link::Loaded, reason.to_owned())));
+    HookRow { hook: hook.clone(), links, warnings, fired: false, duration_ms: 0 }
+}
+
+fn unknown_ending(calls: &[(&Pair, &HookCall)]) -> Option<Unknown> {
+    let why = if calls.iter().any(|(pair, call)| !pair.vouches_for(call)) {
+        "A step that it took part in ended otherwise when it was not observed."
+    } else if !calls.is_empty() && calls.iter().all(|(_, call)| call.termination == Termination::Unfinished) {
+        "It runs in the background, and the session ended before it did."
+    } else {
+        return None;
+    };
+    Some((Link::ExitedCleanly, why.to_owned()))
+}
+
+fn why_not_fired(session: &Pair, hook: &DeclaredHook) -> String {
+    let profile = session.plain.profile;
+    let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
+    match hook.kind {
+        HookKind::Rule => "No step met this rule. Try it with --blocks.".to_owned(),
+        HookKind::SwitchedOff => "A setting in its file switches it off.".to_owned(),
+        HookKind::Unobservable => "Only commands for a POSIX shell, programs and plugins can be observed.".to_owned(),
+        _ if hook.label.is_none() => {
+            "Hooks cannot be observed on this system. Test their effect in a test file.".to_owned()
+        }
+        _ => match since.filter(|since| !session.plain.case.target.reaches(since)) {
+            Some(since) => format!("This version predates {}, which came in {since}.", hook.event),
+            None => "Nothing in this session triggers it. Try it with --blocks, or in a test file.".to_owned(),
+        },
+    }
+}
+
+/// The links before a failure held, and nothing is known of those after it.
+fn links(failure: Option<&Finding>, unknown: Option<Unknown>) -> Vec<StepResult> {
+    let judged = |(link, name): (Link, &str)| {
+        let result = StepResult { trace: Some(Trace::default()), ..StepResult::passed(name, None) };
+        match (failure, &unknown) {
+            (Some(failure), _) if link == Link::broken_by(failure.cause) => result.failing(failure),
+            (Some(failure), _) if link > Link::broken_by(failure.cause) => result.not_exercised(None),
+            (None, Some((first, why))) if link >= *first => {
+                result.not_exercised((link == Link::Fired.max(*first)).then(|| why.clone()))
+            }
+            _ => result,
+        }
+    };
+    LINKS.map(judged).into()
+}

@@ -1,0 +1,197 @@
+//! The plain and the tapped launch of one test, side by side.
+
+use super::calls::HookCall;
+use super::findings::{self, loading, source};
+use super::observed::Observed;
+use super::played::Played;
+use super::trace;
+use crate::evidence::{DeclaredHook, Ending, HookEvidence, HookKind};
+use crate::hooks::rule_covers;
+use crate::plan::users::{TestCase, with_twins};
+use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
+use crate::report::hooks::{StepResult, Trace};
+use crate::report::{Certainty, Finding};
+use crate::spec::replies::Wish;
+use crate::spec::{self, Cause, EventKind, Profile, StepKind, StepOutcome, TestStep};
+use crate::text::{excerpt, word};
+
+/// The evidence of one test on one runtime.
+#[derive(Debug, Clone)]
+pub struct Launches {
+    pub plain: HookEvidence,
+    /// None where there is no hook to observe.
+    pub tapped: Option<HookEvidence>,
+    /// These two are made only if `further_launches` asks for them.
+    pub control: Option<HookEvidence>,
+    pub twins: Option<HookEvidence>,
+}
+
+#[derive(Debug, Default)]
+pub struct TestVerdict {
+    pub steps: Vec<StepResult>,
+    /// What fails no step.
+    pub warnings: Vec<Finding>,
+    /// Each hook, and whether it fired.
+    pub hooks: Vec<(DeclaredHook, bool)>,
+}
+
+pub struct Pair<'a> {
+    pub plain: Played<'a>,
+    pub observed: Observed<'a>,
+    /// By step, in the plain launch.
+    pub outcomes: Vec<Option<StepOutcome>>,
+    /// The steps that ended otherwise in the tapped launch, and how.
+    differences: Vec<(usize, Option<StepOutcome>)>,
+    /// Why the runtime did not even start, where that is the fault of the user's files.
+    pub refusal_to_start: Option<Finding>,
+}
+
+impl<'a> Pair<'a> {
+    /// Fails where the evidence does not say what became of the steps.
+    pub fn new(case: &'a TestCase, launches: &'a Launches) -> Result<Self> {
+        let profile = Profile::load(&case.runtime)?;
+        let played = |evidence| Played::new(profile, case, with_twins(&case.test.steps), evidence);
+        let plain = played(&launches.plain);
+        let observed = Observed::new(played(launches.tapped.as_ref().unwrap_or(&launches.plain)));
+        let refusal_to_start = refusal_to_start(&plain, &observed)?;
+        let (mut outcomes, mut differences) = (Vec::new(), Vec::new());
+        for step in 0..plain.steps.len() {
+            let outcome = if refusal_to_start.is_some() { None } else { observed.outcome_in(&plain, step)? };
+            let tapped = observed.outcome_in(&observed.played, step).unwrap_or_default();
+            if outcome != tapped && refusal_to_start.is_none() {
+                differences.push((step, tapped));
+            }
+            outcomes.push(outcome);
+        }
+        let pair = Self { plain, observed, outcomes, differences, refusal_to_start };
+        pair.check_the_tools_worked()?;
+        Ok(pair)
+    }
+
+    /// A sign that the runtime's own sandbox is dead counts only where neither a step nor a hook has put it there.
+    fn check_the_tools_worked(&self) -> Result<()> {
+        let known = &self.plain.profile.contract.tool_errors;
+        let hooks_words = self.observed.calls.iter().flat_map(|call| [call.stdout(), call.stderr()]);
+        let own_words: String = hooks_words.chain(self.plain.steps.iter().map(|step| step.subject.as_str())).collect();
+        if spec::recognise(known, &own_words).is_some() {
+            return Ok(());
+        }
+        self.plain
+            .launch
+            .calls
+            .keys()
+            .find_map(|call| spec::recognise(known, self.plain.told(call)))
+            .map_or(Ok(()), Err)
+    }
+
+    /// Set where the tapped launch cannot explain the plain one.
+    pub fn difference(&self, step: usize) -> Option<Finding> {
+        let (_, tapped) = self.differences.iter().find(|(differing, _)| *differing == step)?;
+        let told = |outcome: &Option<StepOutcome>| outcome.as_ref().map_or("not reached".to_owned(), word);
+        let what = format!(
+            "`{}` ended as {} with your hooks as they are, and as {} while they were observed, so no cause is named.",
+            self.plain.steps[step].title(),
+            told(&self.outcomes[step]),
+            told(tapped),
+        );
+        let finding = Finding::likely(Cause::RunsDiffer, what)
+            .because("A hook may depend on chance, on timing or on its own config file.");
+        Some(finding.change("Run it again with -v to see the observed calls."))
+    }
+
+    /// What happened in the plain launch, with the tapped launch's reason for it.
+    pub fn explained(&self, step: usize, what: String, reason: impl FnOnce(&Observed) -> Finding) -> Finding {
+        self.difference(step).unwrap_or_else(|| reason(&self.observed)).explaining(what)
+    }
+
+    pub fn differences(&self) -> Vec<Finding> {
+        self.differences.iter().take(1).filter_map(|(step, _)| self.difference(*step)).collect()
+    }
+
+    /// Whether what the call did also went on in the plain launch, as far as can be told.
+    pub fn vouches_for(&self, call: &HookCall) -> bool {
+        let step = self.observed.played.step_at(&call.moment);
+        self.differences.iter().all(|(differing, _)| Some(*differing) != step)
+    }
+
+    /// All that is wrong with one hook in this test.
+    pub fn findings_of(&self, hook: &DeclaredHook, counts: impl Fn(&HookCall) -> bool) -> Vec<Finding> {
+        let observed = &self.observed;
+        let calls = observed.calls_of(hook);
+        let mut found = Vec::from_iter(loading::finding(observed, hook));
+        for call in calls.iter().filter(|call| self.vouches_for(call) && counts(call)) {
+            found.extend(findings::of_call(observed, call));
+        }
+        found.extend(calls.first().into_iter().flat_map(|call| source::findings(observed, call)));
+        found.into_iter().map(|finding| finding.of(hook)).collect()
+    }
+
+    pub fn trace(&self, step: usize) -> Trace {
+        trace::of_step(&self.plain, &self.observed, step)
+    }
+
+    /// The hook calls that the agent waits for in a step. The session's end comes after the last one.
+    pub fn awaited_in(&self, step: usize) -> Vec<&HookCall<'a>> {
+        let calls = self.observed.calls_in(step).into_iter();
+        calls.filter(|call| call.is_awaited && call.kind != EventKind::SessionEnd).collect()
+    }
+
+    /// A rule counts as fired once it has refused a step.
+    pub fn fired(&self, hook: &DeclaredHook) -> bool {
+        let refused_by_it = |(step, outcome): (&TestStep, &Option<StepOutcome>)| {
+            *outcome == Some(StepOutcome::Refused) && rule_covers(&hook.command, &step.subject)
+        };
+        match hook.kind {
+            HookKind::Rule => hook.flaw.is_none() && self.plain.steps.iter().zip(&self.outcomes).any(refused_by_it),
+            _ => self.observed.fired(hook),
+        }
+    }
+
+    pub fn coverage(&self) -> Vec<(DeclaredHook, bool)> {
+        self.observed.hooks().iter().map(|hook| (hook.clone(), self.fired(hook))).collect()
+    }
+}
+
+/// Looks at each turn that the runtime ended early. If no hook had a part in that, it is either the fault of a config
+/// file or no test of hooks at all.
+fn refusal_to_start(plain: &Played, observed: &Observed) -> Result<Option<Finding>> {
+    let contract = &plain.profile.contract;
+    for turn in (0..plain.launch.endings.len()).filter(|turn| plain.ending(*turn) == Some(Ending::Early)) {
+        let may_have_ended_it = |call: &HookCall| {
+            call.moment.turn == turn
+                && (call.broke() || call.answer.wants.iter().any(|wanted| wanted.wish != Wish::Context))
+        };
+        let is_command = (0..plain.steps.len()).any(|step| {
+            let step_itself = &plain.steps[step];
+            plain.position(step).turn == turn
+                && step_itself.kind == StepKind::Prompt
+                && step_itself.subject.starts_with('/')
+        });
+        let on_a_hooks_account = observed.calls.iter().any(may_have_ended_it) || observed.has_unseen_hook(|_| true);
+        let file_at_fault =
+            observed.hooks().iter().filter_map(|hook| loading::finding(observed, hook)).find(|finding| {
+                finding.certainty == Certainty::Proven
+                    && matches!(finding.cause, Cause::ConfigNotLoaded | Cause::NotTrusted)
+            });
+        let did_anything = plain.was_asked_in(turn) || !plain.launch.records.is_empty();
+        if !did_anything && file_at_fault.is_some() {
+            return Ok(file_at_fault);
+        }
+        if on_a_hooks_account || is_command {
+            continue;
+        }
+        if let Some(problem) = spec::recognise(&contract.errors, &plain.evidence.last_words) {
+            return Err(problem);
+        }
+        // A plugin that we did not find can stop a prompt too, but only once the runtime has got that far.
+        if !did_anything && observed.played.launch.records.is_empty() {
+            let message = format!(
+                "{} ended before it asked the model. It said: {}",
+                contract.name,
+                excerpt(&plain.evidence.last_words)
+            );
+            return Err(Problem::new(Code::Crashed, message, READ_THE_LOGS));
+        }
+    }
+    Ok(None)
+}

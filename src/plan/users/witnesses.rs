@@ -1,0 +1,44 @@
+//! Our own hooks in a user's launch. They show that a call ran or an event came, and never that a user's hook fired.
+
+use super::job::{Job, Purpose};
+use crate::evidence::DeclaredHook;
+use crate::plan::launch::Hook;
+use crate::spec::{EventKind, Profile};
+
+/// The label of the witness that runs after all of the user's pre-tool hooks. The others have their event's key.
+pub const PASSED_ALL: &str = "passed";
+
+/// These come a few times in a session, so a witness costs little. A pre-tool event shows in its post-tool one.
+const RARE: [EventKind; 6] = [
+    EventKind::SessionStart,
+    EventKind::Prompt,
+    EventKind::SubagentStart,
+    EventKind::SubagentStop,
+    EventKind::Stop,
+    EventKind::SessionEnd,
+];
+
+pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec<Hook> {
+    if job.purpose == Purpose::Control {
+        return Vec::new();
+    }
+    let mut events = vec![EventKind::PostTool, EventKind::ToolFailure];
+    if job.purpose == Purpose::Tapped {
+        let is_used = |kind: &EventKind| declared.iter().any(|hook| profile.event_kind(&hook.event) == *kind);
+        events.extend(RARE.into_iter().filter(|kind| job.wants_payloads || is_used(kind)));
+        if job.wants_payloads {
+            events.push(EventKind::PreTool);
+        }
+    }
+    let witness = |label: String, kind: EventKind, source: &String| {
+        let event = profile.contract.events.get(&kind.key())?;
+        job.case.target.offers(&event.name, &event.since, &None).ok()?;
+        Some(Hook { label, event: event.name.clone(), source: source.clone(), ..Hook::default() })
+    };
+    let source = profile.users.witness_source.as_ref().unwrap_or(&profile.contract.default_source);
+    let mut hooks: Vec<_> = events.into_iter().filter_map(|kind| witness(kind.key(), kind, source)).collect();
+    if let Some(source) = &profile.users.last_source {
+        hooks.extend(witness(PASSED_ALL.to_owned(), EventKind::PreTool, source));
+    }
+    hooks
+}

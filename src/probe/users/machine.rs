@@ -1,0 +1,134 @@
+//! Where launches are made. Tests put recorded evidence in this machine's place.
+
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+
+use super::options::HookOptions;
+use crate::confine;
+use crate::evidence::HookEvidence;
+use crate::install::{self, Choice, Installed};
+use crate::plan::users::{Job, TestCase};
+use crate::probe::observer::Observer;
+use crate::problem::{Code, Problem, Result};
+use crate::run::users::{HookLaunch, confined};
+use crate::run::{self, Fixture, pool};
+use crate::runtime::Runtime;
+use crate::spec::{Profile, Target};
+
+pub struct Launched {
+    /// None for a tapped job with no hook to observe.
+    pub evidence: Option<HookEvidence>,
+    pub duration: Duration,
+}
+
+pub trait Machine {
+    /// One runtime may be asked for at several versions.
+    fn builds(&self, runtime: &str) -> Result<Vec<Installed>>;
+    /// Refuses a test that is not safe to run here.
+    fn admit(&self, case: &TestCase) -> Result<()>;
+    fn is_confined(&self) -> bool;
+    /// Side by side, with the results in the jobs' order.
+    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>>;
+    fn fixture_path(&self) -> Option<String>;
+}
+
+pub struct ThisMachine<'a> {
+    options: &'a HookOptions,
+    observer: &'a dyn Observer,
+    fixture: Fixture,
+    /// Why there is no confinement, though it is wanted.
+    obstacle: Option<String>,
+    warning: Once,
+}
+
+impl<'a> ThisMachine<'a> {
+    pub fn new(options: &'a HookOptions, observer: &'a dyn Observer) -> Result<Self> {
+        let obstacle = if options.unconfined { None } else { confine::obstacle() };
+        Ok(Self { options, observer, fixture: Fixture::create(options.keep_fixture)?, obstacle, warning: Once::new() })
+    }
+
+    fn build(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
+        let contract = &profile.contract;
+        let flag = Runtime::named(&contract.id)?.flag;
+        let installed = install::resolve(contract, choice, self.options.timeout).map_err(|mut problem| {
+            problem.remedy = (problem.remedy.replace("--executable", &format!("--{flag}")))
+                .replace("--runtime-version ", &format!("--runtime {}@", contract.id));
+            problem
+        })?;
+        install::unpack(contract, &installed)?;
+        let target = Target { version: installed.version.clone(), surface: self.options.surface };
+        run::cautions(contract, &target).for_each(|caution| self.observer.warn(&caution));
+        Ok(installed)
+    }
+
+    fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Launched> {
+        let started = Instant::now();
+        let launch = HookLaunch {
+            job: job.clone(),
+            installed: installed.clone(),
+            timeout: self.options.timeout,
+            confined: self.is_confined(),
+            keep_fixture: self.options.keep_fixture,
+        };
+        let directory = self.fixture.new_directory()?;
+        let evidence = if launch.confined { confined::run(&launch, &directory) } else { launch.run_here(&directory) };
+        let duration = started.elapsed();
+        self.fixture.release(&directory);
+        Ok(Launched { evidence: evidence?, duration })
+    }
+}
+
+impl Machine for ThisMachine<'_> {
+    fn builds(&self, runtime: &str) -> Result<Vec<Installed>> {
+        let profile = Profile::load(runtime)?;
+        if let Some(reason) = &profile.users.cannot_run {
+            return Err(Problem::new(Code::Unsupported, reason, "Leave that runtime out."));
+        }
+        run::check_surface(&profile.contract, self.options.surface)?;
+        let asked = self.options.runtimes.iter().filter(|(name, _)| name.0 == runtime);
+        let mut versions: IndexSet<_> = asked.map(|(_, version)| version.clone()).collect();
+        if versions.is_empty() {
+            versions.insert(None);
+        }
+        let local = || self.options.executables.get(runtime).cloned().map_or(Choice::OnPath, Choice::Executable);
+        versions.into_iter().map(|version| self.build(profile, &version.map_or_else(local, Choice::Fetch))).collect()
+    }
+
+    fn admit(&self, case: &TestCase) -> Result<()> {
+        let Some(obstacle) = &self.obstacle else { return Ok(()) };
+        let has_installer = case.setup.install.as_ref().is_some_and(|commands| !commands.is_empty());
+        if !has_installer && !case.test.steps.iter().any(|step| step.is_meant_to_be_stopped()) {
+            return Ok(());
+        }
+        let name = &case.test.name;
+        Err(Problem::new(
+            Code::SandboxUnavailable,
+            format!(
+                "`{name}` has an installer or a step that is meant to be stopped, and cannot be confined: {obstacle}"
+            ),
+            format!("{} Or pass --unconfined: if a guard then fails, its command really runs.", confine::REMEDY),
+        ))
+    }
+
+    fn is_confined(&self) -> bool {
+        !self.options.unconfined && self.obstacle.is_none()
+    }
+
+    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
+        if let Some(obstacle) = &self.obstacle {
+            self.warning.call_once(|| self.observer.warn(&format!("Hooks run unconfined: {obstacle}")));
+        }
+        self.observer.launches_added(jobs.len());
+        pool::map(jobs, self.options.jobs, |(job, installed)| {
+            let launched = self.launch_one(job, installed);
+            self.observer.launch_finished();
+            launched
+        })
+    }
+
+    fn fixture_path(&self) -> Option<String> {
+        self.fixture.kept_path()
+    }
+}

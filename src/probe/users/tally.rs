@@ -1,0 +1,141 @@
+//! Collects verdicts into the results of a run.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use super::machine::Machine;
+use super::options::HookOptions;
+use super::rounds::{Assignment, Gathered};
+use crate::evidence::DeclaredHook;
+use crate::files;
+use crate::install::Installed;
+use crate::judge::hooks::{Launches, scrubbed_payloads};
+use crate::plan::users::TestCase;
+use crate::problem::{Code, Problem, Result};
+use crate::report::Finding;
+use crate::report::hooks::{Coverage, Results, TestResult, TestStatus, Warning};
+use crate::spec::{Profile, unknown_version};
+
+/// A project, a build, a file, a place in it and an event.
+type HookKey = (PathBuf, [String; 5]);
+
+pub struct Tally<'a> {
+    options: &'a HookOptions,
+    machine: &'a dyn Machine,
+    pub results: Results,
+    builds: BTreeMap<String, Result<Vec<Installed>>>,
+    /// Whether each hook fired.
+    hooks: BTreeMap<HookKey, bool>,
+    saved_payloads: HashSet<String>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
+        let (results, builds, hooks, saved_payloads) = Default::default();
+        Self { options, machine, results, builds, hooks, saved_payloads }
+    }
+
+    /// One for each build of the test's runtime. Where there is none, the test is listed as an error.
+    pub fn assign(&mut self, case: &TestCase) -> Vec<Assignment> {
+        let builds = self.builds.entry(case.runtime.clone()).or_insert_with(|| {
+            self.machine.builds(&case.runtime).inspect_err(|problem| self.results.errors.push(problem.clone()))
+        });
+        if let Ok(builds) = builds {
+            return builds.iter().map(|installed| Assignment::new(case, installed)).collect();
+        }
+        self.results.tests.push(TestResult { status: TestStatus::Error, ..unlaunched(case) });
+        Vec::new()
+    }
+
+    /// A result that lacks only its steps.
+    pub fn heading(&self, gathered: &Gathered) -> TestResult {
+        let Assignment { case, installed } = &gathered.assignment;
+        let needs_trust = Profile::load(&case.runtime).is_ok_and(|profile| profile.users.needs_trust);
+        TestResult {
+            runtime_version: installed.version_line.clone(),
+            trust_granted: needs_trust && case.is_trusted(),
+            confined: self.machine.is_confined(),
+            duration_ms: gathered.duration.as_millis().try_into().unwrap_or(u64::MAX),
+            ..unlaunched(case)
+        }
+    }
+
+    pub fn add_error(&mut self, gathered: &Gathered, mut problem: Problem) {
+        let case = &gathered.assignment.case;
+        if problem.code != Code::Interrupted {
+            problem.message = format!("{} ({}): {}", case.test.name, case.runtime, problem.message);
+        }
+        self.results.tests.push(TestResult { status: TestStatus::Error, ..self.heading(gathered) });
+        self.results.errors.push(problem);
+    }
+
+    /// One hook is warned of once for each cause, however many calls and tests show it.
+    pub fn add_warning(&mut self, case: &TestCase, version: &str, finding: &Finding) {
+        if case.ignore.contains(&finding.cause) {
+            return;
+        }
+        let mut detail = finding.parts();
+        if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
+            *what = format!("{}: {what}", hook.title());
+        }
+        let warning = Warning {
+            cause: finding.cause,
+            detail,
+            runtime: case.runtime.clone(),
+            runtime_version: version.to_owned(),
+            file: finding.hook.as_ref().map_or(&case.file, |hook| &hook.file).clone(),
+            line: finding.hook.as_ref().map(|hook| hook.line),
+            strict: case.strict,
+        };
+        let subject = finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", hook.title()));
+        let is_same = |known: &&mut Warning| {
+            (known.cause, &known.runtime, &known.runtime_version, &known.file, known.line)
+                == (warning.cause, &warning.runtime, &warning.runtime_version, &warning.file, warning.line)
+                && known.detail.first().is_some_and(|what| what.starts_with(&subject))
+        };
+        match self.results.warnings.iter_mut().find(is_same) {
+            Some(known) => known.strict |= warning.strict,
+            None => self.results.warnings.push(warning),
+        }
+    }
+
+    pub fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
+        let project = match &case.setup.plugin {
+            Some(plugin) if hook.file.starts_with("plugin ") => case.directory.join(plugin),
+            _ => case.project.as_ref().unwrap_or(&case.directory).clone(),
+        };
+        let (file, pointer, event) = hook.id();
+        let key = (project, [&case.runtime, version, file, pointer, event].map(str::to_owned));
+        *self.hooks.entry(key).or_default() |= fired;
+    }
+
+    /// The first payload of each name is kept.
+    pub fn save_payloads(&mut self, case: &TestCase, launches: &Launches) -> Result<()> {
+        let (Some(directory), Some(tapped)) = (&self.options.save_payloads, &launches.tapped) else { return Ok(()) };
+        for (name, payload) in scrubbed_payloads(Profile::load(&case.runtime)?, tapped) {
+            if self.saved_payloads.insert(name.clone()) {
+                self.results.errors.extend(files::write(&directory.join(name), &format!("{payload:#}\n"), true).err());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        Coverage { found: self.hooks.len(), exercised: self.hooks.values().filter(|fired| **fired).count() }
+    }
+
+    pub fn finish(self) -> Results {
+        Results { coverage: self.coverage(), fixture_path: self.machine.fixture_path(), ..self.results }.concluded()
+    }
+}
+
+pub fn unlaunched(case: &TestCase) -> TestResult {
+    TestResult {
+        name: case.test.name.clone(),
+        file: case.file.clone(),
+        runtime: case.runtime.clone(),
+        runtime_version: unknown_version(),
+        surface: Profile::mode_of(&case.runtime, case.target.surface),
+        ..TestResult::default()
+    }
+}

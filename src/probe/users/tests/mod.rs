@@ -1,0 +1,92 @@
+//! The verdicts of `check` and `test` on the cases in `tests/recorded/`: a broken input and a sound one that looks like it.
+//! They are judged from recorded evidence; the slow test plays them on the real runtimes, and can record them again.
+
+mod cases;
+#[cfg(target_os = "linux")]
+mod recording;
+mod replay;
+
+use std::collections::HashSet;
+
+use cases::Side;
+use clap::ValueEnum;
+use replay::Replay;
+use serde_json::json;
+
+use super::{CheckRequest, HookOptions, check, test};
+use crate::report::hooks::Results;
+use crate::sandbox::Sandbox;
+use crate::spec::{Cause, RuntimeName, cause};
+
+fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
+    let sandbox = Sandbox::new();
+    side.write(&sandbox);
+    let directory = sandbox.root.join("work");
+    let runtimes = vec![(RuntimeName(side.runtime().to_owned()), None)];
+    let options = HookOptions { runtimes, strict, ignore, ..HookOptions::default() };
+    let results = if side.keys.steps.is_some() {
+        test(&[directory], &options, replay)
+    } else {
+        let (blocks, allows) = (side.keys.blocks.clone(), side.keys.allows.clone());
+        check(&CheckRequest { directory, user: false, blocks, allows }, &options, replay)
+    };
+    json!(results.unwrap_or_else(Results::of_problem))
+}
+
+fn side(name: &str) -> Side {
+    cases::all().into_iter().find(|side| side.name == name).unwrap()
+}
+
+#[test]
+fn every_case_gets_its_verdict_from_recorded_evidence() {
+    let wrong: Vec<_> = (cases::all().iter())
+        .filter_map(|side| side.fault_in(&judge(side, &Replay::of(side), false, Vec::new())))
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
+    let sides = cases::all();
+    let has_look_alike = |side: &&Side| sides.iter().any(|other| other.name == side.name.replace(".broken", ".sound"));
+    let covered: HashSet<_> =
+        sides.iter().filter(|side| side.is_broken).filter(has_look_alike).filter_map(|side| side.keys.cause).collect();
+    for cause in Cause::value_variants() {
+        assert!(covered.contains(cause), "{cause:?} has no case");
+    }
+    assert!(cause::entries().unwrap().keys().eq(Cause::value_variants()));
+}
+
+#[test]
+fn no_recording_is_left_over() {
+    let recordings = std::fs::read_dir(cases::directory().join("evidence")).unwrap().count();
+    assert_eq!(recordings, cases::all().len());
+}
+
+#[test]
+fn strict_makes_a_warning_fail_and_ignore_drops_only_its_own_cause() {
+    let side = side("crash-in-a-passing-test.broken");
+    let result = |strict, ignore| judge(&side, &Replay::of(&side), strict, ignore)["result"].take();
+    assert_eq!(result(false, vec![]), "PASS");
+    assert_eq!(result(true, vec![]), "FAIL");
+    assert_eq!(result(true, vec![Cause::SlowHook]), "FAIL");
+    assert_eq!(result(true, vec![Cause::Crashed]), "PASS");
+}
+
+#[test]
+fn ignore_does_not_hide_a_failure() {
+    let side = side("exit-1-meant-as-a-block.broken");
+    assert_eq!(judge(&side, &Replay::of(&side), false, vec![Cause::Crashed])["result"], "FAIL");
+}
+
+#[test]
+fn a_hook_has_fired_only_by_its_own_record() {
+    let side = side("exit-1-meant-as-a-block.sound");
+    let mut replay = Replay::of(&side);
+    for record in replay.launches.values_mut().flat_map(|evidence| &mut evidence.launch.records) {
+        record.tapped = None;
+    }
+    let results = judge(&side, &replay, false, Vec::new());
+    assert_eq!(results["coverage"], json!({"found": 1, "exercised": 0}));
+    assert_ne!(results["tests"][0]["status"], "PASS");
+}

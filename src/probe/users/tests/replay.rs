@@ -1,0 +1,63 @@
+//! Recorded evidence in the place of a machine.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::cases::{Side, directory};
+use crate::evidence::HookEvidence;
+use crate::install::Installed;
+use crate::plan::users::{Job, Purpose, TestCase};
+use crate::probe::users::machine::{Launched, Machine};
+use crate::problem::{Problem, Result};
+use crate::spec::version_in;
+
+#[derive(Serialize, Deserialize)]
+pub struct Replay {
+    pub runtime_version: String,
+    /// By the job's title.
+    pub launches: BTreeMap<String, HookEvidence>,
+}
+
+impl Replay {
+    pub fn path(side: &Side) -> PathBuf {
+        directory().join(format!("evidence/{}.json", side.name))
+    }
+
+    pub fn of(side: &Side) -> Self {
+        let recording =
+            std::fs::read(Self::path(side)).unwrap_or_else(|_| panic!("{} has not been recorded", side.name));
+        serde_json::from_slice(&recording).unwrap()
+    }
+}
+
+impl Machine for Replay {
+    fn builds(&self, _runtime: &str) -> Result<Vec<Installed>> {
+        let version_line = self.runtime_version.clone();
+        Ok(vec![Installed { program: PathBuf::new(), version: version_in(&version_line), version_line }])
+    }
+
+    fn admit(&self, _case: &TestCase) -> Result<()> {
+        Ok(())
+    }
+
+    fn is_confined(&self) -> bool {
+        true
+    }
+
+    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
+        let replay = |(job, _): &(Job, &Installed)| match self.launches.get(&job.title()) {
+            None if job.purpose != Purpose::Tapped => {
+                Err(Problem::internal(format!("{} was not recorded", job.title())))
+            }
+            evidence => Ok(Launched { evidence: evidence.cloned(), duration: Duration::ZERO }),
+        };
+        jobs.iter().map(replay).collect()
+    }
+
+    fn fixture_path(&self) -> Option<String> {
+        None
+    }
+}

@@ -1,0 +1,104 @@
+//! A launch's `records/`: one file per hook call, written by the recorder, the tap or the plugin shim.
+
+use std::collections::BTreeMap;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::{HookEnd, Record, Tapped};
+
+pub const DIRECTORY: &str = "records";
+/// One line per record. Appends are atomic, so this gives an order that no clock change can disturb.
+const INDEX: &str = "index";
+
+/// The first line of a record; the payload follows untouched.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub cwd: String,
+    pub env: BTreeMap<String, String>,
+    pub tapped: Option<Tapped>,
+}
+
+/// A record that is on disk, and may still get its marks.
+pub struct Stored(PathBuf);
+
+impl Stored {
+    /// It exists while the recorder sits out a planned delay.
+    pub fn waiting_mark(&self) -> PathBuf {
+        self.beside("waiting")
+    }
+
+    /// One line each time; the last whole one counts.
+    pub fn end(&self, end: &HookEnd) -> io::Result<()> {
+        append(&self.beside("end"), &(serde_json::to_string(end)? + "\n"))
+    }
+
+    fn beside(&self, ending: &str) -> PathBuf {
+        let mut name = self.0.clone().into_os_string();
+        name.push(format!(".{ending}"));
+        name.into()
+    }
+}
+
+pub fn prepare(launch: &Path) -> io::Result<()> {
+    fs::create_dir(launch.join(DIRECTORY))?;
+    fs::write(launch.join(DIRECTORY).join(INDEX), "")
+}
+
+pub fn store(launch: &Path, label: &str, header: &Header, payload: &[u8]) -> io::Result<Stored> {
+    let directory = launch.join(DIRECTORY);
+    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let name = format!("{nanos}-{}.{label}", std::process::id());
+    let mut file = fs::File::create_new(directory.join(&name))?;
+    file.write_all((serde_json::to_string(header)? + "\n").as_bytes())?;
+    file.write_all(payload)?;
+    append(&directory.join(INDEX), &format!("{name}\n"))?;
+    Ok(Stored(directory.join(name)))
+}
+
+pub fn append(path: &Path, text: &str) -> io::Result<()> {
+    OpenOptions::new().create(true).append(true).open(path)?.write_all(text.as_bytes())
+}
+
+fn index(launch: &Path) -> io::Result<String> {
+    fs::read_to_string(launch.join(DIRECTORY).join(INDEX))
+}
+
+fn label_of(record_name: &str) -> &str {
+    record_name.split_once('.').map_or("", |(_, label)| label)
+}
+
+pub fn count(launch: &Path) -> io::Result<usize> {
+    Ok(index(launch)?.lines().count())
+}
+
+pub fn count_labelled(launch: &Path, label: &str) -> io::Result<usize> {
+    Ok(index(launch)?.lines().filter(|name| label_of(name) == label).count())
+}
+
+/// The hook calls of a launch so far, in order.
+pub fn read_all(launch: &Path) -> io::Result<Vec<Record>> {
+    let read = |name: &str| {
+        let stored = Stored(launch.join(DIRECTORY).join(name));
+        let bytes = fs::read(&stored.0)?;
+        let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
+        let mut header: Header = serde_json::from_slice(parts.next().unwrap_or_default())?;
+        if let Some(tapped) = &mut header.tapped
+            && let Ok(ends) = fs::read(stored.beside("end"))
+        {
+            tapped.end = serde_json::Deserializer::from_slice(&ends).into_iter().map_while(Result::ok).last();
+        }
+        Ok(Record {
+            label: label_of(name).to_owned(),
+            payload: serde_json::from_slice(parts.next().unwrap_or_default()).unwrap_or_default(),
+            cwd: header.cwd,
+            env: header.env,
+            finished: !stored.waiting_mark().exists(),
+            tapped: header.tapped,
+        })
+    };
+    index(launch)?.lines().map(read).collect()
+}

@@ -1,0 +1,68 @@
+//! All that `check` and `test` know of one runtime.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use super::contract::Contract;
+use super::embedded;
+use super::event::EventKind;
+use super::replies::Habits;
+use super::target::Surface;
+use super::users::UserContract;
+use crate::problem::{Problem, Result};
+
+pub struct Profile {
+    pub contract: Arc<Contract>,
+    pub users: UserContract,
+    pub habits: Habits,
+    /// The contract, then its variants.
+    dialects: Vec<Arc<Contract>>,
+}
+
+impl Profile {
+    pub fn load(id: &str) -> Result<&'static Self> {
+        static LOADED: LazyLock<BTreeMap<&str, OnceLock<Result<Profile>>>> =
+            LazyLock::new(|| embedded::runtime_ids().into_iter().map(|id| (id, OnceLock::new())).collect());
+        let slot = LOADED.get(id).ok_or_else(|| Problem::usage(format!("There is no runtime `{id}`.")))?;
+        slot.get_or_init(|| Self::parse(id)).as_ref().map_err(Problem::clone)
+    }
+
+    fn parse(id: &str) -> Result<Self> {
+        let users = UserContract::load(id)?;
+        let contract = users.contract(id)?;
+        let dialects = [vec![contract.clone()], contract.load_variants()?].concat();
+        let habits = embedded::parse("families/habits.toml")?.unwrap_or_default();
+        Ok(Self { contract, users, habits, dialects })
+    }
+
+    pub fn all() -> Result<Vec<&'static Self>> {
+        embedded::runtime_ids().into_iter().map(Self::load).collect()
+    }
+
+    /// What results call a surface of this runtime.
+    pub fn mode_of(id: &str, surface: Surface) -> String {
+        Self::load(id).map_or(surface.name(), |profile| profile.contract.mode(surface)).to_owned()
+    }
+
+    pub fn event_names(&self) -> impl Iterator<Item = &str> {
+        let listed = self.dialects.iter().flat_map(|dialect| dialect.events.values()).map(|event| &event.name);
+        listed.chain(&self.users.other_events).map(String::as_str)
+    }
+
+    /// The dialect that a native event name selects, and the event's key there.
+    pub fn event(&self, name: &str) -> Option<(&Contract, &str)> {
+        self.dialects.iter().find_map(|dialect| {
+            let (key, _) = dialect.events.iter().find(|(_, event)| event.name == name)?;
+            Some((&**dialect, key.as_str()))
+        })
+    }
+
+    /// The contract that says where a payload of this event has its fields.
+    pub fn dialect(&self, event: &str) -> &Contract {
+        self.event(event).map_or(&self.contract, |(dialect, _)| dialect)
+    }
+
+    pub fn event_kind(&self, name: &str) -> EventKind {
+        self.event(name).map_or(EventKind::Other, |(_, key)| EventKind::of(key))
+    }
+}

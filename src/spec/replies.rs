@@ -1,0 +1,131 @@
+//! How a runtime reads what a hook answers: the typed form of `[answers]` in its `user-hooks.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::event::EventKind;
+use super::target::VersionRange;
+
+/// What a hook can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wish {
+    Block,
+    Ask,
+    /// End the turn.
+    Halt,
+    Context,
+    Rewrite,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AnswerRules {
+    /// The keys of a JSON reply that ask for something.
+    pub keys: Vec<KeyRule>,
+    /// Pointers to the further keys that it reads.
+    pub other_keys: Vec<String>,
+    pub blocking_exits: Vec<ExitRule>,
+    /// The events on which plain text on stdout is context for the model.
+    pub plain_context: Vec<EventKind>,
+    /// With nothing on stdout, a JSON reply is taken from stderr.
+    pub json_on_stderr: bool,
+    /// A line of stdout that holds this is no part of the reply.
+    pub progress_line: Option<Value>,
+    /// Ways of asking that look right and do nothing. The first that applies is given.
+    pub pitfalls: Vec<Pitfall>,
+    /// The most characters of context that reach the model.
+    pub context_limit: Option<Limit>,
+    /// How often a stop hook can send the agent back before the runtime ends the turn.
+    pub round_limit: Option<Limit>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KeyRule {
+    /// Every event when empty.
+    #[serde(default)]
+    pub on: Vec<EventKind>,
+    pub at: String,
+    /// The values that ask for it; any when empty.
+    #[serde(default)]
+    pub is: Vec<Value>,
+    pub means: Wish,
+    /// A pointer to the reason.
+    pub reason: Option<String>,
+    /// Only under the event names of this variant.
+    pub dialect: Option<String>,
+    #[serde(default)]
+    pub versions: VersionRange,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExitRule {
+    pub code: i32,
+    pub on: Vec<EventKind>,
+    #[serde(default)]
+    pub versions: VersionRange,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pitfall {
+    /// The wishes that it voids; all when empty.
+    #[serde(default)]
+    pub voids: Vec<Wish>,
+    /// Every event when empty.
+    #[serde(default)]
+    pub on: Vec<EventKind>,
+    pub when: Circumstance,
+    /// Why nothing happens. It may name `${unread_keys}`.
+    pub says: String,
+    pub change: Option<String>,
+    /// The probe's own set-up brings it about, so it shows nothing about the hook.
+    #[serde(default)]
+    pub our_doing: bool,
+    #[serde(default)]
+    pub versions: VersionRange,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Circumstance {
+    Always,
+    ExitWithoutStderr,
+    ExitWithoutOutput,
+    ExitWithJson,
+    JsonWithFailingExit,
+    JsonWithoutReason,
+    JsonWithUnreadKey,
+    /// A key beside this one asks for it, and this one is absent.
+    JsonLacks(String),
+    /// The key that asks for it is this one, or within it.
+    AskedAt(String),
+    /// The object at this key's parent is there, and the key does not hold the event's name.
+    EventNameNotAt(String),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limit {
+    pub most: usize,
+    #[serde(default)]
+    pub versions: VersionRange,
+}
+
+/// What hook authors write, whichever runtime they had in mind: `contracts/families/habits.toml`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Habits {
+    pub keys: Vec<KeyRule>,
+    /// Pointers to where they put a reason.
+    pub reasons: Vec<String>,
+    pub blocking_exit: i32,
+    /// A regular expression for the variables in which they expect facts about the call.
+    pub call_variables: String,
+    /// What they call a tool, by its key.
+    pub tool_names: BTreeMap<String, Vec<String>>,
+}

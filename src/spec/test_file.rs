@@ -1,0 +1,174 @@
+//! `*.probe.toml`: a user's tests of their own hooks.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::cause::Cause;
+use super::runtime_name::{KnownFailure, RuntimeName};
+use super::step::TestStep;
+use crate::files::{self, bad_file};
+use crate::problem::{Problem, Result};
+use crate::spelling;
+
+const SUFFIX: &str = ".probe.toml";
+const SEE_THE_FORMAT: &str = "See docs/test-files.md for the format.";
+
+/// The set-up keys stand in three places, and serde cannot both flatten them and refuse unknown keys.
+macro_rules! with_setup_keys {
+    ($(#[$about:meta])* $name:ident { $($rest:tt)* }) => {
+        $(#[$about])*
+        #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            /// Source, from this file = place in the workspace, or `~/...`.
+            pub copy: Option<IndexMap<String, String>>,
+            /// A plugin directory to load.
+            pub plugin: Option<String>,
+            /// Shell commands to run first, in the workspace and with the throwaway home.
+            pub install: Option<Vec<String>>,
+            /// Programs that must be on PATH.
+            pub requires: Option<Vec<String>>,
+            /// Directories, from this file, to put first on PATH.
+            pub path: Option<Vec<String>>,
+            #[serde(default)]
+            pub env: BTreeMap<String, String>,
+            /// Files to create: place = text.
+            #[serde(default)]
+            pub files: BTreeMap<String, String>,
+            /// Programs to stand in for.
+            #[serde(default)]
+            pub stubs: BTreeMap<String, Stub>,
+            /// Whether the project and its hooks are trusted; they are by default.
+            pub trust: Option<bool>,
+            $($rest)*
+        }
+
+        impl $name {
+            /// Tables of variables, files and stubs add up; any other key replaces.
+            pub fn lay_over(&self, keys: &mut SetupKeys) {
+                keys.copy = self.copy.clone().or(keys.copy.take());
+                keys.plugin = self.plugin.clone().or(keys.plugin.take());
+                keys.install = self.install.clone().or(keys.install.take());
+                keys.requires = self.requires.clone().or(keys.requires.take());
+                keys.path = self.path.clone().or(keys.path.take());
+                keys.trust = self.trust.or(keys.trust);
+                keys.env.extend(self.env.clone());
+                keys.files.extend(self.files.clone());
+                keys.stubs.extend(self.stubs.clone());
+            }
+        }
+    };
+}
+
+with_setup_keys!(SetupKeys {});
+
+with_setup_keys!(
+    /// Tests of your own hooks, for `agent-hook-probe test`.
+    TestFile {
+        /// The runtimes to run each test on.
+        #[serde(default)]
+        pub runtimes: Vec<RuntimeName>,
+        /// Whether a warning makes the exit code 1.
+        #[serde(default)]
+        pub strict: bool,
+        /// The causes whose warnings are dropped.
+        #[serde(default)]
+        pub ignore: Vec<Cause>,
+        /// Set-up for one runtime only.
+        #[serde(default)]
+        pub runtime: BTreeMap<RuntimeName, SetupKeys>,
+        #[serde(default)]
+        pub test: Vec<Test>,
+    }
+);
+
+with_setup_keys!(Test {
+    pub name: String,
+    pub steps: Vec<TestStep>,
+    /// A shell command that must succeed in the workspace afterwards.
+    pub check: Option<String>,
+    pub known_failure: Option<KnownFailure>,
+    /// In place of the file's.
+    pub runtimes: Option<Vec<RuntimeName>>,
+    #[serde(default)]
+    pub runtime: BTreeMap<RuntimeName, SetupKeys>,
+});
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Stub {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit: u8,
+}
+
+impl TestFile {
+    pub fn load(path: &Path) -> Result<Self> {
+        let text = files::read_text(path)?;
+        let file: Self = toml::from_str(&text).map_err(|error| located(path, &text, &error))?;
+        for (index, test) in file.test.iter().enumerate() {
+            let fault = if file.test[..index].iter().any(|earlier| earlier.name == test.name) {
+                "has the name of an earlier one"
+            } else if test.steps.is_empty() {
+                "has no steps"
+            } else {
+                continue;
+            };
+            return Err(bad_file(path, format!("the test `{}` {fault}.", test.name), SEE_THE_FORMAT));
+        }
+        Ok(file)
+    }
+
+    /// The set-up of one test on one runtime.
+    pub fn setup(&self, test: &Test, runtime: &RuntimeName) -> SetupKeys {
+        let mut keys = SetupKeys::default();
+        self.lay_over(&mut keys);
+        if let Some(own) = self.runtime.get(runtime) {
+            own.lay_over(&mut keys);
+        }
+        test.lay_over(&mut keys);
+        if let Some(own) = test.runtime.get(runtime) {
+            own.lay_over(&mut keys);
+        }
+        keys
+    }
+}
+
+fn located(path: &Path, text: &str, error: &toml::de::Error) -> Problem {
+    let line = files::line_at(text, error.span().map_or(0, |span| span.start));
+    let source: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(160).collect();
+    let message = error.message();
+    // serde quotes the unknown word first, and then those that it expected.
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let nearest = match quoted.next() {
+        Some(word) if message.starts_with("unknown ") => spelling::nearest(word, quoted),
+        _ => None,
+    };
+    let fault = if nearest.is_some() { message.split(", expected").next().unwrap_or(message) } else { message };
+    let remedy = nearest.map_or(SEE_THE_FORMAT.to_owned(), |nearest| format!("Did you mean `{nearest}`?"));
+    bad_file(path, format!("line {line}: {fault}, in: {source}"), &remedy)
+}
+
+/// The files named, and the test files in the directories named.
+pub fn find(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let within = |path: &PathBuf| -> Vec<PathBuf> {
+        if !path.is_dir() {
+            return vec![path.clone()];
+        }
+        let mut walk = ignore::WalkBuilder::new(path);
+        walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp);
+        let entries = walk
+            .filter_entry(|entry| ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name))
+            .build()
+            .flatten();
+        let found = entries
+            .filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX))
+            .map(ignore::DirEntry::into_path);
+        found.map(|path| path.strip_prefix(".").map(Path::to_owned).unwrap_or(path)).collect()
+    };
+    paths.iter().flat_map(within).collect()
+}
