@@ -44,6 +44,11 @@ inputs:
   unconfined:
     description: For `check` and `test`, do without bubblewrap.
     default: "false"
+  strict:
+    description: For `check` and `test`, let a warning fail the step.
+    default: "false"
+  ignore:
+    description: For `check` and `test`, the causes whose warnings are dropped.
   junit:
     description: Where to write JUnit XML.
   json:
@@ -97,3 +102,5 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_UNCONFINED: ${{ inputs.unconfined }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_IGNORE: ${{ inputs.ignore }}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|tap|recorder|memory|scale]...
 # Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
 set -euo pipefail
 shopt -s inherit_errexit
@@ -79,19 +79,63 @@ catalogue() {
   done
 }
 
-# The hook is as cheap as one can be, since its cost is not ours. The last step's `sees` has the control run play all ten.
+# Alternates two commands, which `--` parts, and prints the median ratio of the second's time to the first's.
+compare() {
+  local first=()
+  while [ "$1" != -- ]; do first+=("$1") && shift; done
+  shift
+  for _ in $(seq "${ROUNDS:-21}"); do
+    echo "[$(seconds "${first[@]}"), $(seconds "$@")]"
+  done >"$work/rounds"
+  echo "$(ratio "$(jq '.[1] / .[0]' "$work/rounds" | median)") times $(ratio "$(jq '.[0]' "$work/rounds" | median)") s"
+}
+
+# A project with one hook before each shell command.
+project() {
+  mkdir -p "$1"/{.claude,.codex}
+  jq -n --arg command "$2" '{hooks: {PreToolUse: [{matcher: "Bash", hooks: [{type: "command", command: $command}]}]}}' |
+    tee "$1/.claude/settings.json" >"$1/.codex/hooks.json"
+}
+
+# The hook is as cheap as one can be, since its cost is not ours.
 user-test() {
-  mkdir -p "$work"/project/{.claude,.codex} "$work/no-hooks"
+  project "$work/project" 'cat reply.json'
+  mkdir -p "$work/no-hooks"
   echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"House rules"}}' >"$work/project/reply.json"
-  echo '{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"cat reply.json"}]}]}}' |
-    tee "$work/project/.claude/settings.json" >"$work/project/.codex/hooks.json"
   ten_steps ', sees = "House rules"' >"$work/project/hooks.probe.toml"
   ten_steps '' >"$work/no-hooks/hooks.probe.toml"
   for runtime in claude codex; do
-    against_floor "$runtime" 21 "$probe" test "$work/project" --runtime "$runtime@$(pinned "$runtime")"
-    echo "ten-step user test $runtime: $(ratio "$turns") bare turns"
-    against_floor "$runtime" 21 "$probe" test "$work/no-hooks" --runtime "$runtime@$(pinned "$runtime")"
-    echo "the same with no user hook and no control run: $(ratio "$turns") bare turns"
+    build=--runtime=$runtime@$(pinned "$runtime")
+    result=$(compare "$probe" test "$work/no-hooks" "$build" -- "$probe" test "$work/project" "$build")
+    echo "ten-step user test $runtime: $result with no hooks"
+  done
+}
+
+one-liners() {
+  local lines=()
+  project "$work/guard" 'if grep -q forbidden; then echo No. >&2; exit 2; fi'
+  for number in $(seq 10); do lines+=("--blocks=echo forbidden $number" "--allows=echo $number"); done
+  for runtime in claude codex; do
+    check=("$probe" check "$work/guard" "--runtime=$runtime@$(pinned "$runtime")")
+    result=$(compare "${check[@]}" "${lines[0]}" -- "${check[@]}" "${lines[@]}")
+    echo "check with 20 lines $runtime: $result with one"
+  done
+}
+
+# What the tap adds to a call, under each shell that runtimes use. The hook is one that the shell has to start.
+tap() {
+  mkdir -p "$work"/tapped/{bin,records}
+  ln -s "$probe" "$work/tapped/bin/agent-hook-tap"
+  head -c 2000 /dev/zero | tr '\0' x >"$work/payload"
+  wrapped="exec $work/tapped/bin/agent-hook-tap tap-0 \"\$0\" 9<<\\END"$'\n/bin/cat\nEND\n'
+  for shell in /bin/sh /bin/bash; do
+    for _ in $(seq 9); do
+      hyperfine --shell none --runs 100 --input "$work/payload" --output pipe --export-json "$work/times" \
+        /bin/true "$shell -c /bin/cat" "$shell -c '$wrapped'" >/dev/null 2>&1
+      jq '.results | (.[2].median - .[1].median) / .[0].median' "$work/times"
+      rm "$work"/tapped/records/*
+    done | median >"$work/ratio"
+    echo "tap under $shell: adds $(ratio "$(cat "$work/ratio")") times /bin/true"
   done
 }
 
@@ -142,10 +186,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done

@@ -12,6 +12,7 @@ for format in report snapshot test-file; do
 done
 
 "$probe" explain --all >docs/checks.md
+"$probe" explain --causes >docs/causes.md
 
 for contract in contracts/*/contract.toml; do
   runtime=$(basename "$(dirname "$contract")")

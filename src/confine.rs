@@ -52,6 +52,30 @@ pub fn wrap(command: &Command, writable: &Path, needed: &[PathBuf]) -> io::Resul
     Ok(Command { program: which::which("bwrap").map_err(io::Error::other)?, args, ..command.clone() })
 }
 
+/// In root's confinement, parts of /proc are covered, so a sandbox inside it cannot mount another. This is a script to
+/// stand in for bubblewrap there, which leaves that mount out. None where it is not needed.
+pub fn bubblewrap_without_proc() -> Option<String> {
+    if !process::is_root() {
+        return None;
+    }
+    let real = which::which("bwrap").ok()?;
+    let lines = [
+        "#!/bin/sh",
+        "state=options",
+        "for word; do",
+        "  shift",
+        "  case $state:$word in",
+        "    options:--proc) state=place && continue ;;",
+        "    place:*) state=done && continue ;;",
+        "    options:--) state=done ;;",
+        "  esac",
+        r#"  set -- "$@" "$word""#,
+        "done",
+        &format!(r#"exec {} "$@""#, shell_words::quote(&real.to_string_lossy())),
+    ];
+    Some(lines.join("\n") + "\n")
+}
+
 /// Called inside. A read-only mount does not stop a connection to a socket file, so no such socket may be made at all.
 #[cfg(target_os = "linux")]
 pub fn seal() -> Result<(), Box<dyn std::error::Error>> {

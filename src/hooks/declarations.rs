@@ -27,7 +27,7 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     match Document::read(&file.path) {
         Ok(document) => {
             origin.loose_syntax = document.loose_syntax();
-            Reader { profile, origin, document: &document }.all()
+            FileReader { profile, origin, document: &document }.all()
         }
         Err(unreadable) => {
             let flaw = Some(Flaw::Unreadable(unreadable.why));
@@ -36,13 +36,13 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     }
 }
 
-struct Reader<'a> {
+struct FileReader<'a> {
     profile: &'a Profile,
     origin: DeclaredHook,
     document: &'a Document,
 }
 
-impl Reader<'_> {
+impl FileReader<'_> {
     fn all(&self) -> Vec<DeclaredHook> {
         let users = &self.profile.users;
         let tables = if users.named_groups {

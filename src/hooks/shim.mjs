@@ -8,19 +8,22 @@ const { original, records, label } = { original: "", records: "", label: "" };
 const MISTAKES = ["TypeError", "ReferenceError", "RangeError", "SyntaxError"];
 /** @type {any} */
 const shared = globalThis;
-/** Errors of those kinds that code made with `new`, which the engine's own are not. @type {WeakSet<object>} */
+/** Errors of those kinds that code made itself, unlike the engine's own. @type {WeakSet<object>} */
 const deliberate = (shared[Symbol.for("agent-hook-probe.deliberate")] ??= watchConstructors());
 let serial = 0;
 
 function watchConstructors() {
   const made = new WeakSet();
+  /** @param {object} error */
+  const note = (error) => {
+    made.add(error);
+    return error;
+  };
   for (const name of MISTAKES) {
     shared[name] = new Proxy(shared[name], {
-      construct(target, parameters, subclass) {
-        const error = Reflect.construct(target, parameters, subclass);
-        made.add(error);
-        return error;
-      },
+      construct: (target, parameters, subclass) => note(Reflect.construct(target, parameters, subclass)),
+      // Bun compiles the `new` away.
+      apply: (target, self, parameters) => note(Reflect.apply(target, self, parameters)),
     });
   }
   return made;

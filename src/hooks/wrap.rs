@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::document::{Document, Syntax, member};
 use super::locate::{Roots, config_files};
 use super::{plugins, tap_call};
-use crate::evidence::{DeclaredHook, HookKind};
+use crate::evidence::{DeclaredHook, Flaw, HookKind};
 use crate::files;
 use crate::problem::{Problem, Result};
 use crate::spec::{Profile, Target};
@@ -26,7 +26,9 @@ pub fn tap_all(
 ) -> Result<()> {
     let mut identities = IndexSet::new();
     for (index, hook) in hooks.iter_mut().enumerate() {
-        if hook.kind == HookKind::Plugin || (hook.kind == HookKind::Command && hook.handler.is_object()) {
+        let has_command =
+            hook.kind == HookKind::Command && hook.handler.is_object() && hook.flaw != Some(Flaw::NoCommand);
+        if has_command || hook.kind == HookKind::Plugin {
             // Commands that the runtime takes for duplicates must stay equal.
             let own = (!profile.users.handlers.drops_duplicates).then_some(index);
             let (number, _) = identities.insert_full((own, hook.event.clone(), hook.command.clone()));

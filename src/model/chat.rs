@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct ChatCompletions;
@@ -29,10 +29,10 @@ impl WireFormat for ChatCompletions {
         Request { body, ..request }
     }
 
-    fn write(&self, _path: &str, answer: &Answer, serial: usize) -> Body {
+    fn write(&self, _path: &str, answer: &ModelAnswer, serial: usize) -> Body {
         let (delta, finish_reason) = match answer {
-            Answer::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
-            Answer::Calls { calls, .. } => {
+            ModelAnswer::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
+            ModelAnswer::Calls { calls, .. } => {
                 let calls = calls.iter().enumerate().map(|(index, (id, call))| {
                     json!({"index": index, "id": id, "type": "function", "function": {"name": call.name, "arguments": call.arguments.to_string()}})
                 });

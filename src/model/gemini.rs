@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct GenerateContent;
@@ -38,10 +38,10 @@ impl WireFormat for GenerateContent {
         Request { body, ..request }
     }
 
-    fn write(&self, path: &str, answer: &Answer, _serial: usize) -> Body {
+    fn write(&self, path: &str, answer: &ModelAnswer, _serial: usize) -> Body {
         let parts: Value = match answer {
-            Answer::Text(text) => json!([{"text": text}]),
-            Answer::Calls { calls, .. } => calls
+            ModelAnswer::Text(text) => json!([{"text": text}]),
+            ModelAnswer::Calls { calls, .. } => calls
                 .iter()
                 .map(|(_, call)| json!({"functionCall": {"name": call.name, "args": call.arguments}}))
                 .collect(),

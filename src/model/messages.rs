@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Answer, Body, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct Messages;
@@ -30,12 +30,12 @@ impl WireFormat for Messages {
         Request { body, ..request }
     }
 
-    fn write(&self, _path: &str, answer: &Answer, serial: usize) -> Body {
+    fn write(&self, _path: &str, answer: &ModelAnswer, serial: usize) -> Body {
         let (blocks, stop_reason) = match answer {
-            Answer::Text(text) => {
+            ModelAnswer::Text(text) => {
                 (vec![(json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}))], "end_turn")
             }
-            Answer::Calls { calls, .. } => {
+            ModelAnswer::Calls { calls, .. } => {
                 let blocks = calls.iter().map(|(id, call)| {
                     let start = json!({"type": "tool_use", "id": id, "name": call.name, "input": {}});
                     (start, json!({"type": "input_json_delta", "partial_json": call.arguments.to_string()}))

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Answer, Body, NativeCall, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, ModelAnswer, NativeCall, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct Responses;
@@ -29,13 +29,13 @@ impl WireFormat for Responses {
         Request { body, ..request }
     }
 
-    fn write(&self, _path: &str, answer: &Answer, serial: usize) -> Body {
+    fn write(&self, _path: &str, answer: &ModelAnswer, serial: usize) -> Body {
         let output = match answer {
-            Answer::Text(text) => vec![json!({
+            ModelAnswer::Text(text) => vec![json!({
                 "type": "message", "role": "assistant", "id": format!("msg_{serial}"),
                 "content": [{"type": "output_text", "text": text}],
             })],
-            Answer::Calls { calls, .. } => calls.iter().map(|(id, call)| call_item(id, call)).collect(),
+            ModelAnswer::Calls { calls, .. } => calls.iter().map(|(id, call)| call_item(id, call)).collect(),
         };
         let tokens = answer.input_tokens();
         let completed = json!({"type": "response.completed", "response": {

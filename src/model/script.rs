@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
-use super::wire::{Answer, Caller, NativeCall, Request};
+use super::wire::{Caller, ModelAnswer, NativeCall, Request};
 use crate::evidence::{CallSeen, Exchange};
 use crate::plan::{Call, SUMMARY, Step};
 
@@ -11,7 +11,7 @@ use crate::plan::{Call, SUMMARY, Step};
 const MOST_ROUNDS: usize = 15;
 
 pub(super) enum Move {
-    Answer(Answer),
+    Answer(ModelAnswer),
     Refuse(u16),
     Stall,
 }
@@ -90,7 +90,7 @@ impl Script {
     pub fn respond(&mut self, request: &Request) -> Move {
         if let Some(text) = self.caller.side_answer(request) {
             self.summarised |= text.contains(SUMMARY);
-            return Move::Answer(Answer::Text(text));
+            return Move::Answer(ModelAnswer::Text(text));
         }
         let holds_task = |thread: &Thread| {
             thread.origin.as_ref().is_some_and(|(_, task)| request.texts.iter().any(|text| text.contains(task)))
@@ -158,7 +158,7 @@ impl Script {
         thread.played += 1;
         self.progress.finished |= index == 0 && thread.played >= thread.steps.len();
         match step {
-            Some(Step::Say(text)) => Move::Answer(Answer::Text(text)),
+            Some(Step::Say(text)) => Move::Answer(ModelAnswer::Text(text)),
             Some(Step::Calls { calls, input_tokens }) => self.start_calls(index, calls, input_tokens, request),
             Some(Step::Stall | Step::Refuse(_)) => {
                 self.progress.stalled = true;
@@ -169,7 +169,7 @@ impl Script {
                 Move::Stall
             }
             // Numbered, because some runtimes stop a model that repeats itself.
-            None => Move::Answer(Answer::Text(format!("Nothing more to do, round {}.", thread.played))),
+            None => Move::Answer(ModelAnswer::Text(format!("Nothing more to do, round {}.", thread.played))),
         }
     }
 
@@ -199,6 +199,6 @@ impl Script {
             self.threads[index].pending.push((wire_id.clone(), call));
             calls.push((wire_id, native));
         }
-        Move::Answer(Answer::Calls { calls, input_tokens })
+        Move::Answer(ModelAnswer::Calls { calls, input_tokens })
     }
 }

@@ -13,7 +13,7 @@ pub trait WireFormat: Sync {
     }
     fn read(&self, body: Value) -> Request;
     /// `serial` is unique within the launch, for the ids that the format needs.
-    fn write(&self, path: &str, answer: &Answer, serial: usize) -> Body;
+    fn write(&self, path: &str, answer: &ModelAnswer, serial: usize) -> Body;
 }
 
 pub enum Body {
@@ -66,12 +66,12 @@ pub struct NativeCall {
     pub arguments: Value,
 }
 
-pub enum Answer {
+pub enum ModelAnswer {
     Text(String),
     Calls { calls: Vec<(String, NativeCall)>, input_tokens: Option<u64> },
 }
 
-impl Answer {
+impl ModelAnswer {
     pub fn input_tokens(&self) -> u64 {
         match self {
             Self::Calls { input_tokens: Some(tokens), .. } => *tokens,

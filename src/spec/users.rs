@@ -37,6 +37,8 @@ pub struct UserContract {
     pub rules_key: Option<String>,
     pub plugin: Option<Plugin>,
     pub needs_trust: bool,
+    /// The versions whose sandbox gives up where it cannot mount /proc.
+    pub insists_on_proc: Option<VersionRange>,
     /// Directories that the runtime puts on PATH ahead of ours.
     pub path_front: Vec<String>,
     /// Admits any step.

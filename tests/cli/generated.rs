@@ -43,6 +43,17 @@ fn the_reference_page_is_current_and_explain_tells_the_same() {
 }
 
 #[test]
+fn the_page_of_causes_is_current_and_explain_knows_each() {
+    let page = fs::read_to_string(repository().join("docs/causes.md")).unwrap();
+    assert!(Sandbox::new().run(&["explain", "--causes"]).exits(0).stdout == page, "docs/causes.md is stale");
+    let schema = read_json(repository().join("schemas/test-file.schema.json"));
+    for cause in schema["$defs"]["Cause"]["enum"].as_array().unwrap().iter().map(|cause| cause.as_str().unwrap()) {
+        assert!(Sandbox::new().run(&["explain", cause]).exits(0).stdout.contains("To mend:") && page.contains(cause));
+    }
+    assert!(Sandbox::new().run(&["explain", "slow_hok"]).exits(2).stderr.contains("The nearest is `slow_hook`"));
+}
+
+#[test]
 fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
     for entry in fs::read_dir(repository().join("snapshots")).unwrap() {
         let report = read_json(entry.unwrap().path())["report"].take();
@@ -55,7 +66,7 @@ fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
     }
 }
 
-/// The whole catalogue is held to the headless snapshots in `src/judge/tests`; here it would take too long.
+/// The whole catalogue is held to the headless snapshots in `src/judge/catalogue/tests`; here it would take too long.
 #[cfg(unix)]
 #[test]
 fn the_other_surfaces_match_their_snapshots_lifecycle() {

@@ -15,6 +15,7 @@ mod diff;
 mod generated;
 #[cfg(unix)]
 mod install;
+mod layout;
 #[cfg(unix)]
 mod live;
 mod manual;

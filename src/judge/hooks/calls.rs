@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::answer::{Answer, Channel, Reader};
+use super::answer::{Answer, AnswerReader, Channel};
 use super::matchers::{Fit, fit};
 use super::played::{Moment, Played};
 use crate::evidence::{DeclaredHook, Ending, HookEnd, Record, ScriptDefect, ScriptFile, Tapped};
@@ -80,7 +80,7 @@ impl<'a> HookCall<'a> {
         if self.broken_script().is_none() {
             let (profile, target) = (played.profile, &played.case.target);
             let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
-            self.answer = Reader { profile, target, event, kind: self.kind, payload, end }.read();
+            self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
         }
         let by_exit_code = self.answer.wants.iter().any(|wanted| wanted.channel == Channel::ExitCode);
         if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Wish::Block) {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use super::copy::Copier;
 use crate::hooks::Roots;
 use crate::hooks::plugins::ORIGINALS_PREFIX;
-use crate::install;
 use crate::plan::users::TestCase;
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
@@ -15,6 +14,7 @@ use crate::runtime::Places;
 use crate::spec::test_file::{SetupKeys, Stub};
 use crate::spec::{Profile, step};
 use crate::text::excerpt;
+use crate::{confine, install};
 
 const GIT_IDENTITY: (&str, &str) = ("agent-hook-probe", "probe@example.invalid");
 
@@ -147,6 +147,15 @@ impl<'a> Stage<'a> {
             }
             self.write(&stubs.join(name), &self.stub_script(stub))?;
             process::make_private(&stubs.join(name))?;
+        }
+        let insists_on_proc =
+            self.profile.users.insists_on_proc.as_ref().is_some_and(|versions| self.case.target.is_in(versions));
+        if self.conditions.confined
+            && insists_on_proc
+            && let Some(script) = confine::bubblewrap_without_proc()
+        {
+            self.write(&stubs.join("bwrap"), &script)?;
+            process::make_private(&stubs.join("bwrap"))?;
         }
         let own = keys.path.iter().flatten().map(|directory| self.case.directory.join(expand(directory, &self.places)));
         let inherited = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH")).unwrap_or_default();

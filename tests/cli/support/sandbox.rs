@@ -23,8 +23,16 @@ pub fn cache() -> PathBuf {
 }
 
 pub fn pinned(runtime: &str) -> String {
+    package_key(runtime, "pinned")
+}
+
+pub fn oldest(runtime: &str) -> String {
+    package_key(runtime, "oldest")
+}
+
+fn package_key(runtime: &str, key: &str) -> String {
     let text = fs::read_to_string(repository().join("contracts").join(runtime).join("contract.toml")).unwrap();
-    text.parse::<toml::Table>().unwrap()["package"]["pinned"].as_str().unwrap().to_owned()
+    text.parse::<toml::Table>().unwrap()["package"][key].as_str().unwrap().to_owned()
 }
 
 pub struct Sandbox {

@@ -4,7 +4,9 @@ mod checking;
 mod confinement;
 mod files;
 mod mistakes;
+mod output;
 mod steps;
+mod tap;
 
 use serde_json::{Value, json};
 

@@ -13,6 +13,27 @@ fn every_kind_of_step_runs_on_every_runtime() {
 }
 
 #[test]
+fn the_oldest_supported_versions_tell_a_deny_from_a_command_that_runs() {
+    let sandbox = guarded(&format!("echo '{DENY}'"));
+    script(
+        &sandbox,
+        "work/copilot.sh",
+        r#"grep -q forbidden && echo '{"permissionDecision":"deny","permissionDecisionReason":"No way"}'; true"#,
+    );
+    script(&sandbox, "work/gemini.sh", r#"grep -q forbidden && echo '{"decision":"deny","reason":"No way"}'; true"#);
+    sandbox.write(
+        "work/.github/hooks/a.json",
+        json!({"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "./copilot.sh"}]}}).to_string(),
+    );
+    sandbox.write("work/.gemini/settings.json", hook("BeforeTool", "", "./gemini.sh").to_string());
+    let steps = "{ shell = 'echo forbidden', expect = 'blocked', sees = 'No way', by = '.sh' }, { shell = 'echo hello', exit = 0 }";
+    sandbox.write("work/a.probe.toml", format!("strict = true\n[[test]]\nname = 't'\nsteps = [{steps}]"));
+    for runtime in ["claude", "codex", "copilot", "gemini"] {
+        run(&sandbox, "test", &[], &[&format!("--runtime={runtime}@{}", oldest(runtime))]).exits(0);
+    }
+}
+
+#[test]
 fn a_wrong_expectation_of_any_kind_fails() {
     let steps = "{ shell = 'echo hello', sees = 'hello' }, { shell = 'echo hello', never_sees = 'hello' }, { shell = 'true', exit = 3 }, \
         { shell = 'echo forbidden' }, { shell = 'true', ran_as = 'false' }, { say = 'Done.', expect = 'continued' }, { shell = 'true' }";

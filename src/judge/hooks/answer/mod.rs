@@ -5,5 +5,5 @@ mod pitfalls;
 mod reader;
 mod wanted;
 
-pub use reader::Reader;
+pub use reader::AnswerReader;
 pub use wanted::{Answer, Channel, Wanted};

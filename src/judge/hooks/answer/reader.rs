@@ -9,7 +9,7 @@ use crate::evidence::HookEnd;
 use crate::spec::replies::{AnswerRules, KeyRule, Wish};
 use crate::spec::{Cause, EventKind, Profile, Target};
 
-pub struct Reader<'a> {
+pub struct AnswerReader<'a> {
     pub profile: &'a Profile,
     pub target: &'a Target,
     pub event: &'a str,
@@ -18,7 +18,7 @@ pub struct Reader<'a> {
     pub end: &'a HookEnd,
 }
 
-impl Reader<'_> {
+impl AnswerReader<'_> {
     pub fn read(&self) -> Answer {
         let mut answer = Answer::default();
         let printed = self.printed();
