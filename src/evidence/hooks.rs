@@ -60,13 +60,24 @@ pub struct DeclaredHook {
     /// The config entry, where there is one.
     pub handler: Value,
     pub kind: HookKind,
-    /// The file is written for another runtime, and this one reads it too.
-    pub borrowed: bool,
+    pub audience: Audience,
     pub flaw: Option<Flaw>,
     /// Why a strict parser would refuse the file.
     pub loose_syntax: Option<String>,
     /// The label of its calls' records, once it is tapped. Hooks that the runtime takes for duplicates share one.
     pub label: Option<String>,
+}
+
+/// Whom a config file is written for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    #[default]
+    ThisRuntime,
+    /// A plugin's hooks file that other runtimes' manifests use too.
+    Several,
+    /// This runtime only reads it as well.
+    AnotherRuntime,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -18,7 +18,7 @@ pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
 fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     let path = file.path.to_string_lossy().into_owned();
     let mut origin =
-        DeclaredHook { path, file: file.name.clone(), line: 1, borrowed: file.borrowed, ..DeclaredHook::default() };
+        DeclaredHook { path, file: file.name.clone(), line: 1, audience: file.audience, ..DeclaredHook::default() };
     if file.is_script() {
         // Which hooks it has shows only once it runs.
         let command = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();

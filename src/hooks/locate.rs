@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::document::Document;
+use crate::evidence::Audience;
 use crate::files;
-use crate::spec::Profile;
+use crate::spec::{Plugin, Profile};
 
 const SCRIPT_ENDINGS: [&str; 3] = ["js", "mjs", "ts"];
 
@@ -22,14 +23,13 @@ pub struct ConfigFile {
     pub path: PathBuf,
     /// As its owner knows it.
     pub name: String,
-    /// It is written for another runtime.
-    pub borrowed: bool,
+    pub audience: Audience,
 }
 
 impl ConfigFile {
-    fn new(root: &Path, prefix: &str, path: PathBuf, borrowed: bool) -> Self {
+    fn new(root: &Path, prefix: &str, path: PathBuf, audience: Audience) -> Self {
         let name = format!("{prefix}{}", path.strip_prefix(root).unwrap_or(&path).display());
-        Self { path, name, borrowed }
+        Self { path, name, audience }
     }
 
     pub fn is_script(&self) -> bool {
@@ -38,39 +38,50 @@ impl ConfigFile {
 }
 
 pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
-    let own = profile.users.files.iter().map(|pattern| (pattern, false));
-    let borrowed = profile.users.borrowed_files.iter().map(|pattern| (pattern, true));
+    let own = profile.users.files.iter().map(|pattern| (pattern, Audience::ThisRuntime));
+    let borrowed = profile.users.borrowed_files.iter().map(|pattern| (pattern, Audience::AnotherRuntime));
     let mut found = Vec::new();
-    for (pattern, borrowed) in own.chain(borrowed) {
+    for (pattern, audience) in own.chain(borrowed) {
         let (root, prefix, pattern) = match (pattern.strip_prefix("~/"), roots.home) {
             (Some(rest), Some(home)) => (home, "~/", rest),
             (Some(_), None) => continue,
             (None, _) => (roots.workspace, "", pattern.as_str()),
         };
         found.extend(
-            files::matching(root, pattern).into_iter().map(|path| ConfigFile::new(root, prefix, path, borrowed)),
+            files::matching(root, pattern).into_iter().map(|path| ConfigFile::new(root, prefix, path, audience)),
         );
     }
     if let (Some(root), Some(plugin)) = (roots.plugin, &profile.users.plugin) {
-        let borrowed = !plugin.manifests.first().is_some_and(|own| root.join(own).exists());
-        let paths = plugin_files(root, &plugin.manifests).into_iter().filter(|path| path.is_file());
-        found.extend(paths.map(|path| ConfigFile::new(root, "plugin ", path, borrowed)));
+        found.extend(plugin_files(root, plugin));
     }
     found
 }
 
-/// The manifests, the usual hooks file, and those that a manifest names.
-fn plugin_files(root: &Path, manifests: &[String]) -> IndexSet<PathBuf> {
-    let manifests: Vec<_> = manifests.iter().map(|name| root.join(name)).collect();
-    let mut paths = IndexSet::from_iter(manifests.clone());
-    paths.insert(root.join("hooks/hooks.json"));
-    for manifest in manifests.iter().filter_map(|path| Document::read(path).ok()) {
-        let listed = &manifest.value["hooks"];
-        let listed = listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice);
-        let named =
-            listed.iter().filter_map(Value::as_str).map(|path| root.join(path).components().collect::<PathBuf>());
+/// The manifest that the runtime goes by, the files that it names, and the usual hooks file.
+fn plugin_files(root: &Path, plugin: &Plugin) -> Vec<ConfigFile> {
+    let manifests: Vec<_> = plugin.manifests.iter().map(|name| root.join(name)).filter(|path| path.is_file()).collect();
+    let has_own_manifest = plugin.manifests.first().is_some_and(|own| root.join(own).is_file());
+    let audience = if has_own_manifest { Audience::ThisRuntime } else { Audience::AnotherRuntime };
+    let mut paths: IndexMap<_, _> = manifests.iter().take(1).map(|manifest| (manifest.clone(), audience)).collect();
+
+    let manifest = manifests.first().and_then(|path| Document::read(path).ok());
+    let hooks = manifest
+        .map(|mut manifest| manifest.value.get_mut("hooks").map(Value::take).unwrap_or_default())
+        .unwrap_or_default();
+    for named in hooks.as_array().map_or(std::slice::from_ref(&hooks), Vec::as_slice).iter().filter_map(Value::as_str) {
+        let path: PathBuf = root.join(named).components().collect();
         // A file outside the plugin is not ours to rewrite.
-        paths.extend(named.filter(|path| path.starts_with(root) && !path.iter().any(|part| part == "..")));
+        if path.starts_with(root) && !path.iter().any(|part| part == "..") {
+            paths.insert(path, audience);
+        }
     }
-    paths
+    if hooks.is_null() || !plugin.manifest_replaces_default {
+        let audience = if has_own_manifest && manifests.len() > 1 { Audience::Several } else { audience };
+        let usual = plugin.usual_files.iter().map(|name| root.join(name)).find(|path| path.is_file());
+        if let Some(path) = usual {
+            paths.entry(path).or_insert(audience);
+        }
+    }
+    let existing = paths.into_iter().filter(|(path, _)| path.is_file());
+    existing.map(|(path, audience)| ConfigFile::new(root, "plugin ", path, audience)).collect()
 }

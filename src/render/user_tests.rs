@@ -59,7 +59,7 @@ fn place(file: &str, line: Option<usize>) -> String {
 }
 
 fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
-    let mut title = format!("{}  {}", status(test.status), visible(&test.name));
+    let mut title = format!("{}  {}", status(test.status), visible(&excerpt(&test.name)));
     // `check` gives its own tests the project's directory as their file.
     if test.file != "." {
         title += &format!("  {}", style(visible(&place(&test.file, test.line))).dim());
@@ -107,7 +107,7 @@ fn call_lines(call: &TracedCall) -> Vec<String> {
         (_, None) => "did not end".to_owned(),
     };
     let decided = if call.decided { format!(", {}", style("decided").bold()) } else { String::new() };
-    let hook = visible(&format!("{} {} ({})", call.event, call.command, place(&call.file, Some(call.line))));
+    let hook = visible(&format!("{} {} ({})", call.event, excerpt(&call.command), place(&call.file, Some(call.line))));
     let mut lines = vec![wrapped(&format!("{hook}: {ending}{decided}"), UNDER_A_STEP, UNDER_A_CALL)];
     for (stream, text) in [("stdout", &call.stdout), ("stderr", &call.stderr)] {
         if !text.trim().is_empty() {

@@ -2,7 +2,7 @@
 
 use crate::evidence::DeclaredHook;
 use crate::spec::Cause;
-use crate::text::sentences;
+use crate::text::{excerpt, sentences};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Certainty {
@@ -52,7 +52,7 @@ impl Finding {
 
     /// What happened and why, with the hook named.
     pub fn account(&self) -> String {
-        let hook = self.hook.as_ref().map(|hook| format!("{} in {}:{}:", hook.title(), hook.file, hook.line));
+        let hook = self.hook.as_ref().map(|hook| format!("{} in {}:{}:", excerpt(&hook.title()), hook.file, hook.line));
         sentences([hook.as_deref().unwrap_or_default(), &self.what, &self.why])
     }
 

@@ -30,5 +30,5 @@ pub use scenario::{CutBy, LIFECYCLE, Scenario};
 pub use setup::{Setup, Trust};
 pub use step::{StepKind, StepOutcome, TestStep};
 pub use target::{Surface, Target, unknown_version, version_in};
-pub use users::ResultShape;
+pub use users::{Plugin, ResultShape};
 pub use word::Word;

@@ -34,6 +34,8 @@ pub struct AnswerRules {
     pub json_on_stderr: bool,
     /// A line of stdout that holds this is no part of the reply.
     pub progress_line: Option<Value>,
+    /// A first line of stdout that holds this sends the hook to the background.
+    pub background_line: Option<Value>,
     /// Ways of asking that look right and do nothing. The first that applies is given.
     pub pitfalls: Vec<Pitfall>,
     /// The most characters of context that reach the model.
@@ -66,6 +68,9 @@ pub struct KeyRule {
 pub struct ExitRule {
     pub code: i32,
     pub on: Vec<EventKind>,
+    /// The native names of those among the `other` events on which it does not.
+    #[serde(default)]
+    pub except: Vec<String>,
     #[serde(default)]
     pub versions: VersionRange,
 }
@@ -124,7 +129,8 @@ pub struct Habits {
     /// Pointers to where they put a reason.
     pub reasons: Vec<String>,
     pub blocking_exit: i32,
-    /// A regular expression for the variables in which they expect facts about the call.
+    /// A regular expression for the variables in which they expect facts about the call. Its group `vendor` marks those
+    /// that no script would define for itself.
     pub call_variables: String,
     /// What they call a tool, by its key.
     pub tool_names: BTreeMap<String, Vec<String>>,

@@ -55,6 +55,8 @@ pub struct UserContract {
     pub exit_field: Option<String>,
     /// Where it has the input that the call ran with, if that is not `tool_input`.
     pub final_input_field: Option<String>,
+    /// What a plugin's failure to load holds when it lacks a package that the runtime would have fetched.
+    pub lacks_a_download: Option<String>,
     pub complaints: Vec<ComplaintShape>,
     /// What complaints call a config file in place of its path.
     pub file_aliases: BTreeMap<String, String>,
@@ -103,8 +105,13 @@ pub struct ExecForm {
 pub struct Plugin {
     /// Any of these makes a directory a plugin. The first is the runtime's own kind.
     pub manifests: Vec<String>,
+    /// Where it looks for hooks unless told. The first that exists counts.
+    pub usual_files: Vec<String>,
     /// Where the runtime gets it from.
     pub place: String,
+    /// A manifest that has `hooks` stands in for the usual hooks file, instead of adding to it.
+    #[serde(default)]
+    pub manifest_replaces_default: bool,
     #[serde(default)]
     pub setup: Setup,
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::answer::{Answer, AnswerReader, Channel};
+use super::answer::{Answer, AnswerReader, Channel, is_marked};
 use super::matchers::{Fit, fit};
 use super::played::{Moment, Played};
 use crate::evidence::{DeclaredHook, Ending, HookEnd, Record, ScriptDefect, ScriptFile, Tapped};
@@ -19,7 +19,7 @@ pub struct HookCall<'a> {
     pub duplicates: Vec<&'a DeclaredHook>,
     pub kind: EventKind,
     pub moment: Moment,
-    /// It is configured to run in the background.
+    /// It has asked to run in the background.
     pub is_async: bool,
     pub is_awaited: bool,
     pub scripts: Vec<&'a ScriptFile>,
@@ -49,7 +49,9 @@ impl<'a> HookCall<'a> {
         let mut hooks = declarations_of(played, record).into_iter();
         let hook = hooks.next()?;
         let kind = played.profile.event_kind(&hook.event);
-        let is_async = handlers.async_keys.iter().any(|key| hook.handler[key] == true);
+        let first_line = tapped.end.as_ref().and_then(|end| end.stdout.lines().next()).unwrap_or_default();
+        let is_async = handlers.async_keys.iter().any(|key| hook.handler[key] == true)
+            || is_marked(first_line, played.profile.users.answers.background_line.as_ref());
         let scripts = played.evidence.scripts.get(&record.label).into_iter().flatten();
         let mut call = Self {
             index,

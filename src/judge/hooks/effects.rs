@@ -121,6 +121,12 @@ impl Observed<'_> {
             Some(Delivery::Part) => Effect::Partly,
             // A background hook's text may be due in a later turn.
             _ if !call.is_awaited || call_was_stopped => Effect::Unknown,
+            // A resumed session may not repeat what its history already holds.
+            Some(Delivery::Nothing)
+                if delivery(&wanted.text, &joined(&self.played.launch.exchanges)) == Delivery::Whole =>
+            {
+                Effect::Unknown
+            }
             Some(Delivery::Nothing) => Effect::Lost,
             None if wanted.obstacle.is_some() && has_letters(&wanted.text) && call.kind.is_a_stop() => Effect::Lost,
             None => Effect::Unknown,

@@ -169,6 +169,10 @@ impl StepJudge<'_> {
                     "No hook stopped it. The runtime took it for a command of its own, which never goes to the model.",
                 )
             }
+            Ran if pair.plain.tool_failed(self.call(index)) => {
+                let what = format!("{what} No hook stopped it; the tool itself failed. {told}");
+                pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop))
+            }
             Ran | Stopped => pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
             _ => pair.explained(index, what, |observed| blame::for_interference(observed, index, None)),
         }))

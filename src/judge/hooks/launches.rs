@@ -5,7 +5,7 @@ use super::findings::{self, loading, source};
 use super::observed::Observed;
 use super::played::Played;
 use super::trace;
-use crate::evidence::{DeclaredHook, Ending, HookEvidence, HookKind};
+use crate::evidence::{DeclaredHook, Ending, Flaw, HookEvidence, HookKind};
 use crate::hooks::rule_covers;
 use crate::plan::users::{TestCase, with_twins};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
@@ -53,6 +53,7 @@ impl<'a> Pair<'a> {
         let played = |evidence| Played::new(profile, case, with_twins(&case.test.steps), evidence);
         let plain = played(&launches.plain);
         let observed = Observed::new(played(launches.tapped.as_ref().unwrap_or(&launches.plain)));
+        check_no_download_was_needed(&observed)?;
         let refusal_to_start = refusal_to_start(&plain, &observed)?;
         let (mut outcomes, mut differences) = (Vec::new(), Vec::new());
         for step in 0..plain.steps.len() {
@@ -150,6 +151,25 @@ impl<'a> Pair<'a> {
     pub fn coverage(&self) -> Vec<(DeclaredHook, bool)> {
         self.observed.hooks().iter().map(|hook| (hook.clone(), self.fired(hook))).collect()
     }
+}
+
+/// A launch has no network, which is no fault of a plugin's.
+fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
+    let profile = observed.played.profile;
+    let Some(sign) = &profile.users.lacks_a_download else { return Ok(()) };
+    for hook in observed.hooks() {
+        if let Some(Flaw::LoadFailed(error)) = &hook.flaw
+            && error.contains(sign)
+        {
+            let message = format!("{} needs a package that cannot be fetched here. {}", hook.file, excerpt(error));
+            let remedy = format!(
+                "Start {} once in the project, so that it installs its plugins' packages.",
+                profile.contract.name
+            );
+            return Err(Problem::new(Code::SetupFailed, message, remedy));
+        }
+    }
+    Ok(())
 }
 
 /// Looks at each turn that the runtime ended early. If no hook had a part in that, it is either the fault of a config

@@ -1,10 +1,10 @@
 //! `check`: makes up tests for the hooks that a project already has.
 
+use super::collector::{Collector, unlaunched};
 use super::discovery::{CheckRequest, discover};
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::rounds::{Assignment, Gathered, gather};
-use super::tally::{Tally, unlaunched};
 use crate::judge::hooks::{self as judge, HookRow, TestVerdict};
 use crate::plan::users::{Origin, SESSION_NAME, TestCase, ordinary_session};
 use crate::problem::{Code, Problem, Result};
@@ -24,7 +24,7 @@ struct Survey {
 pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
     let (root, sets) = discover(request, options)?;
     let lines = one_liners(request, options);
-    let mut tally = Tally::new(options, machine);
+    let mut collector = Collector::new(options, machine);
     let mut sessions = Vec::new();
     for set in sets {
         let session = TestCase {
@@ -42,7 +42,7 @@ pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machin
         if let Some(reason) = &set.profile.users.cannot_run {
             for hook in &set.hooks {
                 add_row(
-                    &mut tally,
+                    &mut collector,
                     options,
                     &session,
                     unlaunched(&session),
@@ -54,24 +54,24 @@ pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machin
         machine.admit(&with_lines(&session, &lines))?;
         sessions.push(session);
     }
-    let assignments = sessions.iter().flat_map(|session| tally.assign(session)).collect();
+    let assignments = sessions.iter().flat_map(|session| collector.assign(session)).collect();
     for survey in survey(assignments, &lines, options, machine) {
-        add_survey(&mut tally, options, &survey, &lines);
+        add_survey(&mut collector, options, &survey, &lines);
     }
 
     let is_telling = |test: &TestResult| {
         test.status == TestStatus::Fail || test.name != SESSION_NAME && test.status == TestStatus::Pass
     };
-    let nothing_is_known = tally.coverage().exercised == 0 && !tally.results.tests.iter().any(is_telling);
-    if nothing_is_known && tally.results.errors.is_empty() {
+    let nothing_is_known = collector.coverage().exercised == 0 && !collector.results.tests.iter().any(is_telling);
+    if nothing_is_known && collector.results.errors.is_empty() {
         let remedy = "Try them with --blocks or --allows, or in a test file.";
-        tally.results.errors.push(Problem::new(
+        collector.results.errors.push(Problem::new(
             Code::NothingChecked,
             "The session exercised none of the hooks.",
             remedy,
         ));
     }
-    Ok(tally.finish())
+    Ok(collector.finish())
 }
 
 /// What is to be blocked comes first, since it leaves the workspace as it was.
@@ -149,40 +149,40 @@ fn verdict_of(gathered: &Gathered) -> Result<TestVerdict> {
     judge::judge_test(&gathered.assignment.case, gathered.launches.as_ref().map_err(Problem::clone)?)
 }
 
-fn add_survey(tally: &mut Tally, options: &HookOptions, survey: &Survey, lines: &[TestStep]) {
+fn add_survey(collector: &mut Collector, options: &HookOptions, survey: &Survey, lines: &[TestStep]) {
     let judged = |gathered| (gathered, verdict_of(gathered));
     let together = survey.together.as_ref().map(judged);
     let alone: Vec<_> = survey.alone.iter().map(|(line, gathered)| (*line, judged(gathered))).collect();
     let tests: Vec<_> = together.iter().chain(alone.iter().map(|(_, judged)| judged)).collect();
     let sound: Vec<_> =
         tests.iter().filter_map(|(gathered, verdict)| Some((*gathered, verdict.as_ref().ok()?))).collect();
-    if let Err(problem) = add_session(tally, options, &survey.session, &sound) {
-        tally.add_error(&survey.session, problem);
+    if let Err(problem) = add_session(collector, options, &survey.session, &sound) {
+        collector.add_error(&survey.session, problem);
     }
     let Some(together) = &together else { return };
     if let (gathered, Err(problem)) = together
         && alone.is_empty()
     {
-        return tally.add_error(gathered, problem.clone());
+        return collector.add_error(gathered, problem.clone());
     }
     for (index, line) in lines.iter().enumerate() {
         let own = alone.iter().find(|(line, _)| *line == index);
         let ((gathered, verdict), step) = own.map_or((together, index), |(_, judged)| (judged, 0));
         match verdict {
             Ok(verdict) => {
-                let heading = tally.heading(gathered);
+                let heading = collector.heading(gathered);
                 let duration_ms = heading.duration_ms / verdict.steps.len() as u64;
                 let heading = TestResult { name: name_of(line), duration_ms, ..heading };
-                tally.results.tests.push(heading.with_steps(vec![verdict.steps[step].clone()]));
+                collector.results.tests.push(heading.with_steps(vec![verdict.steps[step].clone()]));
             }
-            Err(problem) => tally.add_error(gathered, problem.clone()),
+            Err(problem) => collector.add_error(gathered, problem.clone()),
         }
     }
 }
 
 /// Each hook's row, and the session's own. `one_liners` add to what is known of the hooks.
 fn add_session(
-    tally: &mut Tally,
+    collector: &mut Collector,
     options: &HookOptions,
     session: &Gathered,
     one_liners: &[(&Gathered, &TestVerdict)],
@@ -200,30 +200,35 @@ fn add_session(
             .filter_map(|(gathered, _)| Some((&gathered.assignment.case, gathered.launches.as_ref().ok()?))),
     );
     for row in judge::hook_rows(&runs)? {
-        add_row(tally, options, case, tally.heading(session), row);
+        add_row(collector, options, case, collector.heading(session), row);
     }
     for warning in verdict.warnings.iter().chain(one_liners.iter().flat_map(|(_, verdict)| &verdict.warnings)) {
-        tally.add_warning(case, version, warning);
+        collector.add_warning(case, version, warning);
     }
     if options.selects(SESSION_NAME) {
-        tally.results.tests.push(tally.heading(session).with_steps(verdict.steps));
+        collector.results.tests.push(collector.heading(session).with_steps(verdict.steps));
     }
     for (step, ms) in judge::delays(case, launches)? {
-        tally.results.delays.push(Delay { runtime: case.runtime.clone(), runtime_version: version.clone(), step, ms });
+        collector.results.delays.push(Delay {
+            runtime: case.runtime.clone(),
+            runtime_version: version.clone(),
+            step,
+            ms,
+        });
     }
-    runs.into_iter().try_for_each(|(case, launches)| tally.save_payloads(case, launches))
+    runs.into_iter().try_for_each(|(case, launches)| collector.save_payloads(case, launches))
 }
 
-fn add_row(tally: &mut Tally, options: &HookOptions, case: &TestCase, heading: TestResult, row: HookRow) {
+fn add_row(collector: &mut Collector, options: &HookOptions, case: &TestCase, heading: TestResult, row: HookRow) {
     let name = row.hook.title();
     if !options.selects(&name) {
         return;
     }
-    tally.count_hook(case, &heading.runtime_version, &row.hook, row.fired);
+    collector.count_hook(case, &heading.runtime_version, &row.hook, row.fired);
     for warning in &row.warnings {
-        tally.add_warning(case, &heading.runtime_version, warning);
+        collector.add_warning(case, &heading.runtime_version, warning);
     }
     let heading =
         TestResult { name, file: row.hook.file, line: Some(row.hook.line), duration_ms: row.duration_ms, ..heading };
-    tally.results.tests.push(heading.with_steps(row.links));
+    collector.results.tests.push(heading.with_steps(row.links));
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use super::options::HookOptions;
-use crate::evidence::DeclaredHook;
+use crate::evidence::{Audience, DeclaredHook};
 use crate::files::bad_file;
 use crate::hooks::{self, Roots};
 use crate::problem::{Code, Problem, Result};
@@ -81,7 +81,7 @@ fn sets_of(profile: &'static Profile, root: &Path, home: Option<&Path>, was_aske
     let mut sets = Vec::new();
     for plugin in plugins {
         let hooks = hooks::declared(profile, &Roots { workspace: root, home, plugin: plugin.as_deref() });
-        if hooks.iter().any(|hook| was_asked_for || !hook.borrowed) {
+        if hooks.iter().any(|hook| was_asked_for || hook.audience != Audience::AnotherRuntime) {
             let (copy, plugin) = (home.map(|home| home_files(home, &hooks)), plugin.as_ref().map(relative));
             sets.push(HookSet { profile, setup: SetupKeys { copy, plugin, ..SetupKeys::default() }, hooks });
         }

@@ -1,12 +1,12 @@
 //! `check` and `test`: a user's own hooks, on the real runtime.
 
 mod check;
+mod collector;
 mod discovery;
 mod machine;
 mod options;
 mod rounds;
 mod starter;
-mod tally;
 mod test_files;
 #[cfg(test)]
 mod tests;

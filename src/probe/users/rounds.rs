@@ -38,16 +38,22 @@ impl Assignment {
 }
 
 pub fn gather(assignments: Vec<Assignment>, options: &HookOptions, machine: &dyn Machine) -> Vec<Gathered> {
-    let mut jobs = Vec::new();
-    for assignment in &assignments {
-        for purpose in [Purpose::Plain, Purpose::Tapped] {
-            jobs.push(assignment.job(purpose, with_twins(&assignment.case.test.steps), options));
-        }
-    }
-    let mut launched = machine.launch(&jobs).into_iter();
+    let jobs_for = |purpose| -> Vec<_> {
+        assignments
+            .iter()
+            .map(|assignment| assignment.job(purpose, with_twins(&assignment.case.test.steps), options))
+            .collect()
+    };
+    let (plain, tapped) = (jobs_for(Purpose::Plain), jobs_for(Purpose::Tapped));
+    // Unconfined, the two would share /tmp, where hooks keep their state.
+    let mut plain = if machine.is_confined() {
+        machine.launch(&[plain, tapped].concat())
+    } else {
+        machine.launch(&plain).into_iter().chain(machine.launch(&tapped)).collect()
+    };
+    let tapped = plain.split_off(assignments.len());
     let mut all = Vec::new();
-    for assignment in assignments {
-        let (Some(plain), Some(tapped)) = (launched.next(), launched.next()) else { break };
+    for ((assignment, plain), tapped) in assignments.into_iter().zip(plain).zip(tapped) {
         let duration = plain.as_ref().map_or(Duration::ZERO, |plain| plain.duration);
         all.push(Gathered { assignment, launches: first_two(plain, tapped), duration });
     }

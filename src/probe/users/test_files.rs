@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
+use super::collector::Collector;
 use super::discovery::root_of;
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::rounds::{Gathered, gather};
-use super::tally::Tally;
 use crate::files::bad_file;
 use crate::judge::hooks::judge_test;
 use crate::plan::users::{Origin, TestCase};
@@ -33,32 +33,32 @@ pub fn test(paths: &[PathBuf], options: &HookOptions, machine: &dyn Machine) -> 
     }
     cases.iter().try_for_each(|case| machine.admit(case))?;
 
-    let mut tally = Tally::new(options, machine);
-    let assignments = cases.iter().flat_map(|case| tally.assign(case)).collect();
+    let mut collector = Collector::new(options, machine);
+    let assignments = cases.iter().flat_map(|case| collector.assign(case)).collect();
     for gathered in gather(assignments, options, machine) {
-        if let Err(problem) = add(&mut tally, &gathered, options) {
-            tally.add_error(&gathered, problem);
+        if let Err(problem) = add(&mut collector, &gathered, options) {
+            collector.add_error(&gathered, problem);
         }
     }
-    Ok(tally.finish())
+    Ok(collector.finish())
 }
 
-fn add(tally: &mut Tally, gathered: &Gathered, options: &HookOptions) -> Result<()> {
+fn add(collector: &mut Collector, gathered: &Gathered, options: &HookOptions) -> Result<()> {
     let (case, version) = (&gathered.assignment.case, &gathered.assignment.installed.version_line);
     let launches = gathered.launches.as_ref().map_err(Problem::clone)?;
     let verdict = judge_test(case, launches)?;
-    let mut result = tally.heading(gathered).with_steps(verdict.steps);
+    let mut result = collector.heading(gathered).with_steps(verdict.steps);
     if result.status == TestStatus::Pass && !options.verbose {
         result.steps.iter_mut().for_each(|step| step.trace = None);
     }
-    tally.results.tests.push(result);
+    collector.results.tests.push(result);
     for warning in &verdict.warnings {
-        tally.add_warning(case, version, warning);
+        collector.add_warning(case, version, warning);
     }
     for (hook, fired) in &verdict.hooks {
-        tally.count_hook(case, version, hook, *fired);
+        collector.count_hook(case, version, hook, *fired);
     }
-    tally.save_payloads(case, launches)
+    collector.save_payloads(case, launches)
 }
 
 fn cases_in(path: &Path, options: &HookOptions) -> Result<Vec<TestCase>> {

@@ -40,6 +40,12 @@ pub fn parse(output: &str, keys: &[KeyRule]) -> Printed {
     }
 }
 
+/// Whether a line is a JSON object that has all the members of `marks`.
+pub fn is_marked(line: &str, marks: Option<&Value>) -> bool {
+    let Some(marks) = marks.and_then(Value::as_object) else { return false };
+    serde_json::from_str(line).is_ok_and(|line: Value| marks.iter().all(|(key, value)| line[key] == *value))
+}
+
 pub fn asks(rule: &KeyRule, reply: &Value) -> bool {
     match reply.pointer(&rule.at) {
         None | Some(Value::Null) => false,

@@ -5,5 +5,6 @@ mod pitfalls;
 mod reader;
 mod wanted;
 
+pub use json::is_marked;
 pub use reader::AnswerReader;
 pub use wanted::{Answer, Channel, Wanted};

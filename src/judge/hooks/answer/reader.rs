@@ -48,12 +48,7 @@ impl AnswerReader<'_> {
     }
 
     fn printed(&self) -> Printed {
-        let is_progress = |line: &&str| {
-            let marks = self.rules().progress_line.as_ref().and_then(Value::as_object);
-            marks.is_some_and(|marks| {
-                serde_json::from_str(line).is_ok_and(|line: Value| marks.iter().all(|(key, value)| line[key] == *value))
-            })
-        };
+        let is_progress = |line: &&str| json::is_marked(line, self.rules().progress_line.as_ref());
         let mut output = self.end.stdout.lines().filter(|line| !is_progress(line)).collect::<Vec<_>>().join("\n");
         if output.trim().is_empty() && self.rules().json_on_stderr {
             output.clone_from(&self.end.stderr);
@@ -137,7 +132,9 @@ impl AnswerReader<'_> {
     fn by_exit_code(&self, reply: Option<&Value>) -> Option<Wanted> {
         let code = self.end.exit?;
         let mut rules = self.rules().blocking_exits.iter().filter(|rule| self.target.is_in(&rule.versions));
-        let blocks = rules.any(|rule| rule.code == code && rule.on.contains(&self.kind));
+        let blocks = rules.any(|rule| {
+            rule.code == code && rule.on.contains(&self.kind) && rule.except.iter().all(|name| name != self.event)
+        });
         if !blocks && code != self.profile.habits.blocking_exit {
             return None;
         }
@@ -187,7 +184,7 @@ impl AnswerReader<'_> {
         json::unread_keys(reply, "", &of_rules.chain(&self.rules().other_keys).collect::<Vec<_>>())
     }
 
-    /// A reply of which nothing is read, or with a sentence under a key that is not. One that only lets a call pass, in
+    /// A reply of which nothing is read, or with an unread key that holds a sentence or stands in an envelope. One that only lets a call pass, in
     /// whichever runtime's way, has the effect that it was meant to have.
     fn keys_meant_for_someone(&self, reply: &Value) -> Vec<String> {
         let habits = &self.profile.habits;
@@ -195,9 +192,12 @@ impl AnswerReader<'_> {
         let unread = self.unread_keys(reply);
         let nothing_is_read = unread == json::unread_keys(reply, "", &[]);
         let is_sentence = |key: &String| text_at(reply, Some(key)).is_some_and(|text| text.trim().contains(' '));
+        let is_in_envelope = |key: &String| key.matches('/').count() > 1;
         let is_its_reason =
             |key: &String| is_a_pass && habits.reasons.contains(key) && key.to_lowercase().ends_with("reason");
-        let meant = |key: &&String| (nothing_is_read && !is_a_pass) || (is_sentence(key) && !is_its_reason(key));
+        let meant = |key: &&String| {
+            ((nothing_is_read || is_in_envelope(key)) && !is_a_pass) || (is_sentence(key) && !is_its_reason(key))
+        };
         unread.iter().filter(meant).map(|key| dotted(key)).collect()
     }
 }

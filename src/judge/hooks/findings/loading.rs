@@ -2,7 +2,7 @@
 
 use super::complaints::{self, Concern};
 use super::{paper, timing};
-use crate::evidence::{DeclaredHook, HookKind, Record};
+use crate::evidence::{Audience, DeclaredHook, HookKind, Record};
 use crate::judge::hooks::matchers::{Fit, fit, listed_names};
 use crate::judge::hooks::observed::Observed;
 use crate::judge::hooks::played::Moment;
@@ -90,31 +90,44 @@ fn all_switched_off(observed: &Observed) -> Option<Finding> {
 
 /// Its event came, and its matcher fits or was plainly meant to.
 fn passed_over(observed: &Observed, hook: &DeclaredHook, complaint: Option<&(Concern, String)>) -> Option<Finding> {
-    let (profile, target) = (observed.played.profile, &observed.played.case.target);
-    let is_filtered = profile.users.handlers.filter_keys.iter().any(|key| hook.handler.get(key).is_some());
-    if hook.label.is_none() || is_filtered || (hook.borrowed && !target.is_in(&profile.users.borrows)) {
-        return None;
-    }
+    let profile = observed.played.profile;
     let occasions = occasions(observed, hook);
     let fit_of = |occasion: &Occasion| fit(hook.matcher.as_deref(), occasion.subject);
     let best = occasions.iter().max_by_key(|occasion| fit_of(occasion))?;
     let file_is_loaded = observed.calls.iter().any(|call| call.hook.path == hook.path);
-    match fit_of(best) {
-        Fit::No | Fit::Partly => {
-            occasions.iter().find(|occasion| was_meant(observed, hook, occasion)).map(|meant| missed(hook, meant))
-        }
-        _ if timing::tiny_timeout(profile, hook).is_some() => Some(timing::timed_out(profile, hook)),
-        Fit::AsPattern if file_is_loaded => Some(missed(hook, best)),
-        _ => {
-            let what = format!("Its event came, but {} never ran it.", profile.contract.name);
-            let place =
-                if file_is_loaded { "this entry" } else { "any entry of its file, which can void the whole file" };
-            let finding = Finding::proven(Cause::ConfigNotLoaded, what)
-                .because(complaint.map_or("", |(_, says)| says))
-                .change(format!("Look for a flaw in {place}."));
-            Some(if file_is_loaded { finding } else { with_loose_syntax(finding, hook) })
-        }
+    let fits = fit_of(best) >= Fit::AsPattern;
+    if fits && timing::tiny_timeout(profile, hook).is_some() {
+        return Some(timing::timed_out(profile, hook));
     }
+    let meant = if fits { best } else { occasions.iter().find(|occasion| was_meant(observed, hook, occasion))? };
+    let is_the_matchers_doing = match fit_of(best) {
+        Fit::Plainly => false,
+        Fit::AsPattern => file_is_loaded,
+        // A runtime may know further names for a tool, so a matcher proves nothing in a file that was dropped.
+        Fit::Partly | Fit::No => file_is_loaded || !has_a_silent_neighbour(observed, hook),
+    };
+    if is_the_matchers_doing {
+        return Some(missed(hook, meant));
+    }
+    let what = format!("Its event came, but {} never ran it.", profile.contract.name);
+    let finding = Finding::proven(Cause::ConfigNotLoaded, what).because(complaint.map_or("", |(_, says)| says));
+    if file_is_loaded {
+        return Some(finding.change("Look for a flaw in this entry."));
+    }
+    Some(with_loose_syntax(
+        finding.change("Look for a flaw in any entry of its file, which can void the whole file."),
+        hook,
+    ))
+}
+
+/// Whether another hook of its file should have fired, whatever the runtime makes of matchers.
+fn has_a_silent_neighbour(observed: &Observed, hook: &DeclaredHook) -> bool {
+    let is_due = |other: &DeclaredHook| {
+        occasions(observed, other)
+            .iter()
+            .any(|occasion| fit(other.matcher.as_deref(), occasion.subject) == Fit::Plainly)
+    };
+    observed.hooks().iter().filter(|other| other.path == hook.path).any(is_due)
 }
 
 fn was_meant(observed: &Observed, hook: &DeclaredHook, occasion: &Occasion) -> bool {
@@ -143,8 +156,15 @@ pub fn missed_at(observed: &Observed, hook: &DeclaredHook, step: usize) -> Optio
     timing::tiny_timeout(played.profile, hook).is_some().then(|| timing::timed_out(played.profile, hook).of(hook))
 }
 
+/// The events that were for this hook, as far as can be told.
 fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'a>> {
-    let kind = observed.played.profile.event_kind(&hook.event);
+    let (profile, target) = (observed.played.profile, &observed.played.case.target);
+    let is_filtered = profile.users.handlers.filter_keys.iter().any(|key| hook.handler.get(key).is_some());
+    let may_go_unread = hook.audience == Audience::AnotherRuntime && !target.is_in(&profile.users.borrows);
+    if hook.label.is_none() || is_filtered || may_go_unread {
+        return Vec::new();
+    }
+    let kind = profile.event_kind(&hook.event);
     // Once a hook has blocked, a runtime may skip the rest.
     let is_undisturbed = |moment: &Moment| {
         let mut others = observed.calls.iter().filter(|call| call.kind == kind && call.moment == *moment);

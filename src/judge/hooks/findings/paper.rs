@@ -1,6 +1,6 @@
 //! What is wrong with a hook that never ran, as far as its declaration shows.
 
-use crate::evidence::{DeclaredHook, Flaw, HookKind};
+use crate::evidence::{Audience, DeclaredHook, Flaw, HookKind};
 use crate::report::{Certainty, Finding};
 use crate::spec::{Cause, Profile, Target};
 use crate::spelling;
@@ -50,17 +50,18 @@ fn unknown_event(profile: &Profile, target: &Target, hook: &DeclaredHook) -> Opt
     if event.is_empty() || hook.kind == HookKind::Rule || profile.event_names().any(|name| name == event) {
         return None;
     }
+    let most_slips = if event.len() < 8 { 1 } else { 2 };
     let nearest = spelling::nearest(event, profile.event_names())
-        .filter(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &event.to_lowercase()) <= 2);
+        .filter(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &event.to_lowercase()) <= most_slips);
     // The file's own runtime may well have this event.
-    if hook.borrowed && nearest.is_none() {
+    if hook.audience == Audience::AnotherRuntime && nearest.is_none() {
         return None;
     }
     let mut finding = Finding::proven(Cause::UnknownEvent, format!("{} has no event `{event}`.", contract.name));
-    // A release that is newer than the contract may have gained it.
+    // A release that is newer than the contract may have gained it, and a shared file may name it for another runtime.
     let is_known_release =
         matches!((&target.version, &contract.package.pinned), (Some(own), Some(pinned)) if own <= pinned);
-    if nearest.is_none() && !is_known_release {
+    if nearest.is_none() && (!is_known_release || hook.audience == Audience::Several) {
         finding.certainty = Certainty::Likely;
     }
     // Other runtimes' contracts only word the advice.

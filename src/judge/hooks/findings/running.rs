@@ -103,6 +103,8 @@ fn could_be_meant_to_block(observed: &Observed, call: &HookCall) -> bool {
     let can_block = exits.any(|rule| rule.on.contains(&call.kind) && played.case.target.is_in(&rule.versions));
     let let_it_pass = call.moment.call.as_ref().is_none_or(|id| observed.fate(id) == Some(StepOutcome::Ran));
     let all = observed.calls_of(call.hook);
-    let is_selective = all.len() == 1 || all.iter().any(|other| !other.broke());
+    let expected = played.step_at(&call.moment).and_then(|step| played.steps[step].keys.expect);
+    let was_to_object = matches!(expected, Some(StepOutcome::Blocked | StepOutcome::Continued));
+    let is_selective = (all.len() == 1 && was_to_object) || all.iter().any(|other| !other.broke());
     call.kind.is_a_gate() && can_block && let_it_pass && is_selective && call.exit() == Some(1)
 }

@@ -50,13 +50,26 @@ fn read_without_fallback<'a>(code: &'a str, names: &str) -> IndexSet<&'a str> {
         return IndexSet::new();
     }
     let (Ok(names), Ok(fallback)) = (Regex::new(names), Regex::new(FALLBACK)) else { return IndexSet::new() };
+    let takes_in_more =
+        code.lines().any(|line| ["source ", ". ", "eval "].iter().any(|word| line.trim_start().starts_with(word)));
+    let is_vendors_own = |name: &str| names.captures(name).is_some_and(|found| found.name("vendor").is_some());
     let (mut bare, mut excused) = (IndexSet::new(), IndexSet::new());
     for (start, name) in reads.into_iter().filter(|(_, name)| names.is_match(name.as_str())) {
         let before = code[..start].trim_end_matches("process.").trim_end_matches("os.").trim_end_matches([' ', '"']);
         let is_itself_a_fallback = [":-", "||", "??", " or"].iter().any(|operator| before.ends_with(operator));
         let is_assigned = Regex::new(&format!(r#"(?m)(?:^|[\s;(]){0}=|\bread\b.*\b{0}\b"#, name.as_str()))
             .is_ok_and(|assignment| assignment.is_match(code));
-        if is_itself_a_fallback || is_assigned || fallback.is_match(&code[name.end()..]) {
+        // A script that serves several runtimes looks for each one's directory to learn which has started it.
+        let is_a_directory = name.as_str().ends_with("_DIR") || name.as_str().ends_with("_ROOT");
+        let is_only_tested =
+            is_a_directory && ["-n", "-z", "if", "if (", "!"].iter().any(|test| before.ends_with(test));
+        let may_be_inherited = takes_in_more && !is_vendors_own(name.as_str());
+        if is_itself_a_fallback
+            || is_only_tested
+            || may_be_inherited
+            || is_assigned
+            || fallback.is_match(&code[name.end()..])
+        {
             excused.insert(name.as_str());
         }
         bare.insert(name.as_str());
@@ -104,6 +117,7 @@ mod tests {
         let names = &Profile::load("claude").unwrap().habits.call_variables;
         let counted = [
             r#"prettier --write "$CLAUDE_FILE_PATHS""#,
+            "source lib.sh\n[ -z \"$CLAUDE_TOOL_INPUT\" ] && exit",
             r#"case "${TOOL_INPUT:-}" in"#,
             r#"const input = JSON.parse(process.env.CLAUDE_TOOL_INPUT || "{}");"#,
             r#"name = os.environ.get("CLAUDE_TOOL_NAME", "")"#,
@@ -116,6 +130,8 @@ mod tests {
             "const root = process.env.CODEX_PROJECT_DIR ?? process.cwd();",
             r#"root = os.getenv("CLAUDE_PROJECT_DIR", os.getcwd())"#,
             r#"root = data.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR")"#,
+            r#"if [ -n "$GEMINI_PROJECT_DIR" ]; then root=$GEMINI_PROJECT_DIR; fi"#,
+            "source lib.sh\necho $TOOL_NAME",
             r#"[ -n "$CLAUDE_HOOKS_DEBUG" ] && [ "$CLAUDE_CODE_REMOTE" = true ]"#,
         ];
         for code in counted {

@@ -15,11 +15,12 @@ use crate::problem::{Code, Problem, Result};
 use crate::report::Finding;
 use crate::report::hooks::{Coverage, Results, TestResult, TestStatus, Warning};
 use crate::spec::{Profile, unknown_version};
+use crate::text::excerpt;
 
 /// A project, a build, a file, a place in it and an event.
 type HookKey = (PathBuf, [String; 5]);
 
-pub struct Tally<'a> {
+pub struct Collector<'a> {
     options: &'a HookOptions,
     machine: &'a dyn Machine,
     pub results: Results,
@@ -29,7 +30,7 @@ pub struct Tally<'a> {
     saved_payloads: HashSet<String>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Collector<'a> {
     pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
         let (results, builds, hooks, saved_payloads) = Default::default();
         Self { options, machine, results, builds, hooks, saved_payloads }
@@ -76,7 +77,7 @@ impl<'a> Tally<'a> {
         }
         let mut detail = finding.parts();
         if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
-            *what = format!("{}: {what}", hook.title());
+            *what = format!("{}: {what}", excerpt(&hook.title()));
         }
         let warning = Warning {
             cause: finding.cause,
@@ -87,7 +88,8 @@ impl<'a> Tally<'a> {
             line: finding.hook.as_ref().map(|hook| hook.line),
             strict: case.strict,
         };
-        let subject = finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", hook.title()));
+        let subject =
+            finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", excerpt(&hook.title())));
         let is_same = |known: &&mut Warning| {
             (known.cause, &known.runtime, &known.runtime_version, &known.file, known.line)
                 == (warning.cause, &warning.runtime, &warning.runtime_version, &warning.file, warning.line)
