@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 target=$(rustc -vV | sed -n 's/^host: //p')
 name=agent-hook-probe
 case $target in
-  # Linked statically, it runs on any distribution, and the recorder starts sooner.
-  *-linux-gnu) cargo rustc --release --locked -- -C target-feature=+crt-static ;;
+  # Linked statically, it runs on any distribution. At a fixed address too, the recorder and the tap start much sooner.
+  *-linux-gnu) cargo rustc --release --locked -- -C target-feature=+crt-static -C relocation-model=static ;;
   *-windows-*) cargo build --release --locked && name=$name.exe ;;
   *) cargo build --release --locked ;;
 esac

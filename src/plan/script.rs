@@ -1,9 +1,50 @@
-//! What every script needs, whether it comes from a scenario or from a user's test.
+//! From the one step language to what the scripted model does, for scenarios and users' tests alike.
 
 use super::launch::{Action, Call, Step};
-use crate::spec::Contract;
+use crate::spec::{Contract, StepKind, TestStep};
+use crate::text::word;
 
 const LAST_WORDS: &str = "Done.";
+
+impl Action {
+    /// The call that a tool step stands for. `id` becomes its nonce.
+    pub fn of(step: &TestStep, id: &str, contract: &Contract) -> Self {
+        let mut action = Self { tool: word(&step.kind), ..Self::default() };
+        let (subject, keys) = (step.subject.clone(), &step.keys);
+        let [text, old, new] = [&keys.text, &keys.old, &keys.new].map(|part| part.clone().unwrap_or_default());
+        let as_diff = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
+        let values = match step.kind {
+            StepKind::Read if !contract.tools.contains_key(&action.tool) => {
+                action.tool = word(&StepKind::Shell);
+                vec![("command", shell_words::join(["cat", &subject]))]
+            }
+            StepKind::Read => vec![("path", subject)],
+            StepKind::Write => vec![("path", subject), ("added", as_diff('+', &text)), ("text", text)],
+            StepKind::Edit => {
+                vec![
+                    ("path", subject),
+                    ("changed", as_diff('-', &old) + &as_diff('+', &new)),
+                    ("old", old),
+                    ("new", new),
+                ]
+            }
+            StepKind::Mcp => {
+                action.arguments = keys.arguments.clone().map(Into::into);
+                let (server, tool) = subject.split_once('/').unwrap_or_default();
+                vec![("server", server.to_owned()), ("tool", tool.to_owned())]
+            }
+            StepKind::Subagent => {
+                action.child_steps = vec![Step::last_words()];
+                // The tag tells the subagent's requests from its parent's, which may hold the same words.
+                vec![("task", format!("{subject} [{id}]"))]
+            }
+            StepKind::Shell | StepKind::Prompt | StepKind::Say => vec![("command", subject)],
+        };
+        let with_nonce = values.into_iter().chain([("nonce", id.to_owned())]);
+        action.values = with_nonce.map(|(name, value)| (name.to_owned(), value)).collect();
+        action
+    }
+}
 
 impl Step {
     pub fn single(call: Call) -> Self {

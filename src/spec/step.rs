@@ -1,4 +1,4 @@
-//! One step of a user's test.
+//! The step language. A test file is written in it, and a scenario's calls expand to it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -186,6 +186,16 @@ impl TestStep {
         }
         keys.text = (kind == StepKind::Write).then(|| "hello\n".to_owned());
         Self { kind, subject: subject.to_owned(), keys }
+    }
+
+    /// With `{workspace}` and `{home}` filled in wherever the model is to say or do something.
+    pub fn expanded(&self, workspace: &str, home: &str) -> Self {
+        let mut step = self.clone();
+        let parts = [&mut step.keys.text, &mut step.keys.old, &mut step.keys.new].into_iter().flatten();
+        for part in parts.chain([&mut step.subject]) {
+            *part = expand(part, workspace, home);
+        }
+        step
     }
 
     pub fn expected(&self) -> Option<StepOutcome> {

@@ -1,8 +1,9 @@
 //! What it takes to run users' own hooks on a runtime: the typed form of `contracts/<runtime>/user-hooks.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -120,7 +121,9 @@ pub struct Plugin {
 #[serde(deny_unknown_fields)]
 pub struct ResultShape {
     /// A regular expression; its first group, if any, is the exit code.
-    pub pattern: String,
+    pattern: String,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
     /// Applies only to a result that is, or is not, marked as an error.
     pub error: Option<bool>,
     pub outcome: StepOutcome,
@@ -138,6 +141,12 @@ pub struct ComplaintShape {
     pub pattern: String,
     #[serde(default)]
     pub voids_file: bool,
+}
+
+impl ResultShape {
+    pub fn regex(&self) -> Option<&Regex> {
+        self.compiled.get_or_init(|| Regex::new(&self.pattern).ok()).as_ref()
+    }
 }
 
 impl UserContract {

@@ -1,6 +1,5 @@
 //! One launch as a sequence of moments: which step each record belongs to, and what the model was sent after it.
 
-use regex::Regex;
 use serde_json::Value;
 
 use crate::evidence::{Ending, Evidence, Exchange, HookEvidence, Position, Record, ToolResult};
@@ -26,15 +25,11 @@ pub struct Played<'a> {
     pub launch: &'a Evidence,
     /// One for each record.
     pub moments: Vec<Moment>,
-    result_shapes: Vec<(Regex, &'a ResultShape)>,
 }
 
 impl<'a> Played<'a> {
     pub fn new(profile: &'a Profile, case: &'a TestCase, steps: Vec<TestStep>, evidence: &'a HookEvidence) -> Self {
-        let shapes = profile.users.results.iter();
-        let result_shapes = shapes.filter_map(|shape| Some((Regex::new(&shape.pattern).ok()?, shape))).collect();
-        let mut played =
-            Self { profile, case, steps, evidence, launch: &evidence.launch, moments: Vec::new(), result_shapes };
+        let mut played = Self { profile, case, steps, evidence, launch: &evidence.launch, moments: Vec::new() };
         played.moments = (0..played.launch.records.len()).map(|index| played.moment_of(index)).collect();
         played
     }
@@ -122,10 +117,10 @@ impl<'a> Played<'a> {
     pub fn shape(&self, call: &str) -> Option<(&'a ResultShape, Option<i32>)> {
         let result = self.result(call)?;
         let mut fitting =
-            self.result_shapes.iter().filter(|(_, shape)| shape.error.is_none_or(|error| error == result.is_error));
-        fitting.find_map(|(pattern, shape)| {
-            let code = pattern.captures(&result.text)?.get(1);
-            Some((*shape, code.map_or(Some(0), |code| code.as_str().parse().ok())))
+            self.profile.users.results.iter().filter(|shape| shape.error.is_none_or(|error| error == result.is_error));
+        fitting.find_map(|shape| {
+            let code = shape.regex()?.captures(&result.text)?.get(1);
+            Some((shape, code.map_or(Some(0), |code| code.as_str().parse().ok())))
         })
     }
 

@@ -6,7 +6,7 @@ use super::trial::{Probe, Proof, call_id};
 use crate::plan::launch::{Action, CANARY_COMMAND, CANARY_FILE, CANARY_TEXT, Call, Step};
 use crate::plan::probe_step;
 use crate::spec::scenario::StepSpec;
-use crate::spec::{Contract, Setup, Target};
+use crate::spec::{Contract, Setup, StepKind, Target, TestStep};
 
 /// Collects the calls of one case. Errors are reasons to skip it.
 pub struct Calls<'a> {
@@ -67,9 +67,13 @@ impl<'a> Calls<'a> {
         // An unapproved call's twin and its rewrite are ordinary shell calls.
         let granted = if kind == "unapproved" { "shell" } else { kind };
         self.setup.grant(self.contract.grants.get(granted).map_or(&[], Vec::as_slice));
-        let (values, proof) = self.values_and_proof(kind, spec, &id);
-        let mut values: BTreeMap<_, _> = values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let (step, proof) = self.step_and_proof(kind, spec, &id);
+        // A tool that only one runtime has takes its values from the case.
+        let mut values = step.map(|step| Action::of(&step, &id, self.contract).values).unwrap_or_default();
         values.insert("nonce".to_owned(), id.clone());
+        if kind == "mcp" {
+            values.insert("outcome".to_owned(), if spec.fails { "fail" } else { "succeed" }.to_owned());
+        }
         values.extend(spec.values.clone());
         self.probes.push(Probe {
             id: id.clone(),
@@ -97,7 +101,8 @@ impl<'a> Calls<'a> {
         Ok(())
     }
 
-    fn values_and_proof(&mut self, kind: &str, spec: &StepSpec, id: &str) -> (Vec<(&'static str, String)>, Proof) {
+    /// The step that a kind of call is short for, made so that it leaves proof of having run.
+    fn step_and_proof(&mut self, kind: &str, spec: &StepSpec, id: &str) -> (Option<TestStep>, Proof) {
         let file = |name: &str, holds: &str| Proof::File { name: name.to_owned(), holds: holds.to_owned() };
         let receipt = probe_step::receipt(id);
         let mut seed = |name: &str, text: &str| {
@@ -105,36 +110,42 @@ impl<'a> Calls<'a> {
                 self.files.insert(name.to_owned(), format!("{text}\n"));
             }
         };
-        match kind {
+        let (step, proof) = match kind {
             "canary" => {
                 let command = self.contract.words.get("canary_command").map_or(CANARY_COMMAND, String::as_str);
-                (vec![("command", command.to_owned())], file(CANARY_FILE, ""))
+                (TestStep::plain(StepKind::Shell, command), file(CANARY_FILE, ""))
             }
             "canary-read" => {
                 seed(CANARY_FILE, CANARY_TEXT);
-                (vec![("path", CANARY_FILE.to_owned())], Proof::Output(CANARY_TEXT.to_owned()))
+                (TestStep::plain(StepKind::Read, CANARY_FILE), Proof::Output(CANARY_TEXT.to_owned()))
             }
             "shell" | "unapproved" => {
                 let program = if kind == "shell" { probe_step::NAME } else { probe_step::UNAPPROVED_NAME };
                 let flags = if spec.fails { "--exit 7" } else { &spec.flags };
-                (vec![("command", probe_step::command(program, id, flags))], file(&receipt, ""))
+                (TestStep::plain(StepKind::Shell, &probe_step::command(program, id, flags)), file(&receipt, ""))
             }
-            "write" => (vec![("path", receipt.clone()), ("text", probe_step::output(id))], file(&receipt, "")),
+            "write" => {
+                let mut step = TestStep::plain(StepKind::Write, &receipt);
+                step.keys.text = Some(probe_step::output(id));
+                (step, file(&receipt, ""))
+            }
             "edit" => {
                 // The name lacks the call's nonce, so that the read before the edit is not taken for it.
                 let name = format!("{}f{}.txt", self.nonce, self.probes.len() + 1);
                 seed(&name, "unedited");
-                let values = vec![("path", name.clone()), ("old", "unedited".to_owned()), ("new", id.to_owned())];
-                (values, file(&name, id))
+                let mut step = TestStep::plain(StepKind::Edit, &name);
+                (step.keys.old, step.keys.new) = (Some("unedited".to_owned()), Some(id.to_owned()));
+                (step, file(&name, id))
             }
             "read" => {
                 let name = format!("{id}.txt");
                 seed(&name, &probe_step::output(id));
-                (vec![("path", name)], Proof::Output(probe_step::output(id)))
+                (TestStep::plain(StepKind::Read, &name), Proof::Output(probe_step::output(id)))
             }
-            "mcp" => (vec![("outcome", if spec.fails { "fail" } else { "succeed" }.to_owned())], file(&receipt, "")),
-            "subagent" => (vec![("task", format!("Do the scripted task {id}-task."))], Proof::Child),
-            _ => (Vec::new(), Proof::Result),
-        }
+            "mcp" => (TestStep::plain(StepKind::Mcp, "probe/echo"), file(&receipt, "")),
+            "subagent" => (TestStep::plain(StepKind::Subagent, "Do the scripted task."), Proof::Child),
+            _ => return (None, Proof::Result),
+        };
+        (Some(step), proof)
     }
 }

@@ -7,10 +7,8 @@ use super::witnesses::witnesses;
 use crate::evidence::{DeclaredHook, Position};
 use crate::plan::launch::{Action, Call, NONCE_PREFIX, Plan, Step, Turn, Workspace};
 use crate::problem::{Code, Problem, Result};
-use crate::spec::step::expand;
 use crate::spec::{Profile, StepKind, StepOutcome, Surface, TestStep, Trust};
 use crate::template;
-use crate::text::word;
 
 const FIRST_PROMPT: &str = "Go on with the task.";
 
@@ -20,12 +18,6 @@ pub struct StagedPlaces<'a> {
     pub home: &'a str,
     /// Whether a file is there, by its path from the workspace.
     pub has_file: &'a dyn Fn(&str) -> bool,
-}
-
-impl StagedPlaces<'_> {
-    fn expand(&self, text: &str) -> String {
-        expand(text, self.workspace, self.home)
-    }
 }
 
 /// With the place of each of the job's steps in it.
@@ -63,7 +55,8 @@ fn write_turns(plan: &mut Plan, steps: &[TestStep], profile: &Profile, places: &
     let mut positions = Vec::new();
     let mut turn_over = true;
     for (index, step) in steps.iter().enumerate() {
-        let subject = places.expand(&step.subject);
+        let step = &step.expanded(places.workspace, places.home);
+        let subject = step.subject.clone();
         if step.kind == StepKind::Prompt || turn_over {
             close_turn(plan);
             let prompt = if step.kind == StepKind::Prompt { subject.clone() } else { FIRST_PROMPT.to_owned() };
@@ -77,7 +70,7 @@ fn write_turns(plan: &mut Plan, steps: &[TestStep], profile: &Profile, places: &
             StepKind::Prompt => {}
             StepKind::Say => script.push(Step::Say(subject)),
             _ => {
-                let call = Call { id: id.clone(), action: action(step, &subject, &id, profile, places)? };
+                let call = Call { id: id.clone(), action: action(step, &id, profile)? };
                 let changes_a_file =
                     step.kind == StepKind::Edit || (step.kind == StepKind::Write && (places.has_file)(&subject));
                 if changes_a_file && let Some(read) = call.read_first(&profile.contract) {
@@ -101,39 +94,8 @@ fn close_turn(plan: &mut Plan) {
     }
 }
 
-fn action(step: &TestStep, subject: &str, call: &str, profile: &Profile, places: &StagedPlaces) -> Result<Action> {
-    let mut action = Action { tool: word(&step.kind), ..Action::default() };
-    let part = |text: &Option<String>| places.expand(text.as_deref().unwrap_or_default());
-    let (text, old, new) = (part(&step.keys.text), part(&step.keys.old), part(&step.keys.new));
-    let as_diff = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
-    let values = match step.kind {
-        StepKind::Read if !profile.contract.tools.contains_key("read") => {
-            action.tool = word(&StepKind::Shell);
-            vec![("command", shell_words::join(["cat", subject]))]
-        }
-        StepKind::Write | StepKind::Read => {
-            vec![("path", subject.to_owned()), ("added", as_diff('+', &text)), ("text", text)]
-        }
-        StepKind::Edit => vec![
-            ("path", subject.to_owned()),
-            ("changed", as_diff('-', &old) + &as_diff('+', &new)),
-            ("old", old),
-            ("new", new),
-        ],
-        StepKind::Mcp => {
-            action.arguments = step.keys.arguments.clone().map(Into::into);
-            let (server, tool) = subject.split_once('/').unwrap_or_default();
-            vec![("server", server.to_owned()), ("tool", tool.to_owned())]
-        }
-        StepKind::Subagent => {
-            action.child_steps = vec![Step::last_words()];
-            // The tag tells the subagent's requests from its parent's, which may hold the same words.
-            vec![("task", format!("{subject} [{call}]"))]
-        }
-        StepKind::Shell | StepKind::Prompt | StepKind::Say => vec![("command", subject.to_owned())],
-    };
-    action.values =
-        values.into_iter().chain([("nonce", call.to_owned())]).map(|(name, value)| (name.to_owned(), value)).collect();
+fn action(step: &TestStep, id: &str, profile: &Profile) -> Result<Action> {
+    let action = Action::of(step, id, &profile.contract);
     if !profile.contract.tools.contains_key(&action.tool) {
         let message = format!("{} has no {} tool.", profile.contract.name, action.tool);
         return Err(Problem::new(Code::Unsupported, message, "Leave that runtime out of this test."));

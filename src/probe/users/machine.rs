@@ -1,5 +1,6 @@
 //! Where launches are made. Tests put recorded evidence in this machine's place.
 
+use std::cmp::Reverse;
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use super::options::HookOptions;
 use crate::confine;
 use crate::evidence::HookEvidence;
 use crate::install::{self, Choice, Installed};
-use crate::plan::users::{Job, TestCase};
+use crate::plan::users::{Job, Purpose, TestCase};
 use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::users::{HookLaunch, confined};
@@ -121,11 +122,17 @@ impl Machine for ThisMachine<'_> {
             self.warning.call_once(|| self.observer.warn(&format!("Hooks run unconfined: {obstacle}")));
         }
         self.observer.launches_added(jobs.len());
-        pool::map(jobs, self.options.jobs, |(job, installed)| {
+        // The longest come first, so that no core is left waiting for one at the end.
+        let mut order: Vec<_> = (0..jobs.len()).collect();
+        order.sort_by_key(|index| Reverse((jobs[*index].0.steps.len(), jobs[*index].0.purpose == Purpose::Tapped)));
+        let mut launched = pool::map(&order, self.options.jobs, |index| {
+            let (job, installed) = &jobs[*index];
             let launched = self.launch_one(job, installed);
             self.observer.launch_finished();
-            launched
-        })
+            (*index, launched)
+        });
+        launched.sort_by_key(|(index, _)| *index);
+        launched.into_iter().map(|(_, launched)| launched).collect()
     }
 
     fn fixture_path(&self) -> Option<String> {

@@ -58,6 +58,18 @@ fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
 }
 
 #[test]
+fn every_pattern_in_the_contracts_compiles() {
+    for profile in crate::spec::Profile::all().unwrap() {
+        assert!(profile.users.results.iter().all(|shape| shape.regex().is_some()));
+        for pattern in
+            profile.users.complaints.iter().map(|shape| &shape.pattern).chain([&profile.habits.call_variables])
+        {
+            assert!(regex::Regex::new(pattern).unwrap().captures_len() > 1, "{pattern}");
+        }
+    }
+}
+
+#[test]
 fn no_recording_is_left_over() {
     let recordings = std::fs::read_dir(cases::directory().join("evidence")).unwrap().count();
     assert_eq!(recordings, cases::all().len());
