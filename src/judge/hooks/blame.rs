@@ -3,6 +3,7 @@
 use super::calls::HookCall;
 use super::findings::{self, envelope, loading, payload_fields, source};
 use super::observed::Observed;
+use super::rewrites;
 use crate::evidence::{DeclaredHook, HookKind};
 use crate::hooks::rule_covers;
 use crate::report::Finding;
@@ -188,4 +189,13 @@ pub fn for_interference(observed: &Observed, step: usize, text: Option<&str>) ->
     };
     let fault = findings::of_call(observed, call).into_iter().find(|finding| finding.cause != Cause::ReasonLost);
     fault.unwrap_or_else(|| Finding::proven(Cause::OtherDecision, what_it_did(call)).of(call.hook))
+}
+
+/// A runtime's rules are tried on the input that a hook has put in place. Empty where none did.
+pub fn rewrite_note(observed: &Observed, step: usize) -> String {
+    let calls = observed.calls_in(step);
+    let Some(call) = calls.iter().find(|call| call.insists_on(Wish::Rewrite)) else { return String::new() };
+    let dropped = rewrites::dropped_keys(&observed.played, call);
+    let lacks = if dropped.is_empty() { String::new() } else { format!(", and left out `{}`", dropped.join("`, `")) };
+    format!("{} had rewritten its input{lacks}. {}", excerpt(&call.hook.title()), what_it_did(call))
 }

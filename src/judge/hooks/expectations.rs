@@ -155,12 +155,13 @@ impl StepJudge<'_> {
         let Some(expected) = step.expected().filter(|expected| *expected != counts_as) else { return Ok(None) };
         self.check_it_is_not_our_doing(index)?;
         let what = format!("Expected {}, but it ended as {}.", word(&expected), word(&outcome));
-        let told = format!("The model was told: {}", excerpt(&pair.plain.added(index)));
+        let told = format!("The model was told: {}", excerpt(pair.plain.told(self.call(index))));
         let failed_unasked =
             outcome == Ran && pair.plain.tool_failed(self.call(index)) && pair.observed.calls_in(index).is_empty();
         Ok(Some(match outcome {
             Refused => Finding::proven(Cause::RuntimeRefused, what)
-                .because(format!("The runtime's own rules stopped it. {told}")),
+                .because(format!("The runtime's own rules stopped it. {told}"))
+                .because(blame::rewrite_note(&pair.observed, index)),
             _ if failed_unasked => Finding::proven(Cause::ToolFailed, what)
                 .because(format!("No hook stopped it; the tool itself failed. {told}"))
                 .change("Give the step a call that would work."),
@@ -244,7 +245,7 @@ impl StepJudge<'_> {
             return Ok(None);
         }
         let finding = Finding::proven(Cause::WrongExit, format!("Expected exit code {wanted}, but it was {actual}."));
-        Ok(Some(finding.because(format!("The model was told: {}", excerpt(&plain.added(index))))))
+        Ok(Some(finding.because(format!("The model was told: {}", excerpt(plain.told(self.call(index)))))))
     }
 
     fn wrong_sight(&self, index: usize) -> Result<Option<Finding>> {
