@@ -8,7 +8,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{HookEnd, Record, Tapped};
+#[cfg(unix)]
+use crate::evidence::HookEnd;
+use crate::evidence::{Record, Tapped};
 
 pub const DIRECTORY: &str = "records";
 /// One line per record. Appends are atomic, so this gives an order that no clock change can disturb.
@@ -32,6 +34,7 @@ impl Stored {
     }
 
     /// One line each time; the last whole one counts.
+    #[cfg(unix)]
     pub fn end(&self, end: &HookEnd) -> io::Result<()> {
         append(&self.beside("end"), &(serde_json::to_string(end)? + "\n"))
     }
