@@ -33,16 +33,26 @@ impl Stored {
         self.beside("waiting")
     }
 
-    /// One line each time; the last whole one counts.
     #[cfg(unix)]
-    pub fn end(&self, end: &HookEnd) -> io::Result<()> {
-        append(&self.beside("end"), &(serde_json::to_string(end)? + "\n"))
+    pub fn open_ends(&self) -> io::Result<Ends> {
+        fs::File::create_new(self.beside("end")).map(Ends)
     }
 
     fn beside(&self, ending: &str) -> PathBuf {
         let mut name = self.0.clone().into_os_string();
         name.push(format!(".{ending}"));
         name.into()
+    }
+}
+
+/// How a tapped hook ended. It gets one line each time, and the last whole one counts.
+#[cfg(unix)]
+pub struct Ends(fs::File);
+
+#[cfg(unix)]
+impl Ends {
+    pub fn add(&mut self, end: &HookEnd) -> io::Result<()> {
+        self.0.write_all((serde_json::to_string(end)? + "\n").as_bytes())
     }
 }
 

@@ -61,7 +61,8 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     };
     let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
     let header = Header { cwd, env: environment(launch), tapped: Some(tapped) };
-    let stored = records::store(launch, &label, &header, &payload)?;
+    // Opened now, because after the hook's exit the runtime waits for us alone.
+    let mut ends = records::store(launch, &label, &header, &payload)?.open_ends()?;
 
     let mut child: Child = match spawned {
         Ok(child) => child,
@@ -69,7 +70,7 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
             let code = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE };
             let stderr = format!("{program}: {error}\n");
             io::stderr().write_all(stderr.as_bytes())?;
-            stored.end(&HookEnd { exit: Some(code.into()), stderr, ..HookEnd::default() })?;
+            ends.add(&HookEnd { exit: Some(code.into()), stderr, ..HookEnd::default() })?;
             return Ok(ExitCode::from(code));
         }
     };
@@ -77,13 +78,13 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
     let end =
         HookEnd { exit: status.code(), interrupted: signals::were_forwarded(), duration_us, ..HookEnd::default() };
-    stored.end(&relay.with_output(end.clone()))?;
+    ends.add(&relay.with_output(end.clone()))?;
 
     // What the hook left running may hold its output open, and some runtimes wait for that. A copy of us does the same.
     // SAFETY: this process has one thread.
     if relay.is_open() && matches!(unsafe { fork() }, Ok(ForkResult::Child)) {
         relay.until_closed()?;
-        stored.end(&relay.with_output(end))?;
+        ends.add(&relay.with_output(end))?;
         return Ok(ExitCode::SUCCESS);
     }
     if let Some(signal) = status.signal() {
