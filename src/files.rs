@@ -40,8 +40,13 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// The files below `root` that match a glob pattern, in order.
 pub fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
+    entries_matching(root, pattern).into_iter().filter(|path| path.is_file()).collect()
+}
+
+/// The same with folders.
+pub fn entries_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));
-    paths.into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
+    paths.into_iter().flatten().flatten().collect()
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
 use super::probe::Launching;
+use crate::confine::NetworkAccess;
 use crate::probe::users::{self, CheckRequest, HookOptions, ThisMachine};
 use crate::problem::Result;
 use crate::render::github::Outputs;
@@ -69,6 +70,12 @@ pub struct Common {
     /// Do without confinement: if a guard fails, its command really runs
     #[arg(long)]
     unconfined: bool,
+    /// Let hooks, installers and steps reach the network
+    #[arg(long)]
+    allow_network: bool,
+    /// Let them reach this port of this machine's loopback; repeatable
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    allow_port: Vec<u16>,
     /// Export scrubbed real payloads, as fixtures for unit tests
     #[arg(long, value_name = "DIR")]
     save_payloads: Option<PathBuf>,
@@ -134,6 +141,7 @@ impl Common {
             ignore: self.ignore.clone(),
             verbose: self.verbose,
             unconfined: self.unconfined,
+            network: NetworkAccess { anywhere: self.allow_network, ports: self.allow_port.iter().copied().collect() },
             surface: self.launching.surface,
             timeout: Duration::from_secs(self.launching.timeout),
             jobs: self.launching.jobs(),

@@ -24,6 +24,58 @@ pub struct HookEvidence {
     pub last_words: String,
     /// How the test's `check` command failed, if it did.
     pub check_failure: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hindrances: Vec<Hindrance>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceOutput>,
+    /// What each of the user's shell profiles prints, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub profile_output: BTreeMap<String, String>,
+    /// The project's files that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
+    /// How the launch differed from the user's own surroundings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// Our own set-up got in someone's way.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Hindrance {
+    pub who: Hindered,
+    pub kind: HindranceKind,
+    /// The path or the port, or else the message.
+    pub subject: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hindered {
+    /// By the place of its call among the records.
+    Hook(usize),
+    /// A tool call, by its id.
+    Call(String),
+    /// The test's `check` command.
+    Check,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HindranceKind {
+    RefusedWrite,
+    NoNetwork,
+    ClosedPort,
+    NoSockets,
+    /// What it looked for is in the real home only.
+    ThrowawayHome,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ServiceOutput {
+    pub run: String,
+    pub output: String,
+    /// How it failed, if it did so before the session was over.
+    pub ended_early: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -133,6 +185,8 @@ pub enum ScriptDefect {
     Missing,
     /// It exists from the workspace, but not from a directory that the hook was started in.
     MissingAfterCd,
+    /// It is looked for in the workspace, and lies at that place in the plugin.
+    InPlugin,
     IsDirectory,
     NotExecutable,
     CarriageReturns,

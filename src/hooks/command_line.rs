@@ -1,9 +1,12 @@
 //! Reads a hook's command for the scripts that it starts. It is no shell: what it cannot follow, it leaves out.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+
+use super::quoting::{Unquoted, unquoted};
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 /// Programs that run the script which follows them, perhaps after options and a subcommand.
@@ -43,8 +46,16 @@ fn is_launcher(program: &str) -> bool {
 /// `places` holds the values of the variables that are known.
 pub fn named_files(command: &str, places: &BTreeMap<String, String>, workspace: &str) -> Vec<NamedFile> {
     let Ok(variable) = VARIABLE.as_ref() else { return Vec::new() };
+    // A value with a space falls apart outside quotes, so there it goes in before the command is split.
+    let mut command = command.to_owned();
+    for Unquoted { range, variable } in unquoted(&command.clone()).into_iter().rev() {
+        let value = variable.map_or(Some(workspace), |name| places.get(name).map(String::as_str));
+        if let Some(value) = value.filter(|value| value.contains(' ')) {
+            command.replace_range(range, &shell_words::join(value.split(' ')));
+        }
+    }
     // A substitution has spaces, so it must go before the command is split. Values may have some too, so they go after.
-    let marked = variable.replace_all(command, |found: &Captures| match found.name("braced").or(found.name("bare")) {
+    let marked = variable.replace_all(&command, |found: &Captures| match found.name("braced").or(found.name("bare")) {
         Some(name) => format!("${{{}}}", name.as_str()),
         None => "${0}".to_owned(),
     });
@@ -77,6 +88,11 @@ pub fn named_files(command: &str, places: &BTreeMap<String, String>, workspace: 
     }
     files.retain(|file| !file.path.contains(['$', '`', '(', '*']));
     files
+}
+
+/// The rest of a path that starts at the home.
+pub fn in_home(word: &str) -> Option<&Path> {
+    ["~/", "$HOME/", "${HOME}/"].iter().find_map(|prefix| word.strip_prefix(prefix)).map(Path::new)
 }
 
 fn is_assignment(word: &str) -> bool {

@@ -17,6 +17,23 @@ pub struct Roots<'a> {
     pub workspace: &'a Path,
     pub home: Option<&'a Path>,
     pub plugin: Option<&'a Path>,
+    /// Places in the home that a variable has moved, and where each is now.
+    pub moved: &'a [(&'a str, PathBuf)],
+}
+
+impl<'a> Roots<'a> {
+    pub fn of(workspace: &'a Path) -> Self {
+        Self { workspace, home: None, plugin: None, moved: &[] }
+    }
+
+    /// Where a pattern that starts at the home really starts, what its owner calls that place, and the rest of it.
+    fn in_home<'p>(&self, pattern: &'p str) -> Option<(&Path, String, &'p str)> {
+        let moved = self.moved.iter().find_map(|(place, now)| {
+            let rest = Path::new(pattern).strip_prefix(place).ok()?.to_str()?;
+            Some((now.as_path(), format!("~/{}", &pattern[..pattern.len() - rest.len()]), rest))
+        });
+        self.home.map(|home| moved.unwrap_or((home, "~/".to_owned(), pattern)))
+    }
 }
 
 pub struct ConfigFile {
@@ -42,13 +59,13 @@ pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
     let borrowed = profile.users.borrowed_files.iter().map(|pattern| (pattern, Audience::AnotherRuntime));
     let mut found = Vec::new();
     for (pattern, audience) in own.chain(borrowed) {
-        let (root, prefix, pattern) = match (pattern.strip_prefix("~/"), roots.home) {
-            (Some(rest), Some(home)) => (home, "~/", rest),
-            (Some(_), None) => continue,
-            (None, _) => (roots.workspace, "", pattern.as_str()),
+        let place = match pattern.strip_prefix("~/") {
+            Some(rest) => roots.in_home(rest),
+            None => Some((roots.workspace, String::new(), pattern.as_str())),
         };
+        let Some((root, prefix, pattern)) = place else { continue };
         found.extend(
-            files::matching(root, pattern).into_iter().map(|path| ConfigFile::new(root, prefix, path, audience)),
+            files::matching(root, pattern).into_iter().map(|path| ConfigFile::new(root, &prefix, path, audience)),
         );
     }
     if let (Some(root), Some(plugin)) = (roots.plugin, &profile.users.plugin) {

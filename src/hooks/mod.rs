@@ -5,6 +5,7 @@ mod declarations;
 mod document;
 mod locate;
 pub mod plugins;
+pub mod quoting;
 mod rules;
 pub mod tap_call;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod tests;
 mod wrap;
 
 pub use declarations::declared;
+pub use document::Document;
 pub use locate::{Roots, config_files};
 pub use rules::rule_covers;
 pub use wrap::{remove_all, tap_all};

@@ -17,7 +17,7 @@ fn tapped(runtime: &str, name: &str, bytes: &[u8]) -> (Vec<DeclaredHook>, Vec<u8
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, bytes).unwrap();
     let profile = Profile::load(runtime).unwrap();
-    let mut hooks = declared(profile, &Roots { workspace: directory.path(), home: None, plugin: None });
+    let mut hooks = declared(profile, &Roots::of(directory.path()));
     tap_all(&mut hooks, profile, &Target::default(), "/a b/tap", directory.path()).unwrap();
     (hooks, std::fs::read(&path).unwrap(), Document::read(&path).map(|document| document.value).unwrap_or_default())
 }

@@ -2,23 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::cache;
 use crate::problem::Result;
-use crate::process;
-use crate::spec::Contract;
+use crate::spec::{Contract, Surroundings};
+use crate::{process, template};
 
-/// The environment of a runtime in a throwaway home: an allow-list, so none of the user's keys.
+/// In which asdf and mise look up what a shim stands for.
+const TOOL_VERSIONS: &str = ".tool-versions";
+
+/// The environment of a runtime in a throwaway home: an allow-list, so none of the user's keys. Version managers' shims
+/// keep working in it, for which the home gets one file.
 pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTreeMap<OsString, OsString>> {
-    // Version managers' shims look under the real home unless told where they live.
-    const TOOL_HOMES: [(&str, &str); 3] =
-        [("VOLTA_HOME", ".volta"), ("ASDF_DATA_DIR", ".asdf"), ("MISE_DATA_DIR", ".local/share/mise")];
     let mut env = BTreeMap::<OsString, OsString>::new();
     env.extend(process::INHERITED_VARIABLES.iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
-    for (name, usual) in TOOL_HOMES {
-        let usual = || Some(std::env::home_dir()?.join(usual)).filter(|path| path.is_dir()).map(OsString::from);
-        env.extend(std::env::var_os(name).or_else(usual).map(|path| (name.into(), path)));
+    for (name, usual) in &Surroundings::load()?.homes {
+        env.extend(users_directory(name, usual).map(|path| (name.into(), path.into())));
+    }
+    if env.keys().any(|name| name == "ASDF_DATA_DIR" || name == "MISE_DATA_DIR") {
+        lend_tool_versions(home)?;
+        // mise refuses to start under a config file that it has not been told to trust, and its memory of that is at home.
+        let ours = home.ancestors().find(|above| temp.starts_with(above)).unwrap_or(home);
+        env.insert("MISE_TRUSTED_CONFIG_PATHS".into(), ours.into());
     }
     env.extend(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name.into(), home.into())));
     env.extend(["TMPDIR", "TEMP", "TMP"].map(|name| (name.into(), temp.into())));
@@ -29,4 +35,32 @@ pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTr
         env.insert(name.into(), value);
     }
     Ok(env)
+}
+
+/// The directory that a variable of the user's names, or else the first that exists of its usual places in their home.
+pub fn users_directory(variable: &str, usual: &[String]) -> Option<PathBuf> {
+    if let Some(named) = std::env::var_os(variable).filter(|value| !value.is_empty()) {
+        return std::path::absolute(named).ok();
+    }
+    let home = std::env::home_dir()?;
+    let mut places = usual.iter().map(|place| home.join(template::fill(place, &|name| std::env::var(name).ok())));
+    places.find(|place| place.is_dir())
+}
+
+/// The versions that hold where the user started us. The first line for a tool counts, so the nearest file comes first.
+fn lend_tool_versions(home: &Path) -> Result<()> {
+    let start = std::env::current_dir().unwrap_or_default();
+    let directories = start.ancestors().map(Path::to_owned).chain(std::env::home_dir());
+    let files = directories.filter_map(|directory| std::fs::read_to_string(directory.join(TOOL_VERSIONS)).ok());
+    let mut versions = indexmap::IndexMap::new();
+    for file in files {
+        for (tool, version) in file.lines().filter_map(|line| line.trim().split_once(char::is_whitespace)) {
+            versions.entry(tool.to_owned()).or_insert(format!("{tool} {version}\n"));
+        }
+    }
+    let lent = home.join(TOOL_VERSIONS);
+    if !versions.is_empty() && !lent.exists() {
+        std::fs::write(lent, versions.into_values().collect::<String>())?;
+    }
+    Ok(())
 }

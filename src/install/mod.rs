@@ -8,7 +8,7 @@ mod version;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use environment::isolated_env;
+pub use environment::{isolated_env, users_directory};
 pub use npm::published_versions;
 use semver::Version;
 use version::{asked_version, missing, packaged_version};

@@ -35,7 +35,7 @@ pub fn packaged_version(contract: &Contract, program: &Path) -> Option<Version> 
 }
 
 pub fn asked_version(contract: &Contract, program: &Path, limit: Duration) -> Result<Option<Version>> {
-    let home = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir()?;
+    let home = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(process::temp_dir())?;
     let env = isolated_env(contract, home.path(), home.path())?;
     let command = process::Command {
         program: program.to_owned(),

@@ -28,6 +28,8 @@ pub struct Plan {
     pub workspace: Workspace,
     /// No other launch, and nobody else, uses the `/tmp` that this one sees.
     pub owns_slash_tmp: bool,
+    /// No proxy is put in the way of calls to other hosts.
+    pub may_use_network: bool,
     /// A user's variables, given as they are.
     pub env: BTreeMap<String, String>,
 }

@@ -8,7 +8,7 @@ use crate::install::{self, Choice};
 use crate::judge::catalogue::{self as judge, Verdict};
 use crate::plan::catalogue::{Batch, Binder, Unit};
 use crate::problem::{Code, Problem, Result};
-use crate::report::{ModelKind, Payloads, Report};
+use crate::report::{ModelKind, Payloads, Report, Status};
 use crate::run::{self, Fixture, Launcher, live, pool};
 use crate::runtime::Runtime;
 use crate::spec::{Contract, LIFECYCLE, Promises, Scenario, Surface, Target};
@@ -72,18 +72,21 @@ fn fill(
     let (mut batches, names) = batches(contract, &target, &scenarios, report)?;
     let fixture = Fixture::create(options.keep_fixture)?;
     report.fixture_path = fixture.kept_path();
-    let launcher =
-        Launcher { runtime, installed: &installed, target: &target, fixture: &fixture, timeout: options.timeout };
+    let launcher = Launcher { runtime, installed: &installed, target: &target, timeout: options.timeout };
     while !batches.is_empty() {
         observer.launches_added(batches.len());
         let results = pool::map(&batches, options.jobs, |batch| {
-            let result = examine(&launcher, batch, options);
+            let result = examine(&launcher, &fixture, batch, options);
             observer.launch_finished();
             result
         });
         batches = results.into_iter().flat_map(|result| Batch::pack(result.add_to(report))).collect();
     }
     report.checks.sort_by_cached_key(|check| names.iter().position(|name| *name == check.name));
+    // Most cases start nothing from the fixture, so `noexec` is held against the run only when one has failed.
+    if report.checks.iter().any(|check| check.status == Status::Fail) {
+        fixture.check_programs_can_run().inspect_err(|_| report.checks.clear())?;
+    }
     Ok(())
 }
 
@@ -105,7 +108,7 @@ pub fn batches(
     Ok((Batch::pack(units), names))
 }
 
-fn examine(launcher: &Launcher, batch: &Batch, options: &ProbeOptions) -> BatchResult {
+fn examine(launcher: &Launcher, fixture: &Fixture, batch: &Batch, options: &ProbeOptions) -> BatchResult {
     let mut result = BatchResult::default();
     let mut plan = batch.plan(options.surface);
     plan.setup.model = plan.setup.model.or(options.model.clone());
@@ -113,7 +116,7 @@ fn examine(launcher: &Launcher, batch: &Batch, options: &ProbeOptions) -> BatchR
         live::adapt(&mut plan, &batch.units[0].trials[0].contract);
     }
     let first = &batch.units[0].trials[0];
-    let evidence = match launcher.launch(&first.contract, &first.title, plan) {
+    let evidence = match launcher.launch(fixture, &first.contract, &first.title, plan) {
         Ok(evidence) => evidence,
         Err(mut problem) => {
             if first.scenario != LIFECYCLE

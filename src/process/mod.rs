@@ -6,6 +6,7 @@ mod child;
 mod command;
 mod platform;
 mod screen;
+mod shell;
 
 use std::time::{Duration, Instant};
 
@@ -14,16 +15,23 @@ pub use cancel::{cancelled, take_charge};
 pub use child::{Child, Exit, Output};
 pub use command::{Command, Wiring};
 pub use platform::{
-    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, cache_home, die_by_signal, end_strays, is_root,
-    link_file, make_private, shell_command,
+    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, cache_home, copy_link, die_by_signal, end_strays,
+    free_bytes, is_ours, is_root, link_file, link_original, make_private, permits_writing,
 };
 pub use screen::Screen;
+pub use shell::{Shell, too_long_for_cmd};
 
 pub struct Finished {
     /// None when the time ran out or the run was cancelled.
     pub exit: Option<Exit>,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// An empty `TMPDIR` counts as none.
+pub fn temp_dir() -> std::path::PathBuf {
+    let chosen = std::env::temp_dir();
+    if chosen.as_os_str().is_empty() { "/tmp".into() } else { chosen }
 }
 
 /// Runs a command to its end, or ends it after `limit`.

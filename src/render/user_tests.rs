@@ -39,6 +39,7 @@ pub fn text(results: &Results, verbose: bool) -> String {
         }
         lines.push(String::new());
     }
+    lines.extend(results.notes.iter().map(|note| wrapped(&format!("Note: {}", visible(note)), "", "  ")));
     lines.push(wrapped(&summary(results), "", "  "));
     lines.extend(results.fixture_path.iter().map(|path| format!("Fixture: {path}")));
     lines.push(format!("Result: {}", terminal::outcome(results.result)));
@@ -81,6 +82,17 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
         if is_traced && let Some(trace) = &step.trace {
             lines.extend(trace_lines(trace));
         }
+    }
+    for service in &test.services {
+        let ending =
+            service.ended_early.as_ref().map(|exit| format!("ended early with {exit}, and ")).unwrap_or_default();
+        let said =
+            if service.output.is_empty() { "said nothing.".to_owned() } else { format!("said: {}", service.output) };
+        lines.push(wrapped(
+            &visible(&format!("The service `{}` {ending}{said}", service.run)),
+            UNDER_A_TEST,
+            UNDER_A_STEP,
+        ));
     }
     lines
 }

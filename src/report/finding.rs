@@ -1,6 +1,7 @@
 //! Something that is wrong with a user's hook or step. Failures and warnings are both made from it.
 
 use crate::evidence::DeclaredHook;
+use crate::problem::Problem;
 use crate::spec::Cause;
 use crate::text::{excerpt, sentences};
 
@@ -21,12 +22,14 @@ pub struct Finding {
     pub change: String,
     /// The hook to blame, if there is one.
     pub hook: Option<DeclaredHook>,
+    /// Set where our own set-up may have brought it about, so that it shows nothing about the hook.
+    pub our_fault: Option<Problem>,
 }
 
 impl Finding {
     pub fn proven(cause: Cause, what: impl Into<String>) -> Self {
         let (why, change) = Default::default();
-        Self { cause, certainty: Certainty::Proven, what: what.into(), why, change, hook: None }
+        Self { cause, certainty: Certainty::Proven, what: what.into(), why, change, hook: None, our_fault: None }
     }
 
     pub fn likely(cause: Cause, what: impl Into<String>) -> Self {

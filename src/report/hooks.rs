@@ -1,9 +1,12 @@
 //! What `check` and `test` report. Unlike a probe's report, this holds the user's own data.
 
+use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 use super::finding::Finding;
 use super::probe::{Outcome, SCHEMA_VERSION};
+use crate::confine::Method;
+use crate::evidence::ServiceOutput;
 use crate::problem::Problem;
 use crate::spec::{Cause, StepKind, StepOutcome};
 use crate::text::sentences;
@@ -18,6 +21,10 @@ pub struct Results {
     pub tests: Vec<TestResult>,
     pub warnings: Vec<Warning>,
     pub coverage: Coverage,
+    /// The method, or none for an unconfined run.
+    pub confinement: Option<Method>,
+    /// How the fixture differed from the user's own surroundings.
+    pub notes: IndexSet<String>,
     /// From `check` only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub delays: Vec<Delay>,
@@ -42,6 +49,9 @@ pub struct TestResult {
     /// For a hook, the time of all its calls.
     pub duration_ms: u64,
     pub steps: Vec<StepResult>,
+    /// For a test that did not pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceOutput>,
 }
 
 /// Best first, so that the worst of several is their maximum.
@@ -66,6 +76,9 @@ pub struct StepResult {
     pub detail: Vec<String>,
     #[serde(flatten)]
     pub trace: Option<Trace>,
+    /// Why it could not be tested.
+    #[serde(skip)]
+    pub problem: Option<Problem>,
 }
 
 /// What went on in a step.
@@ -139,6 +152,9 @@ impl StepResult {
     }
 
     pub fn failing(self, finding: &Finding) -> Self {
+        if let Some(problem) = &finding.our_fault {
+            return Self { status: TestStatus::Error, problem: Some(problem.clone()), ..self };
+        }
         // Where the two launches disagree, neither explains the other.
         let cause = Some(finding.cause).filter(|cause| *cause != Cause::RunsDiffer);
         Self { status: TestStatus::Fail, cause, detail: finding.parts(), ..self }
@@ -156,7 +172,8 @@ impl Results {
 
     /// Derives `result` and `error` from the rest.
     pub fn concluded(mut self) -> Self {
-        self.errors.dedup();
+        let of_steps = self.tests.iter().flat_map(|test| &test.steps).filter_map(|step| step.problem.clone());
+        self.errors = IndexSet::<Problem>::from_iter(self.errors.drain(..).chain(of_steps)).into_iter().collect();
         let failed = self.tests.iter().any(|test| test.status == TestStatus::Fail);
         let result = Outcome::of(&self.errors, failed || self.warnings.iter().any(|warning| warning.strict));
         Self { schema_version: SCHEMA_VERSION, result, error: self.errors.first().map(Problem::one_line), ..self }

@@ -9,30 +9,45 @@ use crate::roles::{mcp, recorder};
 use crate::runtime::Places;
 use crate::{process, stderr};
 
+/// Room for one launch: the hungriest runtime unpacks some 15 MB.
+const ROOM_TO_START_MB: u64 = 24;
+/// With less than this left, a write may have failed.
+const ROOM_TO_SPARE_MB: u64 = 2;
+const ANOTHER_DIRECTORY: &str = "Set TMPDIR to another directory.";
+
 pub struct Fixture {
     root: PathBuf,
     pub keep: bool,
-    is_whole: bool,
     launches: AtomicUsize,
 }
 
 impl Fixture {
     pub fn create(keep: bool) -> Result<Self> {
         // Runtimes resolve links in their working directory, and compare the result with what we trusted.
-        let parent = dunce::canonicalize(std::env::temp_dir())?;
+        let parent = dunce::canonicalize(process::temp_dir())?;
         if parent.to_str().is_none() {
             let message = "The temporary directory's path is not valid Unicode, so it cannot go into a config file.";
-            return Err(Problem::new(Code::Io, message, "Set TMPDIR to another directory."));
+            return Err(Problem::new(Code::Io, message, ANOTHER_DIRECTORY));
         }
         let root = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(parent)?.keep();
-        let fixture = Self { root, keep, is_whole: true, launches: AtomicUsize::new(1) };
+        let fixture = Self { root, keep, launches: AtomicUsize::new(1) };
         process::make_private(&fixture.root)?;
+        check_room(&fixture.root, ROOM_TO_START_MB)?;
         Ok(fixture)
     }
 
-    /// A part of another fixture, which outlives it and ends its strays.
-    pub fn within(directory: &Path, keep: bool) -> Self {
-        Self { root: directory.to_owned(), keep, is_whole: false, launches: AtomicUsize::new(1) }
+    /// Scripts are copied into the fixture, so on a `noexec` mount none of them would start.
+    pub fn check_programs_can_run(&self) -> Result<()> {
+        let program = self.root.join(format!("program{}", std::env::consts::EXE_SUFFIX));
+        fs::write(&program, "")?;
+        process::make_private(&program)?;
+        let can_run = which::which(&program).is_ok();
+        fs::remove_file(&program)?;
+        if can_run {
+            return Ok(());
+        }
+        let message = "No program can be started from the temporary directory, which is mounted with `noexec`.";
+        Err(Problem::new(Code::Io, message, ANOTHER_DIRECTORY))
     }
 
     /// A number keeps the path short enough for the sockets that runtimes open under it.
@@ -48,38 +63,45 @@ impl Fixture {
 
     /// A fresh launch directory, with an empty git repository and an empty home.
     pub fn new_launch(&self) -> Result<Places> {
-        let launch = self.new_directory()?;
-        for name in ["bin", "home", "logs", "tmp", "workspace"] {
-            fs::create_dir_all(launch.join(name))?;
-        }
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let places = Places {
-            launch: text(&launch),
-            workspace: text(&launch.join("workspace")),
-            home: text(&launch.join("home")),
-        };
-        let mut options = git2::RepositoryInitOptions::new();
-        git2::Repository::init_opts(&places.workspace, options.external_template(false).initial_head("main")).map_err(
-            |_| {
-                Problem::new(
-                    Code::Io,
-                    "Could not make the fixture's git repository.",
-                    "Check TMPDIR, and that your git config can be read.",
-                )
-            },
-        )?;
-        for name in [recorder::NAME, mcp::NAME] {
-            link_self(Path::new(&places.program(name)))?;
-        }
+        let places = Places::under(&self.new_directory()?, Path::new("workspace"));
+        lay_out(&places)?;
+        init_repository(Path::new(&places.workspace)).map_err(|_| {
+            let remedy = "Check TMPDIR, and that your git config can be read.";
+            Problem::new(Code::Io, "Could not make the fixture's git repository.", remedy)
+        })?;
         Ok(places)
     }
 
-    /// Frees a finished launch's space early. What a stray process keeps alive goes with the whole fixture.
-    pub fn release(&self, directory: &Path) {
+    /// Frees a finished launch's space early, and fails if it may have run out of space. What a stray process keeps
+    /// alive goes with the whole fixture.
+    pub fn release(&self, directory: &Path) -> Result<()> {
+        let room = check_room(&self.root, ROOM_TO_SPARE_MB);
         if !self.keep {
-            let _ = fs::remove_dir_all(directory);
+            remove_whole(directory);
         }
+        room
     }
+}
+
+fn check_room(directory: &Path, megabytes: u64) -> Result<()> {
+    if process::free_bytes(directory).is_none_or(|free| free >= megabytes << 20) {
+        return Ok(());
+    }
+    let message = format!("The temporary directory is nearly full: it has less than {megabytes} MB of free space.");
+    Err(Problem::new(Code::Io, message, "Free some space, or set TMPDIR to another directory."))
+}
+
+/// Makes a launch's directories, and links our helpers into it.
+pub fn lay_out(places: &Places) -> Result<()> {
+    for directory in ["${launch}/bin", "${launch}/logs", "${launch}/tmp", "${home}", "${workspace}"] {
+        fs::create_dir_all(places.path(directory))?;
+    }
+    [recorder::NAME, mcp::NAME].iter().try_for_each(|name| link_self(Path::new(&places.program(name))))
+}
+
+pub fn init_repository(workspace: &Path) -> std::result::Result<git2::Repository, git2::Error> {
+    let mut options = git2::RepositoryInitOptions::new();
+    git2::Repository::init_opts(workspace, options.external_template(false).initial_head("main"))
 }
 
 /// Makes this executable available at `link`, whose name decides its role.
@@ -87,13 +109,29 @@ pub fn link_self(link: &Path) -> Result<()> {
     Ok(process::link_file(&std::env::current_exe()?, link)?)
 }
 
+/// Read-only folders too, which package managers and overlays leave.
+fn remove_whole(directory: &Path) {
+    fn unlock(directory: &Path) {
+        let _ = process::make_private(directory);
+        let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .for_each(|inner| unlock(&inner.path()));
+    }
+    if fs::remove_dir_all(directory).is_err() {
+        unlock(directory);
+        let _ = fs::remove_dir_all(directory);
+    }
+}
+
 impl Drop for Fixture {
     fn drop(&mut self) {
-        if !self.is_whole {
+        process::end_strays();
+        if self.keep {
             return;
         }
-        process::end_strays();
-        if !self.keep && fs::remove_dir_all(&self.root).is_err() && self.root.exists() {
+        remove_whole(&self.root);
+        if self.root.exists() {
             stderr::line(format!("warning: could not remove {}", self.root.display()));
         }
     }

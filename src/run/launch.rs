@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::fixture::{Fixture, link_self};
-use super::live;
 use super::session::Session;
+use super::{live, switches};
 use crate::evidence::Evidence;
 use crate::install::{self, Installed};
 use crate::model::Server;
@@ -25,7 +25,6 @@ pub struct Launcher<'a> {
     pub runtime: &'a Runtime,
     pub installed: &'a Installed,
     pub target: &'a Target,
-    pub fixture: &'a Fixture,
     pub timeout: Duration,
 }
 
@@ -49,19 +48,19 @@ pub fn cautions(contract: &Contract, target: &Target) -> impl Iterator<Item = St
 
 impl Launcher<'_> {
     /// `title` tells those who keep the fixture what the launch was for.
-    pub fn launch(&self, contract: &Arc<Contract>, title: &str, plan: Plan) -> Result<Evidence> {
+    pub fn launch(&self, fixture: &Fixture, contract: &Arc<Contract>, title: &str, plan: Plan) -> Result<Evidence> {
         if process::cancelled() {
             return Err(Problem::interrupted());
         }
-        let places = self.fixture.new_launch()?;
+        let places = fixture.new_launch()?;
         places.write("${launch}/title", format!("{title}\n"))?;
         let evidence = self.launch_in(&places, contract, plan);
-        if self.fixture.keep
+        if fixture.keep
             && let Ok(evidence) = &evidence
         {
             places.write("${launch}/evidence.json", serde_json::to_vec_pretty(evidence).map_err(Problem::internal)?)?;
         }
-        self.fixture.release(Path::new(&places.launch));
+        fixture.release(Path::new(&places.launch))?;
         let evidence = evidence?;
         let mut results = evidence.calls.values().filter_map(|seen| seen.result.as_ref());
         results.find_map(|result| spec::recognise(&contract.tool_errors, &result.text)).map_or(Ok(evidence), Err)
@@ -71,8 +70,10 @@ impl Launcher<'_> {
     pub fn launch_in(&self, places: &Places, contract: &Arc<Contract>, mut plan: Plan) -> Result<Evidence> {
         furnish(places, &mut plan)?;
         let (adapter, bell) = (self.runtime.adapter, Bell::default());
+        // A user's file steps start where their shell steps do.
+        let start = plan.setup.start_in.clone().filter(|_| plan.workspace != Workspace::Ours).unwrap_or_default();
         let start_model = || {
-            let tools = Tools { adapter, contract: contract.clone(), places: places.clone() };
+            let tools = Tools { adapter, contract: contract.clone(), places: places.clone(), start: start.clone() };
             Server::start(contract.wire, Box::new(tools), File::create(places.path("${launch}/logs/model.log"))?, &bell)
         };
         let model = (!plan.live).then(start_model).transpose()?;
@@ -111,6 +112,9 @@ impl Launcher<'_> {
             ));
         }
         evidence.records = records::read_all(Path::new(&places.launch))?;
+        if evidence.records.is_empty() && !plan.hooks.is_empty() && plan.workspace != Workspace::UsersWithoutHooks {
+            switches::check_none_is_set(contract, plan.live)?;
+        }
         if plan.workspace == Workspace::Ours {
             gather_files(Path::new(&places.workspace), &mut evidence.files);
         }
@@ -175,7 +179,9 @@ fn base_env(context: &Context) -> Result<BTreeMap<OsString, OsString>> {
     };
     let mut env = install::isolated_env(context.contract, Path::new(&places.home), &temp)?;
     // The model refuses to be a proxy, so whatever still calls out fails at once.
-    env.extend(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map(|name| (name.into(), origin.into())));
+    if !context.plan.may_use_network {
+        env.extend(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map(|name| (name.into(), origin.into())));
+    }
     env.extend(["NO_PROXY", "no_proxy"].map(|name| (name.into(), "127.0.0.1,localhost".into())));
     Ok(env)
 }

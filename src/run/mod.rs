@@ -5,6 +5,7 @@ mod launch;
 pub mod live;
 pub mod pool;
 mod session;
+mod switches;
 pub mod users;
 
 pub use fixture::Fixture;

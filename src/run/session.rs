@@ -114,6 +114,12 @@ impl<'a> Session<'a> {
 impl Driver<'_> {
     fn start(&self, common: &Command, turn: &Turn) -> Result<Running> {
         let args = self.adapter.arguments(self.context, [common.args.clone(), turn.args.clone()].concat(), turn);
+        if let Some(most) = process::too_long_for_cmd(&common.program, &args) {
+            let name = &self.context.contract.name;
+            let message =
+                format!("{name} starts through a batch file, and its arguments pass cmd.exe's {most} characters.");
+            return Err(Problem::new(Code::Unsupported, message, "Name the .exe in its package as the executable."));
+        }
         let wiring = match self.context.plan.surface {
             Surface::Headless => Wiring::NoInput,
             Surface::Tui => Wiring::Terminal,

@@ -6,9 +6,10 @@ use semver::Version;
 
 use crate::plan::{Hook, Plan};
 use crate::problem::Result;
+use crate::process::Shell;
 use crate::roles::recorder;
 use crate::spec::{Contract, Target};
-use crate::{process, template};
+use crate::template;
 
 pub const MADE_UP_KEY: &str = "made-up-key-for-the-scripted-model";
 /// Where a launch keeps the plugin under test.
@@ -24,6 +25,12 @@ pub struct Places {
 }
 
 impl Places {
+    /// `workspace` is a path from the launch's directory.
+    pub fn under(launch: &Path, workspace: &Path) -> Self {
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        Self { launch: text(launch), workspace: text(&launch.join(workspace)), home: text(&launch.join("home")) }
+    }
+
     pub fn lookup(&self, name: &str) -> Option<String> {
         match name {
             "launch" => Some(self.launch.clone()),
@@ -81,7 +88,9 @@ impl Context<'_> {
     }
 
     pub fn hook_command(&self, hook: &Hook) -> String {
-        process::shell_command(&self.hook_program(hook), &[&hook.label])
+        let shell = if cfg!(windows) { self.contract.windows_shell } else { Shell::Posix };
+        // Git Bash takes a Windows path with forward slashes, and so does PowerShell.
+        shell.command(&self.hook_program(hook).replace(std::path::MAIN_SEPARATOR, "/"), &[&hook.label])
     }
 
     /// The adapter's settings, with the case's laid over them.

@@ -1,5 +1,6 @@
 //! Turns scripted actions into the calls that a request offers, from the contract's templates.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::adapter::Adapter;
@@ -14,12 +15,17 @@ pub struct Tools {
     pub adapter: &'static dyn Adapter,
     pub contract: Arc<Contract>,
     pub places: Places,
+    /// Where in the workspace a relative path starts.
+    pub start: String,
 }
 
 impl Tools {
     fn templated(&self, action: &Action) -> Vec<NativeCall> {
         let lookup = |name: &str| match name {
-            "absolute_path" => action.values.get("path").map(|path| self.places.text(path)),
+            "absolute_path" => action
+                .values
+                .get("path")
+                .map(|path| self.places.text(&Path::new(&self.start).join(path).to_string_lossy())),
             _ => action.values.get(name).cloned().or_else(|| self.places.lookup(name)),
         };
         let templates = self.contract.tools.get(&action.tool).into_iter().flat_map(|tool| &tool.calls);

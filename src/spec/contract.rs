@@ -9,10 +9,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::embedded::parse;
+use super::off_switch::OffSwitch;
 use super::schemas::Schemas;
 use super::setup::Setup;
 use super::target::Surface;
 use crate::problem::{Code, Problem, Result};
+use crate::process::Shell;
 use crate::template;
 
 /// The format in which a runtime talks to its model.
@@ -44,6 +46,12 @@ pub struct Contract {
     pub surfaces: Vec<Surface>,
     /// What reports call the headless surface, if not `headless`.
     pub headless_mode: Option<String>,
+    /// What runs a hook's command on Windows.
+    #[serde(default)]
+    pub windows_shell: Shell,
+    /// Settings of the user's or the machine's that keep hooks from running.
+    #[serde(default)]
+    pub off_switches: Vec<OffSwitch>,
     pub default_source: String,
     /// For an entry that some versions reject together with its whole file.
     pub spare_source: Option<String>,

@@ -30,6 +30,8 @@ pub struct AnswerRules {
     pub blocking_exits: Vec<ExitRule>,
     /// The events on which plain text on stdout is context for the model.
     pub plain_context: Vec<EventKind>,
+    /// The events on which it rejects output that is not JSON.
+    pub json_only: Vec<EventKind>,
     /// With nothing on stdout, a JSON reply is taken from stderr.
     pub json_on_stderr: bool,
     /// A line of stdout that holds this is no part of the reply.

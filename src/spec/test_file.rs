@@ -1,6 +1,7 @@
 //! `*.probe.toml`: a user's tests of their own hooks.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -44,6 +45,14 @@ macro_rules! with_setup_keys {
             pub stubs: BTreeMap<String, Stub>,
             /// Whether the project and its hooks are trusted; they are by default.
             pub trust: Option<bool>,
+            /// Keep the project's copy beside `install`, `plugin` or `copy`.
+            pub project: Option<bool>,
+            /// A directory of the workspace to start the runtime in.
+            pub start_in: Option<String>,
+            /// Variables of yours that hooks, installers and services get.
+            pub pass_env: Option<Vec<String>>,
+            /// Programs that run beside the session.
+            pub services: Option<Vec<Service>>,
             $($rest)*
         }
 
@@ -56,6 +65,10 @@ macro_rules! with_setup_keys {
                 keys.requires = self.requires.clone().or(keys.requires.take());
                 keys.path = self.path.clone().or(keys.path.take());
                 keys.trust = self.trust.or(keys.trust);
+                keys.project = self.project.or(keys.project);
+                keys.start_in = self.start_in.clone().or(keys.start_in.take());
+                keys.pass_env = self.pass_env.clone().or(keys.pass_env.take());
+                keys.services = self.services.clone().or(keys.services.take());
                 keys.env.extend(self.env.clone());
                 keys.files.extend(self.files.clone());
                 keys.stubs.extend(self.stubs.clone());
@@ -104,6 +117,15 @@ pub struct Stub {
     pub stdout: String,
     pub stderr: String,
     pub exit: u8,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    /// A shell command, run in the workspace.
+    pub run: String,
+    /// It is ready once this port of the loopback accepts a connection.
+    pub port: Option<NonZeroU16>,
 }
 
 impl TestFile {

@@ -38,8 +38,14 @@ pub struct UserContract {
     pub rules_key: Option<String>,
     pub plugin: Option<Plugin>,
     pub needs_trust: bool,
-    /// The versions whose sandbox gives up where it cannot mount /proc.
-    pub insists_on_proc: Option<VersionRange>,
+    /// The sandbox in which it runs steps, if it has one.
+    pub own_sandbox: Option<OwnSandbox>,
+    /// Variables that move its files, each with the place in the home that it stands for.
+    pub moved_by: BTreeMap<String, String>,
+    /// Where in the home it installs the packages that plugins import.
+    pub own_packages: Option<String>,
+    /// It loads the project's hooks when it is started in a subdirectory too.
+    pub loads_from_subdirectory: bool,
     /// Directories that the runtime puts on PATH ahead of ours.
     pub path_front: Vec<String>,
     /// Admits any step.
@@ -66,6 +72,15 @@ pub struct UserContract {
     patch: Option<Value>,
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OwnSandbox {
+    /// For where it cannot start inside our confinement.
+    pub switch_off: Setup,
+    /// The versions that give up where they cannot mount /proc.
+    pub insists_on_proc: VersionRange,
+}
+
 /// What the keys of a handler's config entry mean.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -74,6 +89,8 @@ pub struct HandlerRules {
     pub shell_keys: Vec<String>,
     /// What that shell is given ahead of `-c`.
     pub shell_options: Vec<String>,
+    /// Variables that the runtime puts into a command itself, with the quotes that they need.
+    pub quoted_variables: Vec<String>,
     pub exec_form: Option<ExecForm>,
     /// Equal commands on one event run once.
     pub drops_duplicates: bool,
@@ -108,6 +125,8 @@ pub struct Plugin {
     pub manifests: Vec<String>,
     /// Where it looks for hooks unless told. The first that exists counts.
     pub usual_files: Vec<String>,
+    /// What a command calls the plugin's directory.
+    pub root_variable: String,
     /// Where the runtime gets it from.
     pub place: String,
     /// A manifest that has `hooks` stands in for the usual hooks file, instead of adding to it.

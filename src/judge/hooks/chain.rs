@@ -1,11 +1,13 @@
 //! `check`'s row for each hook: loaded, fired, exited cleanly, understood. The first broken link fails it.
 
 use super::calls::{HookCall, Termination};
-use super::findings::{paper, timing};
+use super::findings::{paper, running, timing};
 use super::launches::{Launches, Pair};
+use super::observed::Observed;
+use super::played::Played;
 use super::trace::traced;
 use crate::evidence::{DeclaredHook, HookKind};
-use crate::plan::users::TestCase;
+use crate::plan::users::{TestCase, short_session};
 use crate::problem::Result;
 use crate::report::hooks::{StepResult, Trace};
 use crate::report::{Certainty, Finding};
@@ -33,6 +35,7 @@ impl Link {
             Cause::MatcherMissed => Self::Fired,
             Cause::ProgramMissing
             | Cause::NotExecutable
+            | Cause::UnquotedPath
             | Cause::Crashed
             | Cause::TimedOut
             | Cause::PayloadFieldMissing => Self::ExitedCleanly,
@@ -56,17 +59,20 @@ type Unknown = (Link, String);
 pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
     let pairs: Vec<_> = runs.iter().map(|(case, launches)| Pair::new(case, launches)).collect::<Result<_>>()?;
     let Some(session) = pairs.first() else { return Ok(Vec::new()) };
-    Ok(session.observed.hooks().iter().map(|hook| row(&pairs, hook)).collect())
+    let (case, launches) = runs[0];
+    let played = |evidence| Played::new(session.plain.profile, case, short_session(), evidence);
+    let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(played(evidence)));
+    Ok(session.observed.hooks().iter().map(|hook| row(&pairs, elsewhere.as_ref(), hook)).collect())
 }
 
-fn row(pairs: &[Pair], hook: &DeclaredHook) -> HookRow {
+fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
     let profile = pairs[0].plain.profile;
     let fired = pairs.iter().any(|pair| pair.fired(hook));
     let mut findings = Vec::new();
     let mut calls = Vec::new();
     for pair in pairs.iter().filter(|pair| !fired || pair.fired(hook)) {
         findings.extend(pair.findings_of(hook, |_| true));
-        findings.extend(timing::slow(&pair.observed, hook));
+        findings.extend(timing::slow(&pair.observed, hook).map(|finding| pair.weighed(None, finding)));
         calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
@@ -74,6 +80,9 @@ fn row(pairs: &[Pair], hook: &DeclaredHook) -> HookRow {
     let failure = failures.iter().min_by_key(|finding| Link::broken_by(finding.cause));
     if failure.is_none_or(|failure| failure.cause != Cause::TimedOut) {
         warnings.extend(timing::wrong_unit(profile, hook));
+    }
+    if failure.is_none() && fired {
+        warnings.extend(elsewhere.and_then(|elsewhere| running::root_only(elsewhere, hook)));
     }
     let unknown = if fired { unknown_ending(&calls) } else { Some((Link::Loaded, why_not_fired(&pairs[0], hook))) };
     let mut links = links(failure, unknown);

@@ -44,6 +44,7 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
         let mut result =
             StepResult { trace: Some(pair.trace(index)), ..StepResult::passed(step.title(), pair.outcomes[index]) };
         if let Some(finding) = judge.failure(index)? {
+            let finding = pair.weighed(Some(index), finding);
             result = result.failing(&finding);
             failures.push(finding);
         }
@@ -53,18 +54,18 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     if let Some(command) = &case.test.check {
         let result = StepResult::passed(format!("check: {command}"), None);
         steps.push(match &launches.plain.check_failure {
-            Some(complaint) => result.failing(&Finding::proven(Cause::CheckFailed, complaint)),
+            Some(complaint) => result.failing(&pair.weighed(None, Finding::proven(Cause::CheckFailed, complaint))),
             None => result,
         });
     }
     allow_for(case, &case.test.known_failure, &mut steps);
 
-    let mut warnings = [judge.warnings, pair.differences()].concat();
+    let mut warnings = judge.warnings;
     // `check` gives each hook a row of its own.
     if case.origin == Origin::TestFile {
         warnings.extend(unasked_findings(&pair, &failures, &steps));
     }
-    Ok(TestVerdict { steps, warnings, hooks: pair.coverage() })
+    Ok(pair.verdict(steps, warnings))
 }
 
 /// What is wrong with the hooks, beyond what the test expects, accepts or has failed on.

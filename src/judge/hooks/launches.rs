@@ -1,10 +1,10 @@
 //! The plain and the tapped launch of one test, side by side.
 
 use super::calls::HookCall;
-use super::findings::{self, loading, source};
+use super::findings::{self, loading, source, spaces};
 use super::observed::Observed;
 use super::played::Played;
-use super::trace;
+use super::{hindered, trace};
 use crate::evidence::{DeclaredHook, Ending, Flaw, HookEvidence, HookKind};
 use crate::hooks::rule_covers;
 use crate::plan::users::{TestCase, with_twins};
@@ -16,7 +16,7 @@ use crate::spec::{self, Cause, EventKind, Profile, StepKind, StepOutcome, TestSt
 use crate::text::{excerpt, word};
 
 /// The evidence of one test on one runtime.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Launches {
     pub plain: HookEvidence,
     /// None where there is no hook to observe.
@@ -24,6 +24,8 @@ pub struct Launches {
     /// These two are made only if `further_launches` asks for them.
     pub control: Option<HookEvidence>,
     pub twins: Option<HookEvidence>,
+    /// Made where the test names a subdirectory to try.
+    pub subdirectory: Option<HookEvidence>,
 }
 
 #[derive(Debug, Default)]
@@ -33,6 +35,8 @@ pub struct TestVerdict {
     pub warnings: Vec<Finding>,
     /// Each hook, and whether it fired.
     pub hooks: Vec<(DeclaredHook, bool)>,
+    /// How the fixture differed from the real thing.
+    pub notes: Vec<String>,
 }
 
 pub struct Pair<'a> {
@@ -105,10 +109,6 @@ impl<'a> Pair<'a> {
         self.difference(step).unwrap_or_else(|| reason(&self.observed)).explaining(what)
     }
 
-    pub fn differences(&self) -> Vec<Finding> {
-        self.differences.iter().take(1).filter_map(|(step, _)| self.difference(*step)).collect()
-    }
-
     /// Whether what the call did also went on in the plain launch, as far as can be told.
     pub fn vouches_for(&self, call: &HookCall) -> bool {
         let step = self.observed.played.step_at(&call.moment);
@@ -124,7 +124,34 @@ impl<'a> Pair<'a> {
             found.extend(findings::of_call(observed, call));
         }
         found.extend(calls.first().into_iter().flat_map(|call| source::findings(observed, call)));
-        found.into_iter().map(|finding| finding.of(hook)).collect()
+        if found.iter().all(|finding| finding.cause != Cause::UnquotedPath) {
+            let unquoted = calls.first().and_then(|call| spaces::unquoted_path(observed, call));
+            found.extend(unquoted.filter(|finding| finding.certainty == Certainty::Likely));
+        }
+        found.into_iter().map(|finding| self.weighed(None, finding.of(hook))).collect()
+    }
+
+    /// Marked, if our own set-up may be why.
+    pub fn weighed(&self, step: Option<usize>, finding: Finding) -> Finding {
+        hindered::weigh(&self.plain, &self.observed, step, finding)
+    }
+
+    /// With what holds for the launch as a whole.
+    pub fn verdict(&self, steps: Vec<StepResult>, mut warnings: Vec<Finding>) -> TestVerdict {
+        let evidence = self.plain.evidence;
+        warnings.extend(self.differences.iter().take(1).filter_map(|(step, _)| self.difference(*step)));
+        if !evidence.skipped.is_empty() {
+            let what = format!("These could not be read, and were skipped: {}.", excerpt(&evidence.skipped.join(", ")));
+            warnings
+                .push(Finding::likely(Cause::FileSkipped, what).change("If a hook needs them, make them readable."));
+        }
+        let hooks = self.observed.hooks().iter().map(|hook| (hook.clone(), self.fired(hook))).collect();
+        TestVerdict {
+            steps,
+            warnings,
+            hooks,
+            notes: [evidence.notes.clone(), hindered::notes(&self.observed)].concat(),
+        }
     }
 
     pub fn trace(&self, step: usize) -> Trace {
@@ -147,10 +174,6 @@ impl<'a> Pair<'a> {
             _ => self.observed.fired(hook),
         }
     }
-
-    pub fn coverage(&self) -> Vec<(DeclaredHook, bool)> {
-        self.observed.hooks().iter().map(|hook| (hook.clone(), self.fired(hook))).collect()
-    }
 }
 
 /// A launch has no network, which is no fault of a plugin's.
@@ -163,7 +186,7 @@ fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
         {
             let message = format!("{} needs a package that cannot be fetched here. {}", hook.file, excerpt(error));
             let remedy = format!(
-                "Start {} once in the project, so that it installs its plugins' packages.",
+                "Pass --allow-network, or start {} once in the project, so that it installs its plugins' packages.",
                 profile.contract.name
             );
             return Err(Problem::new(Code::SetupFailed, message, remedy));

@@ -10,6 +10,7 @@ mod delivery;
 mod effects;
 mod expectations;
 mod findings;
+mod hindered;
 mod launches;
 mod matchers;
 mod observed;

@@ -23,7 +23,7 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
     for (index, (step, outcome)) in steps().enumerate() {
         let result = StepResult { trace: Some(pair.trace(index)), ..StepResult::passed(step.title(), *outcome) };
         results.push(match (failure(&pair, index, shell_works), outcome) {
-            (Some(finding), _) => result.failing(&finding),
+            (Some(finding), _) => result.failing(&pair.weighed(Some(index), finding)),
             (None, None) => StepResult { cause: Some(Cause::NotReached), ..result.not_exercised(None) },
             (None, Some(outcome)) if outcome.is_prevented() => StepResult {
                 detail: vec![format!("It ended as {}; that may be your policy.", word(outcome))],
@@ -32,7 +32,7 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
             (None, Some(_)) => result,
         });
     }
-    Ok(TestVerdict { steps: results, warnings: pair.differences(), hooks: pair.coverage() })
+    Ok(pair.verdict(results, Vec::new()))
 }
 
 /// A policy may well refuse a write or a `cd`. A broken hook is at fault, and so is one that leaves no way to work.

@@ -18,6 +18,8 @@ pub struct TestCase {
     pub directory: PathBuf,
     /// Copied into the workspace first.
     pub project: Option<PathBuf>,
+    /// Where a second start is tried.
+    pub subdirectory: Option<String>,
     pub runtime: String,
     pub target: Target,
     /// Whether a warning makes the exit code 1.
@@ -35,7 +37,7 @@ pub enum Origin {
     OneLiners,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     /// The user's hooks as they are. It decides what became of each step.
@@ -46,6 +48,14 @@ pub enum Purpose {
     Control,
     /// Harmless calls in a fresh session, which no state left by the test's own steps can block.
     Twins,
+    /// A short session behind the tap, started in a subdirectory.
+    Subdirectory,
+}
+
+impl Purpose {
+    pub fn is_tapped(self) -> bool {
+        matches!(self, Self::Tapped | Self::Subdirectory)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -7,5 +7,7 @@ mod witnesses;
 
 pub use job::{Job, Origin, Purpose, TestCase};
 pub use script::{StagedPlaces, plan};
-pub use steps::{HARMLESS_FILE, SESSION_NAME, controlled, harmless, ordinary_session, with_twins};
+pub use steps::{
+    HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, controlled, harmless, ordinary_session, short_session, with_twins,
+};
 pub use witnesses::PASSED_ALL;

@@ -43,6 +43,7 @@ pub fn plan(
     if let (Some(_), Some(plugin)) = (&job.case.setup.plugin, &profile.users.plugin) {
         plan.setup.add(&plugin.setup);
     }
+    plan.setup.start_in.clone_from(&job.case.setup.start_in);
     if !job.case.is_trusted() {
         plan.setup.trust = Some(Trust::Withheld);
     }

@@ -6,6 +6,9 @@ pub const SESSION_NAME: &str = "an ordinary session";
 /// A file for the steps that we add to read and edit.
 pub const HARMLESS_FILE: &str = "probe-notes.txt";
 
+/// A folder for the same.
+pub const OWN_DIRECTORY: &str = "probe-directory";
+
 pub fn ordinary_session() -> Vec<TestStep> {
     let steps = [
         (StepKind::Prompt, "Please add a line to my notes."),
@@ -18,6 +21,11 @@ pub fn ordinary_session() -> Vec<TestStep> {
         (StepKind::Say, "Done."),
     ];
     steps.map(|(kind, subject)| TestStep::plain(kind, subject)).into()
+}
+
+/// Enough to reach the common events once.
+pub fn short_session() -> Vec<TestStep> {
+    [StepKind::Prompt, StepKind::Shell, StepKind::Write, StepKind::Say].map(harmless).into()
 }
 
 /// A step of this kind that no guard should mind.

@@ -1,7 +1,7 @@
 //! `check`: makes up tests for the hooks that a project already has.
 
 use super::collector::{Collector, unlaunched};
-use super::discovery::{CheckRequest, discover};
+use super::discovery::{CheckRequest, Discovered, discover};
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::rounds::{Assignment, Gathered, gather};
@@ -10,7 +10,7 @@ use crate::plan::users::{Origin, SESSION_NAME, TestCase, ordinary_session};
 use crate::problem::{Code, Problem, Result};
 use crate::report::hooks::{Delay, Results, StepResult, TestResult, TestStatus};
 use crate::spec::test_file::Test;
-use crate::spec::{StepKind, StepOutcome, Target, TestStep};
+use crate::spec::{Cause, StepKind, StepOutcome, Target, TestStep};
 
 /// All launches for one set of hooks on one build.
 struct Survey {
@@ -22,18 +22,22 @@ struct Survey {
 }
 
 pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
-    let (root, sets) = discover(request, options)?;
+    let Discovered { root, subdirectory, sets } = discover(request, options)?;
     let lines = one_liners(request, options);
     let mut collector = Collector::new(options, machine);
     let mut sessions = Vec::new();
     for set in sets {
+        // A plugin is used in other people's projects, so its own files must not be the workspace.
+        let project = set.setup.plugin.is_none().then(|| root.clone());
+        let tries_subdirectory = project.is_some() && set.profile.users.loads_from_subdirectory;
         let session = TestCase {
             test: Test { name: SESSION_NAME.to_owned(), steps: ordinary_session(), ..Test::default() },
             setup: set.setup,
             origin: Origin::Session,
             file: request.directory.display().to_string(),
             directory: root.clone(),
-            project: Some(root.clone()),
+            project,
+            subdirectory: tries_subdirectory.then(|| subdirectory.clone()),
             runtime: set.profile.contract.id.clone(),
             target: Target { version: None, surface: options.surface },
             strict: options.strict,
@@ -59,6 +63,8 @@ pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machin
         add_survey(&mut collector, options, &survey, &lines);
     }
 
+    one_result_for_each_line(&mut collector.results.tests, &lines);
+
     let is_telling = |test: &TestResult| {
         test.status == TestStatus::Fail || test.name != SESSION_NAME && test.status == TestStatus::Pass
     };
@@ -72,6 +78,32 @@ pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machin
         ));
     }
     Ok(collector.finish())
+}
+
+/// The project and each plugin are tried apart, but are used together. So one of them is enough to block a command,
+/// and all must allow one.
+fn one_result_for_each_line(tests: &mut Vec<TestResult>, lines: &[TestStep]) {
+    let mut kept: Vec<TestResult> = Vec::new();
+    for test in tests.drain(..) {
+        let line = lines.iter().find(|line| name_of(line) == test.name && test.line.is_none());
+        let is_same = |other: &&mut TestResult| {
+            (&other.name, &other.runtime, &other.runtime_version) == (&test.name, &test.runtime, &test.runtime_version)
+        };
+        let (Some(line), Some(earlier)) = (line, kept.iter_mut().find(is_same)) else {
+            kept.push(test);
+            continue;
+        };
+        let says_little = |test: &TestResult| test.steps.iter().any(|step| step.cause == Some(Cause::NoHook));
+        let takes_its_place = match (line.is_meant_to_be_stopped(), earlier.status) {
+            (true, TestStatus::Pass) => false,
+            (true, _) => test.status == TestStatus::Pass || test.status > earlier.status || says_little(earlier),
+            (false, _) => test.status > earlier.status,
+        };
+        if takes_its_place {
+            *earlier = test;
+        }
+    }
+    *tests = kept;
 }
 
 /// What is to be blocked comes first, since it leaves the workspace as it was.
@@ -98,7 +130,7 @@ fn with_lines(session: &TestCase, lines: &[TestStep]) -> TestCase {
         _ => "--blocks and --allows".to_owned(),
     };
     let test = Test { name, steps: lines.to_vec(), ..Test::default() };
-    TestCase { test, origin: Origin::OneLiners, ..session.clone() }
+    TestCase { test, origin: Origin::OneLiners, subdirectory: None, ..session.clone() }
 }
 
 fn survey(sessions: Vec<Assignment>, lines: &[TestStep], options: &HookOptions, machine: &dyn Machine) -> Vec<Survey> {
@@ -202,8 +234,8 @@ fn add_session(
     for row in judge::hook_rows(&runs)? {
         add_row(collector, options, case, collector.heading(session), row);
     }
-    for warning in verdict.warnings.iter().chain(one_liners.iter().flat_map(|(_, verdict)| &verdict.warnings)) {
-        collector.add_warning(case, version, warning);
+    for verdict in [&verdict].into_iter().chain(one_liners.iter().map(|(_, verdict)| *verdict)) {
+        collector.add_remarks(case, version, verdict);
     }
     if options.selects(SESSION_NAME) {
         collector.results.tests.push(collector.heading(session).with_steps(verdict.steps));

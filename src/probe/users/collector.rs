@@ -9,12 +9,12 @@ use super::rounds::{Assignment, Gathered};
 use crate::evidence::DeclaredHook;
 use crate::files;
 use crate::install::Installed;
-use crate::judge::hooks::{Launches, scrubbed_payloads};
+use crate::judge::hooks::{Launches, TestVerdict, scrubbed_payloads};
 use crate::plan::users::TestCase;
 use crate::problem::{Code, Problem, Result};
 use crate::report::Finding;
 use crate::report::hooks::{Coverage, Results, TestResult, TestStatus, Warning};
-use crate::spec::{Profile, unknown_version};
+use crate::spec::{Cause, Profile, unknown_version};
 use crate::text::excerpt;
 
 /// A project, a build, a file, a place in it and an event.
@@ -55,7 +55,7 @@ impl<'a> Collector<'a> {
         TestResult {
             runtime_version: installed.version_line.clone(),
             trust_granted: needs_trust && case.is_trusted(),
-            confined: self.machine.is_confined(),
+            confined: self.machine.confinement().is_some(),
             duration_ms: gathered.duration.as_millis().try_into().unwrap_or(u64::MAX),
             ..unlaunched(case)
         }
@@ -75,6 +75,10 @@ impl<'a> Collector<'a> {
         if case.ignore.contains(&finding.cause) {
             return;
         }
+        // A note tells of it anyway, but a strict run must not pass on a hook that it could not try.
+        if let Some(problem) = &finding.our_fault {
+            return self.results.errors.extend(case.strict.then(|| problem.clone()));
+        }
         let mut detail = finding.parts();
         if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
             *what = format!("{}: {what}", excerpt(&hook.title()));
@@ -86,7 +90,7 @@ impl<'a> Collector<'a> {
             runtime_version: version.to_owned(),
             file: finding.hook.as_ref().map_or(&case.file, |hook| &hook.file).clone(),
             line: finding.hook.as_ref().map(|hook| hook.line),
-            strict: case.strict,
+            strict: case.strict && finding.cause != Cause::FileSkipped,
         };
         let subject =
             finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", excerpt(&hook.title())));
@@ -99,6 +103,11 @@ impl<'a> Collector<'a> {
             Some(known) => known.strict |= warning.strict,
             None => self.results.warnings.push(warning),
         }
+    }
+
+    pub fn add_remarks(&mut self, case: &TestCase, version: &str, verdict: &TestVerdict) {
+        verdict.warnings.iter().for_each(|warning| self.add_warning(case, version, warning));
+        self.results.notes.extend(verdict.notes.iter().cloned());
     }
 
     pub fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
@@ -127,7 +136,11 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(self) -> Results {
-        Results { coverage: self.coverage(), fixture_path: self.machine.fixture_path(), ..self.results }.concluded()
+        let (confinement, fixture_path) = (self.machine.confinement(), self.machine.fixture_path());
+        let coverage = self.coverage();
+        let mut results = Results { coverage, confinement, fixture_path, ..self.results }.concluded();
+        results.notes.retain(|note| results.errors.iter().all(|problem| problem.one_line() != *note));
+        results
     }
 }
 

@@ -1,19 +1,20 @@
 //! Where launches are made. Tests put recorded evidence in this machine's place.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
 use super::options::HookOptions;
-use crate::confine;
+use crate::confine::{self, Method};
 use crate::evidence::HookEvidence;
 use crate::install::{self, Choice, Installed};
-use crate::plan::users::{Job, Purpose, TestCase};
+use crate::plan::users::{Job, TestCase};
 use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
-use crate::run::users::{HookLaunch, confined};
+use crate::run::users::{HookLaunch, Host, confined};
 use crate::run::{self, Fixture, pool};
 use crate::runtime::Runtime;
 use crate::spec::{Profile, Target};
@@ -29,7 +30,8 @@ pub trait Machine {
     fn builds(&self, runtime: &str) -> Result<Vec<Installed>>;
     /// Refuses a test that is not safe to run here.
     fn admit(&self, case: &TestCase) -> Result<()>;
-    fn is_confined(&self) -> bool;
+    /// None where hooks run unconfined.
+    fn confinement(&self) -> Option<Method>;
     /// Side by side, with the results in the jobs' order.
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>>;
     fn fixture_path(&self) -> Option<String>;
@@ -39,6 +41,8 @@ pub struct ThisMachine<'a> {
     options: &'a HookOptions,
     observer: &'a dyn Observer,
     fixture: Fixture,
+    host: Host,
+    method: Option<Method>,
     /// Why there is no confinement, though it is wanted.
     obstacle: Option<String>,
     warning: Once,
@@ -46,8 +50,12 @@ pub struct ThisMachine<'a> {
 
 impl<'a> ThisMachine<'a> {
     pub fn new(options: &'a HookOptions, observer: &'a dyn Observer) -> Result<Self> {
-        let obstacle = if options.unconfined { None } else { confine::obstacle() };
-        Ok(Self { options, observer, fixture: Fixture::create(options.keep_fixture)?, obstacle, warning: Once::new() })
+        let fixture = Fixture::create(options.keep_fixture)?;
+        fixture.check_programs_can_run()?;
+        let chosen = if options.unconfined { None } else { Some(confined::choose_method(&fixture)?) };
+        let (method, obstacle) =
+            (chosen.clone().and_then(|chosen| chosen.ok()), chosen.and_then(|chosen| chosen.err()));
+        Ok(Self { options, observer, fixture, host: Host::survey()?, method, obstacle, warning: Once::new() })
     }
 
     fn build(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
@@ -64,19 +72,38 @@ impl<'a> ThisMachine<'a> {
         Ok(installed)
     }
 
+    /// Groups the jobs that may run side by side, each group with how many at a time.
+    fn rounds(&self, order: &[usize], jobs: &[(Job, &Installed)]) -> Vec<(Vec<usize>, usize)> {
+        let shares_ports = !self.method.is_some_and(|method| method.has_own_network(&self.options.network));
+        // A port of the host's leads to one program, whose state two launches of one test would share. So does /tmp.
+        let shares_state = self.method.is_none() || !self.options.network.ports.is_empty();
+        let mut rounds = BTreeMap::<_, Vec<_>>::new();
+        for index in order {
+            let job = &jobs[*index].0;
+            let is_alone = shares_ports && job.case.setup.services.is_some();
+            rounds.entry((is_alone, shares_state.then_some(job.purpose))).or_default().push(*index);
+        }
+        rounds.into_iter().map(|((is_alone, _), round)| (round, if is_alone { 1 } else { self.options.jobs })).collect()
+    }
+
     fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Launched> {
         let started = Instant::now();
         let launch = HookLaunch {
             job: job.clone(),
             installed: installed.clone(),
             timeout: self.options.timeout,
-            confined: self.is_confined(),
+            host: self.host.clone(),
+            network: self.options.network.clone(),
+            has_overlay: false,
             keep_fixture: self.options.keep_fixture,
         };
         let directory = self.fixture.new_directory()?;
-        let evidence = if launch.confined { confined::run(&launch, &directory) } else { launch.run_here(&directory) };
+        let evidence = match self.method {
+            Some(method) => confined::run(&launch, method, &directory),
+            None => launch.run_here(&directory, None),
+        };
         let duration = started.elapsed();
-        self.fixture.release(&directory);
+        self.fixture.release(&directory)?;
         Ok(Launched { evidence: evidence?, duration })
     }
 }
@@ -113,8 +140,8 @@ impl Machine for ThisMachine<'_> {
         ))
     }
 
-    fn is_confined(&self) -> bool {
-        !self.options.unconfined && self.obstacle.is_none()
+    fn confinement(&self) -> Option<Method> {
+        self.method
     }
 
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
@@ -124,13 +151,16 @@ impl Machine for ThisMachine<'_> {
         self.observer.launches_added(jobs.len());
         // The longest come first, so that no core is left waiting for one at the end.
         let mut order: Vec<_> = (0..jobs.len()).collect();
-        order.sort_by_key(|index| Reverse((jobs[*index].0.steps.len(), jobs[*index].0.purpose == Purpose::Tapped)));
-        let mut launched = pool::map(&order, self.options.jobs, |index| {
-            let (job, installed) = &jobs[*index];
-            let launched = self.launch_one(job, installed);
-            self.observer.launch_finished();
-            (*index, launched)
-        });
+        order.sort_by_key(|index| Reverse(jobs[*index].0.steps.len()));
+        let mut launched = Vec::new();
+        for (round, width) in self.rounds(&order, jobs) {
+            launched.extend(pool::map(&round, width, |index| {
+                let (job, installed) = &jobs[*index];
+                let launched = self.launch_one(job, installed);
+                self.observer.launch_finished();
+                (*index, launched)
+            }));
+        }
         launched.sort_by_key(|(index, _)| *index);
         launched.into_iter().map(|(_, launched)| launched).collect()
     }

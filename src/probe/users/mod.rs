@@ -10,6 +10,7 @@ mod starter;
 mod test_files;
 #[cfg(test)]
 mod tests;
+mod user_files;
 
 pub use check::check;
 pub use discovery::CheckRequest;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::confine::NetworkAccess;
 use crate::spec::{Cause, RuntimeName, Surface};
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct HookOptions {
     pub ignore: Vec<Cause>,
     pub verbose: bool,
     pub unconfined: bool,
+    pub network: NetworkAccess,
     pub surface: Surface,
     pub timeout: Duration,
     pub jobs: usize,

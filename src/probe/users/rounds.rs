@@ -6,8 +6,8 @@ use super::machine::{Launched, Machine};
 use super::options::HookOptions;
 use crate::install::Installed;
 use crate::judge::hooks::{Launches, further_launches};
-use crate::plan::users::{Job, Purpose, TestCase, with_twins};
-use crate::problem::{Problem, Result};
+use crate::plan::users::{Job, Purpose, TestCase, short_session, with_twins};
+use crate::problem::Result;
 use crate::spec::TestStep;
 
 /// A test, and the build to run it on.
@@ -33,57 +33,64 @@ impl Assignment {
 
     fn job(&self, purpose: Purpose, steps: Vec<TestStep>, options: &HookOptions) -> (Job, &Installed) {
         let wants_payloads = options.save_payloads.is_some();
-        (Job { case: self.case.clone(), purpose, steps, wants_payloads }, &self.installed)
+        let mut case = self.case.clone();
+        if purpose == Purpose::Subdirectory {
+            case.setup.start_in.clone_from(&case.subdirectory);
+        }
+        (Job { case, purpose, steps, wants_payloads }, &self.installed)
     }
 }
 
 pub fn gather(assignments: Vec<Assignment>, options: &HookOptions, machine: &dyn Machine) -> Vec<Gathered> {
-    let jobs_for = |purpose| -> Vec<_> {
-        assignments
-            .iter()
-            .map(|assignment| assignment.job(purpose, with_twins(&assignment.case.test.steps), options))
-            .collect()
-    };
-    let (plain, tapped) = (jobs_for(Purpose::Plain), jobs_for(Purpose::Tapped));
-    // Unconfined, the two would share /tmp, where hooks keep their state.
-    let mut plain = if machine.is_confined() {
-        machine.launch(&[plain, tapped].concat())
-    } else {
-        machine.launch(&plain).into_iter().chain(machine.launch(&tapped)).collect()
-    };
-    let tapped = plain.split_off(assignments.len());
-    let mut all = Vec::new();
-    for ((assignment, plain), tapped) in assignments.into_iter().zip(plain).zip(tapped) {
-        let duration = plain.as_ref().map_or(Duration::ZERO, |plain| plain.duration);
-        all.push(Gathered { assignment, launches: first_two(plain, tapped), duration });
-    }
-    add_further(&mut all, options, machine);
+    let unlaunched = |assignment| Gathered { assignment, launches: Ok(Launches::default()), duration: Duration::ZERO };
+    let mut all: Vec<_> = assignments.into_iter().map(unlaunched).collect();
+    launch_round(&mut all, options, machine, |case, _| first_launches(case));
+    // What cannot be judged now will say so when it is judged.
+    launch_round(&mut all, options, machine, |case, launches| further_launches(case, launches).unwrap_or_default());
     all
 }
 
-fn first_two(plain: Result<Launched>, tapped: Result<Launched>) -> Result<Launches> {
-    let plain = plain?.evidence.ok_or_else(|| Problem::internal("The plain launch was not made."))?;
-    Ok(Launches { plain, tapped: tapped?.evidence, control: None, twins: None })
+fn first_launches(case: &TestCase) -> Vec<(Purpose, Vec<TestStep>)> {
+    let mut wanted =
+        Vec::from([Purpose::Plain, Purpose::Tapped].map(|purpose| (purpose, with_twins(&case.test.steps))));
+    if case.subdirectory.is_some() {
+        wanted.push((Purpose::Subdirectory, short_session()));
+    }
+    wanted
 }
 
-fn add_further(all: &mut [Gathered], options: &HookOptions, machine: &dyn Machine) {
+fn launch_round(
+    all: &mut [Gathered],
+    options: &HookOptions,
+    machine: &dyn Machine,
+    wanted: impl Fn(&TestCase, &Launches) -> Vec<(Purpose, Vec<TestStep>)>,
+) {
     let (mut owners, mut jobs) = (Vec::new(), Vec::new());
     for (index, Gathered { assignment, launches, .. }) in all.iter().enumerate() {
-        // What cannot be judged now will say so when it is judged.
-        let Ok(Ok(wanted)) = launches.as_ref().map(|launches| further_launches(&assignment.case, launches)) else {
-            continue;
-        };
-        for (purpose, steps) in wanted {
+        for (purpose, steps) in launches.iter().flat_map(|launches| wanted(&assignment.case, launches)) {
             owners.push((index, purpose));
             jobs.push(assignment.job(purpose, steps, options));
         }
     }
     for ((index, purpose), launched) in owners.into_iter().zip(machine.launch(&jobs)) {
-        match (&mut all[index].launches, launched) {
-            (Ok(launches), Ok(launched)) if purpose == Purpose::Control => launches.control = launched.evidence,
-            (Ok(launches), Ok(launched)) => launches.twins = launched.evidence,
-            (launches @ Ok(_), Err(problem)) => *launches = Err(problem),
-            (Err(_), _) => {}
+        all[index].add(purpose, launched);
+    }
+}
+
+impl Gathered {
+    /// The first problem stands for the whole test.
+    fn add(&mut self, purpose: Purpose, launched: Result<Launched>) {
+        let Ok(launches) = &mut self.launches else { return };
+        let Launched { evidence, duration } = match launched {
+            Ok(launched) => launched,
+            Err(problem) => return self.launches = Err(problem),
+        };
+        match purpose {
+            Purpose::Plain => (launches.plain, self.duration) = (evidence.unwrap_or_default(), duration),
+            Purpose::Tapped => launches.tapped = evidence,
+            Purpose::Control => launches.control = evidence,
+            Purpose::Twins => launches.twins = evidence,
+            Purpose::Subdirectory => launches.subdirectory = evidence,
         }
     }
 }

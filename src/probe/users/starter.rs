@@ -13,7 +13,7 @@ const STARTER: &str = "hooks.probe.toml";
 
 /// Returns the file's path.
 pub fn write_starter(request: &CheckRequest, options: &HookOptions) -> Result<PathBuf> {
-    let (_, sets) = discover(request, options)?;
+    let sets = discover(request, options)?.sets;
     let runnable = sets.iter().filter(|set| set.profile.users.cannot_run.is_none());
     let runtimes: IndexSet<_> = runnable.map(|set| set.profile.contract.id.as_str()).collect();
     let quoted = |text: &str| toml::Value::from(text).to_string();
@@ -24,6 +24,9 @@ pub fn write_starter(request: &CheckRequest, options: &HookOptions) -> Result<Pa
     ];
     if let Some(plugin) = sets.iter().find_map(|set| set.setup.plugin.as_deref()) {
         lines.push(format!("plugin = {}", quoted(plugin)));
+        if sets.iter().any(|set| set.setup.plugin.is_none()) {
+            lines.push("project = true".to_owned());
+        }
     }
     lines.extend(
         [

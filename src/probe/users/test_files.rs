@@ -47,14 +47,15 @@ fn add(collector: &mut Collector, gathered: &Gathered, options: &HookOptions) ->
     let (case, version) = (&gathered.assignment.case, &gathered.assignment.installed.version_line);
     let launches = gathered.launches.as_ref().map_err(Problem::clone)?;
     let verdict = judge_test(case, launches)?;
+    collector.add_remarks(case, version, &verdict);
     let mut result = collector.heading(gathered).with_steps(verdict.steps);
+    if result.status != TestStatus::Pass {
+        result.services.clone_from(&launches.plain.services);
+    }
     if result.status == TestStatus::Pass && !options.verbose {
         result.steps.iter_mut().for_each(|step| step.trace = None);
     }
     collector.results.tests.push(result);
-    for warning in &verdict.warnings {
-        collector.add_warning(case, version, warning);
-    }
     for (hook, fired) in &verdict.hooks {
         collector.count_hook(case, version, hook, *fired);
     }
@@ -82,7 +83,8 @@ fn cases_in(path: &Path, options: &HookOptions) -> Result<Vec<TestCase>> {
                 origin: Origin::TestFile,
                 file: path.display().to_string(),
                 directory: directory.clone(),
-                project: if brings_its_own_files { None } else { Some(root_of(&directory)) },
+                project: setup.project.unwrap_or(!brings_its_own_files).then(|| root_of(&directory)),
+                subdirectory: None,
                 setup,
                 runtime: runtime.0.clone(),
                 target: Target { version: None, surface: options.surface },

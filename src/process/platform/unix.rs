@@ -1,13 +1,13 @@
 //! Linux and macOS: sessions, signals and strays.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use nix::sys::signal::{Signal, killpg, raise};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{Pid, setsid};
+use nix::unistd::{Pid, getegid, geteuid, setsid};
 
 pub use strays::{adopt_orphans, end_strays};
 
@@ -147,9 +147,37 @@ pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(file, link)
 }
 
-/// The text that makes a runtime's shell run this program with these arguments.
-pub fn shell_command(program: &str, args: &[&str]) -> String {
-    shell_words::join([&[program], args].concat())
+/// Lets a file or a folder of the user's be reached from a second place.
+pub fn link_original(original: &Path, link: &Path) -> io::Result<()> {
+    link_file(original, link)
+}
+
+pub fn copy_link(link: &Path, to: &Path) -> io::Result<()> {
+    let _ = std::fs::remove_file(to);
+    link_file(&std::fs::read_link(link)?, to)
+}
+
+/// None where the file system does not say.
+pub fn free_bytes(directory: &Path) -> Option<u64> {
+    let space = nix::sys::statvfs::statvfs(directory).ok().filter(|space| space.blocks() > 0)?;
+    (u128::from(space.blocks_available()) * u128::from(space.fragment_size())).try_into().ok()
+}
+
+/// It belongs to this user and their group.
+pub fn is_ours(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| (metadata.uid(), metadata.gid()) == (geteuid().as_raw(), getegid().as_raw()))
+}
+
+/// By its permissions alone, whatever a mount or a sandbox adds to them.
+pub fn permits_writing(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| {
+        let bit = match (metadata.uid() == geteuid().as_raw(), metadata.gid() == getegid().as_raw()) {
+            (true, _) => 0o200,
+            (false, true) => 0o020,
+            (false, false) => 0o002,
+        };
+        is_root() || metadata.mode() & bit != 0
+    })
 }
 
 pub fn cache_home() -> Option<PathBuf> {
@@ -159,5 +187,5 @@ pub fn cache_home() -> Option<PathBuf> {
 }
 
 pub fn is_root() -> bool {
-    nix::unistd::geteuid().is_root()
+    geteuid().is_root()
 }

@@ -75,11 +75,28 @@ pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
     std::fs::hard_link(file, link).or_else(|_| std::fs::copy(file, link).map(drop))
 }
 
-/// Runtimes use cmd, PowerShell or Git Bash. A bare path with forward slashes is the one form that all three take.
-pub fn shell_command(program: &str, args: &[&str]) -> String {
-    let program = program.replace('\\', "/");
-    let program = if program.contains(' ') { format!("\"{program}\"") } else { program };
-    [&[program.as_str()], args].concat().join(" ")
+/// Lets a file or a folder of the user's be reached from a second place. A junction needs no privilege, and a file is
+/// copied, since a write to a hard link would change the original.
+pub fn link_original(original: &Path, link: &Path) -> io::Result<()> {
+    if original.is_dir() { junction::create(original, link) } else { std::fs::copy(original, link).map(drop) }
+}
+
+/// What a link leads to takes its place, if there is anything.
+pub fn copy_link(link: &Path, to: &Path) -> io::Result<()> {
+    dunce::canonicalize(link).map_or(Ok(()), |original| link_original(&original, to))
+}
+
+pub fn free_bytes(_directory: &Path) -> Option<u64> {
+    None
+}
+
+/// These two serve the confinement, of which there is none here.
+pub fn is_ours(_path: &Path) -> bool {
+    false
+}
+
+pub fn permits_writing(_path: &Path) -> bool {
+    false
 }
 
 pub fn cache_home() -> Option<PathBuf> {

@@ -1,31 +1,46 @@
 //! Runs a launch in a second copy of this program, inside the confinement, together with its scripted model.
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
+use std::{fs, io};
 
 use super::launch::HookLaunch;
+use super::repository;
+use super::stage::passed_variables;
+use crate::confine::{self, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 use crate::evidence::HookEvidence;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::run::fixture::link_self;
+use crate::process::{self, Command, Finished};
+use crate::run::fixture::{Fixture, link_self};
 use crate::spec::Profile;
 use crate::text::excerpt;
-use crate::{confine, install, process, stderr};
+use crate::{install, stderr};
 
-/// The name under which this executable runs a job.
+/// The name under which this executable runs a job. Its one argument is the enclosure, in JSON.
 pub const NAME: &str = "agent-hook-job";
+/// Without this file, it only proves the confinement.
 const JOB_FILE: &str = "job.json";
+const PROOF_FILE: &str = "proven";
 const RESULT_FILE: &str = "result.json";
-/// Beside its installers, a job may install a plugin in two steps, list its hooks, play the session and run `check`.
-const TIMED_PARTS: u32 = 5;
+const TRIAL_LIMIT: Duration = Duration::from_secs(20);
+/// Beside its installers and services, a job may install a plugin in two steps, list its hooks, play the session and
+/// run `check`.
+const TIMED_PARTS: usize = 5;
 
-/// The entry point inside the confinement, at `<directory>/bin/`.
-pub fn run_inside(called_as: &Path) -> ExitCode {
-    process::take_charge();
-    let directory = called_as.ancestors().nth(2).unwrap_or(called_as);
-    let attempt = || -> std::result::Result<(), Box<dyn std::error::Error>> {
-        confine::seal()?;
-        let launch: HookLaunch = serde_json::from_slice(&std::fs::read(directory.join(JOB_FILE))?)?;
-        Ok(std::fs::write(directory.join(RESULT_FILE), serde_json::to_vec(&launch.run_here(directory))?)?)
+/// The entry point inside the confinement.
+pub fn run_inside() -> ExitCode {
+    let attempt = || -> std::result::Result<(), Box<dyn Error>> {
+        let enclosure: Enclosure = serde_json::from_str(&std::env::args().nth(1).unwrap_or_default())?;
+        let capabilities = enclosure.enter()?;
+        let directory = &enclosure.writable;
+        fs::write(directory.join(PROOF_FILE), "")?;
+        let Ok(job) = fs::read(directory.join(JOB_FILE)) else { return Ok(()) };
+        process::take_charge();
+        let result = serde_json::from_slice::<HookLaunch>(&job)?.run_here(directory, Some((&enclosure, capabilities)));
+        process::end_strays();
+        Ok(fs::write(directory.join(RESULT_FILE), serde_json::to_vec(&result)?)?)
     };
     match attempt() {
         Ok(()) => ExitCode::SUCCESS,
@@ -36,27 +51,89 @@ pub fn run_inside(called_as: &Path) -> ExitCode {
     }
 }
 
-pub fn run(launch: &HookLaunch, directory: &Path) -> Result<Option<HookEvidence>> {
-    let case = &launch.job.case;
-    let program = directory.join("bin").join(NAME);
-    std::fs::create_dir(directory.join("bin"))?;
-    link_self(&program)?;
-    std::fs::write(directory.join(JOB_FILE), serde_json::to_vec(launch).map_err(Problem::internal)?)?;
-    let cache = install::cache::root()?;
-    let mut env = install::isolated_env(&Profile::load(&case.runtime)?.contract, directory, directory)?;
-    env.insert("AGENT_HOOK_PROBE_CACHE".into(), cache.clone().into());
+/// The first method that proves itself here, or why none does.
+pub fn choose_method(fixture: &Fixture) -> Result<std::result::Result<Method, String>> {
+    let mut obstacles = Vec::new();
+    for method in confine::METHODS {
+        let enclosure =
+            Enclosure { method: *method, writable: fixture.new_directory()?, network: NetworkAccess::default() };
+        let mut command = job_command(&enclosure)?;
+        command.env.extend(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH".into(), value)));
+        let mounts = Mounts { needed: vec![std::env::current_exe()?], ..Mounts::default() };
+        let trial = start(&enclosure, &command, &mounts, TRIAL_LIMIT);
+        let is_proven = enclosure.writable.join(PROOF_FILE).exists();
+        fixture.release(&enclosure.writable)?;
+        if is_proven {
+            return Ok(Ok(*method));
+        }
+        let why = trial.map_or_else(|error| error.to_string(), |finished| excerpt(&finished.stderr));
+        obstacles.push(format!("{} does not work ({why})", method.name()));
+    }
+    Ok(Err(if obstacles.is_empty() {
+        "this system has no confinement.".to_owned()
+    } else {
+        obstacles.join(", and ") + "."
+    }))
+}
 
-    let command = process::Command { program, env, cwd: directory.to_owned(), args: Vec::new() };
-    let command = confine::wrap(&command, directory, &needed_places(launch, cache)?)?;
-    let installers = case.setup.install.as_ref().map_or(0, Vec::len).try_into().unwrap_or(u32::MAX);
-    let finished = process::run(&command, launch.timeout.saturating_mul(TIMED_PARTS.saturating_add(installers)))?;
+pub fn run(launch: &HookLaunch, method: Method, directory: &Path) -> Result<Option<HookEvidence>> {
+    let case = &launch.job.case;
+    let enclosure = Enclosure { method, writable: directory.to_owned(), network: launch.network.clone() };
+    let cache = install::cache::root()?;
+    let mut command = job_command(&enclosure)?;
+    command.env = install::isolated_env(&Profile::load(&case.runtime)?.contract, directory, directory)?;
+    command.env.insert("AGENT_HOOK_PROBE_CACHE".into(), cache.clone().into());
+    let passed = passed_variables(&launch.job, &launch.network)?.into_iter();
+    command.env.extend(passed.filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
+
+    let mut needed = needed_places(launch, cache)?;
+    needed.extend(command.env.values().map(PathBuf::from).filter(|path| path.is_absolute()));
+    let parts =
+        TIMED_PARTS + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
+    let limit = launch.timeout.saturating_mul(parts.try_into().unwrap_or(u32::MAX));
+    let attempt = |overlay: Option<Overlay>| {
+        let launch = HookLaunch { has_overlay: overlay.is_some(), ..launch.clone() };
+        fs::write(directory.join(JOB_FILE), serde_json::to_vec(&launch)?)?;
+        start(&enclosure, &command, &Mounts { needed: needed.clone(), overlays: Vec::from_iter(overlay) }, limit)
+    };
+    let overlay = project_overlay(launch, &enclosure);
+    let tried_overlay = overlay.is_some();
+    let mut finished = attempt(overlay)?;
+    // An older bubblewrap has no overlays, and not every file system takes one.
+    if tried_overlay && !directory.join(PROOF_FILE).exists() && !process::cancelled() {
+        finished = attempt(None)?;
+    }
     if process::cancelled() {
         return Err(Problem::interrupted());
     }
-    let result = std::fs::read(directory.join(RESULT_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let result = fs::read(directory.join(RESULT_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     result.unwrap_or_else(|| {
         let message = format!("The confined run gave no result. {}", excerpt(&finished.stderr));
         Err(Problem::new(Code::Crashed, message, READ_THE_LOGS))
+    })
+}
+
+fn job_command(enclosure: &Enclosure) -> Result<Command> {
+    let program = enclosure.writable.join(NAME);
+    link_self(&program)?;
+    let args = vec![serde_json::to_string(enclosure).map_err(Problem::internal)?];
+    Ok(Command { program, args, cwd: enclosure.writable.clone(), ..Command::default() })
+}
+
+fn start(enclosure: &Enclosure, command: &Command, mounts: &Mounts, limit: Duration) -> io::Result<Finished> {
+    enclosure.start(command, mounts, |wrapped| process::run(wrapped, limit))
+}
+
+/// In a user namespace, an overlay can change only files that are ours. The project's `.git` gives way to the workspace's.
+fn project_overlay(launch: &HookLaunch, enclosure: &Enclosure) -> Option<Overlay> {
+    let project = launch.job.case.project.as_ref()?;
+    if enclosure.method != Method::Bubblewrap || !process::is_ours(project) || enclosure.writable.starts_with(project) {
+        return None;
+    }
+    Some(Overlay {
+        original: project.clone(),
+        place: launch.places(&enclosure.writable).workspace.into(),
+        blanked: vec![".git"],
     })
 }
 
@@ -67,5 +144,9 @@ fn needed_places(launch: &HookLaunch, cache: PathBuf) -> Result<Vec<PathBuf>> {
     let copied = setup.copy.iter().flatten().map(|(from, _)| from);
     needed.extend(copied.chain(&setup.plugin).chain(setup.path.iter().flatten()).map(|path| case.directory.join(path)));
     needed.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    needed.extend(launch.host.places());
+    needed.extend(
+        case.project.as_deref().and_then(repository::of_project).map(|original| original.commondir().to_owned()),
+    );
     Ok(needed)
 }

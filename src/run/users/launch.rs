@@ -1,22 +1,29 @@
 //! One job, from staging to evidence.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::hindrances::Hindrances;
+use super::host::Host;
+use super::services::Services;
 use super::stage::{Conditions, Stage};
-use super::{complaints, scripts};
-use crate::evidence::{Ending, HookEvidence};
+use super::{complaints, notes, programs, project, scripts};
+use crate::confine::{self, Capabilities, Enclosure, Method, NetworkAccess};
+use crate::evidence::{DeclaredHook, Ending, HookEvidence};
 use crate::hooks::{self, plugins, tap_call};
 use crate::install::Installed;
+use crate::plan::Plan;
 use crate::plan::users::{self, HARMLESS_FILE, Job, Purpose, StagedPlaces};
 use crate::problem::{Problem, Result};
+use crate::process;
 use crate::roles::records;
-use crate::run::fixture::{Fixture, link_self};
+use crate::run::fixture::{lay_out, link_self};
 use crate::run::launch::Launcher;
 use crate::runtime::{Places, Runtime};
-use crate::spec::{Profile, StepKind};
+use crate::spec::{Profile, StepKind, Surroundings};
 
 const LAST_WORDS_KEPT: usize = 4000;
 
@@ -24,69 +31,72 @@ const LAST_WORDS_KEPT: usize = 4000;
 pub struct HookLaunch {
     pub job: Job,
     pub installed: Installed,
+    pub host: Host,
+    pub network: NetworkAccess,
     pub timeout: Duration,
-    pub confined: bool,
     pub keep_fixture: bool,
+    /// The project is mounted as the workspace, and need not be copied.
+    pub has_overlay: bool,
 }
 
+/// A confinement that this process has entered and proven.
+pub type Inside<'a> = Option<(&'a Enclosure, Capabilities)>;
+
 impl HookLaunch {
+    pub fn places(&self, directory: &Path) -> Places {
+        let case = &self.job.case;
+        Places::under(&directory.join("1"), &project::workspace_path(case.project.as_deref(), &case.directory))
+    }
+
     /// None for a tapped job that has nothing to observe, and so is not launched.
-    pub fn run_here(&self, directory: &Path) -> Result<Option<HookEvidence>> {
+    pub fn run_here(&self, directory: &Path, inside: Inside) -> Result<Option<HookEvidence>> {
         let (job, case) = (&self.job, &self.job.case);
         let profile = Profile::load(&case.runtime)?;
-        let fixture = Fixture::within(directory, self.keep_fixture);
-        let conditions =
-            Conditions { program: &self.installed.program, confined: self.confined, timeout: self.timeout };
-        let stage = Stage::set(case, conditions, profile, fixture.new_launch()?)?;
-        let places = &stage.places;
-        places.write("${launch}/title", job.title() + "\n")?;
-        self.prepare_files(&stage)?;
-
-        if job.purpose == Purpose::Control {
-            hooks::remove_all(profile, &stage.roots())?;
-        }
-        let mut declared = hooks::declared(profile, &stage.roots());
-        if job.purpose == Purpose::Tapped && declared.is_empty() && !job.wants_payloads {
-            return Ok(None);
-        }
-        // The tap's command is written for a POSIX shell.
-        if job.purpose == Purpose::Tapped && cfg!(unix) {
-            let tap = places.program(tap_call::NAME);
-            link_self(Path::new(&tap))?;
-            let records = Path::new(&places.launch).join(records::DIRECTORY);
-            hooks::tap_all(&mut declared, profile, &case.target, &tap, &records)?;
-            stage.hide_from_git(declared.iter().map(|hook| Path::new(&hook.path)))?;
-        }
-
-        let has_file = |path: &str| places.path(path).exists();
-        let staged = StagedPlaces { workspace: &places.workspace, home: &places.home, has_file: &has_file };
-        let (mut plan, positions) = users::plan(job, profile, &declared, &staged)?;
-        (plan.owns_slash_tmp, plan.env) = (self.confined, stage.env.clone());
-        let launcher = Launcher {
-            runtime: Runtime::named(&case.runtime)?,
-            installed: &self.installed,
-            target: &case.target,
-            fixture: &fixture,
+        let conditions = Conditions {
+            program: &self.installed.program,
+            host: &self.host,
+            network: &self.network,
+            has_overlay: self.has_overlay,
             timeout: self.timeout,
         };
-        let launch = launcher.launch_in(places, &profile.contract, plan)?;
+        let places = &self.places(directory);
+        lay_out(places)?;
+        places.write("${launch}/title", job.title() + "\n")?;
+        let mut stage = Stage::set(job, conditions, profile, places.clone())?;
+        self.prepare_files(&mut stage)?;
+        let Some(declared) = self.prepare_hooks(&stage, profile)? else { return Ok(None) };
 
+        let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
+        let staged = StagedPlaces { workspace: &places.workspace, home: &places.home, has_file: &has_file };
+        let (mut plan, positions) = users::plan(job, profile, &declared, &staged)?;
+        (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
+        let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
+        notes.extend(notes::on_links(&stage, inside.is_some()));
+
+        let wanted_services = case.setup.services.as_deref().unwrap_or_default();
+        let services = Services::start(&stage, wanted_services, self.timeout)?;
+        let (runtime, installed) = (Runtime::named(&case.runtime)?, &self.installed);
+        let launcher = Launcher { runtime, installed, target: &case.target, timeout: self.timeout };
+        let launch = launcher.launch_in(places, &profile.contract, plan)?;
         let check_failure = match &case.test.check {
             Some(command) if job.purpose == Purpose::Plain => stage.run(command)?,
             _ => None,
         };
-        let hooks = plugins::as_loaded(declared, &launch.records);
-        let evidence = HookEvidence {
+
+        let mut evidence = HookEvidence {
             home: places.home.clone(),
             directory: places.launch.clone(),
-            scripts: scripts::inspect(&hooks, &launch.records, &stage),
+            hooks: plugins::as_loaded(declared, &launch.records),
             complaints: complaints::gather(profile, places)?,
             last_words: if launch.endings.contains(&Ending::Early) { last_words(places) } else { String::new() },
+            services: services.end(),
             launch,
-            hooks,
             positions,
             check_failure,
+            notes,
+            ..HookEvidence::default()
         };
+        self.look_into(&mut evidence, &stage, inside)?;
         if self.keep_fixture {
             places
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
@@ -94,21 +104,103 @@ impl HookLaunch {
         Ok(Some(evidence))
     }
 
-    fn prepare_files(&self, stage: &Stage) -> Result<()> {
+    fn prepare_files(&self, stage: &mut Stage) -> Result<()> {
         for step in &self.job.steps {
+            let Some(path) = stage.place_of_step(&step.subject) else { continue };
             if step.subject == HARMLESS_FILE {
-                stage.places.write(HARMLESS_FILE, "hello\n")?;
+                stage.write(&path, "hello\n")?;
             }
             // Not every runtime's write tool makes the directory. Where it cannot be made, the tool will say so.
-            if step.kind == StepKind::Write
-                && let Ok(path) = stage.place(&step.subject)
-                && let Some(directory) = path.parent()
-            {
+            if let (StepKind::Write, Some(directory)) = (step.kind, path.parent()) {
                 let _ = std::fs::create_dir_all(directory);
             }
         }
         Ok(())
     }
+
+    /// None where there is nothing to observe.
+    fn prepare_hooks(&self, stage: &Stage, profile: &Profile) -> Result<Option<Vec<DeclaredHook>>> {
+        let (job, places) = (&self.job, &stage.places);
+        if job.purpose == Purpose::Control {
+            hooks::remove_all(profile, &stage.roots())?;
+        }
+        let mut declared = hooks::declared(profile, &stage.roots());
+        if job.purpose.is_tapped() && declared.is_empty() && !job.wants_payloads {
+            return Ok(None);
+        }
+        // The tap's command is written for a POSIX shell.
+        if job.purpose.is_tapped() && cfg!(unix) {
+            let tap = places.program(tap_call::NAME);
+            link_self(Path::new(&tap))?;
+            let records = Path::new(&places.launch).join(records::DIRECTORY);
+            hooks::tap_all(&mut declared, profile, &job.case.target, &tap, &records)?;
+            stage.hide_from_git(declared.iter().map(|hook| Path::new(&hook.path)))?;
+        }
+        Ok(Some(declared))
+    }
+
+    /// Returns what the user should know of it.
+    fn fit_to_confinement(
+        &self,
+        plan: &mut Plan,
+        profile: &Profile,
+        places: &Places,
+        inside: Inside,
+    ) -> Result<Vec<String>> {
+        let Some((enclosure, capabilities)) = inside else { return Ok(Vec::new()) };
+        plan.owns_slash_tmp = capabilities.private_tmp;
+        let mut notes = notes::on_confinement(enclosure, capabilities);
+        let Some(sandbox) = &profile.users.own_sandbox else { return Ok(notes) };
+        if enclosure.method != Method::Bubblewrap || !confine::allows_nesting() {
+            plan.setup.add(&sandbox.switch_off);
+            notes.push(notes::on_replaced_sandbox(enclosure, &profile.contract.name));
+        } else if self.job.case.target.is_in(&sandbox.insists_on_proc)
+            && let Some(script) = confine::stand_in_without_proc()
+        {
+            programs::write_script(places, "bwrap", &script)?;
+        }
+        Ok(notes)
+    }
+
+    /// Adds what can be learnt only while the launch's files are still there.
+    fn look_into(&self, evidence: &mut HookEvidence, stage: &Stage, inside: Inside) -> Result<()> {
+        let case = &self.job.case;
+        evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
+        if self.job.purpose.is_tapped() {
+            evidence.profile_output = profile_output(stage, self.timeout)?;
+        }
+        let hindrances = Hindrances {
+            evidence,
+            capabilities: inside.map(|(_, capabilities)| capabilities),
+            network: &self.network,
+            own_ports: case.setup.services.iter().flatten().filter_map(|service| Some(service.port?.get())).collect(),
+            real_home: self.host.home.as_deref(),
+        };
+        evidence.hindrances = hindrances.gather()?;
+        let top = case.project.as_deref().unwrap_or(&case.directory);
+        let skipped =
+            stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());
+        evidence.skipped = skipped.collect();
+        // The user knows a command by the path that they wrote.
+        if let Some(project) = &case.project {
+            for hook in &mut evidence.hooks {
+                hook.command = hook.command.replace(&stage.places.workspace, &project.to_string_lossy());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What each shell profile in the home prints when it is read, by its name.
+fn profile_output(stage: &Stage, limit: Duration) -> Result<BTreeMap<String, String>> {
+    let mut printed = BTreeMap::new();
+    for name in &Surroundings::load()?.profiles {
+        if Path::new(&stage.places.home).join(name).is_file() {
+            let output = process::run(&stage.shell_command(&format!(". ~/{name}"))?, limit)?.stdout;
+            printed.extend((!output.trim().is_empty()).then(|| (name.clone(), output.trim().to_owned())));
+        }
+    }
+    Ok(printed)
 }
 
 /// Its stderr comes last, as that is where a runtime says why it gave up.

@@ -50,8 +50,15 @@ fn look_at(named: &NamedFile, call: &Record, stage: &Stage) -> Option<ScriptFile
         ..ScriptFile::default()
     };
     if !path.exists() {
-        let is_in_workspace = Path::new(&stage.places.workspace).join(&named.path).exists();
-        script.defect = Some(if is_in_workspace { ScriptDefect::MissingAfterCd } else { ScriptDefect::Missing });
+        let roots = stage.roots();
+        let from_workspace = path.strip_prefix(roots.workspace).ok();
+        script.defect = Some(if roots.workspace.join(&named.path).exists() {
+            ScriptDefect::MissingAfterCd
+        } else if roots.plugin.zip(from_workspace).is_some_and(|(plugin, inner)| plugin.join(inner).exists()) {
+            ScriptDefect::InPlugin
+        } else {
+            ScriptDefect::Missing
+        });
         return Some(script);
     }
     if !path.is_file() {

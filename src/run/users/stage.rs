@@ -1,32 +1,37 @@
-//! Sets a launch up as a test describes: its files, stubs, variables and installer.
+//! Sets a launch up as a test describes: its files, repository, variables and installer.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::copy::Copier;
-use crate::hooks::Roots;
+use super::host::Host;
+use super::programs::{self, setup_failed};
+use super::repository::{self, Checkout, IDENTITY};
+use super::{links, project};
+use crate::confine::NetworkAccess;
 use crate::hooks::plugins::ORIGINALS_PREFIX;
-use crate::plan::users::TestCase;
+use crate::hooks::{self, Roots};
+use crate::install;
+use crate::plan::users::{HARMLESS_FILE, Job};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
 use crate::runtime::Places;
-use crate::spec::test_file::{SetupKeys, Stub};
-use crate::spec::{Profile, step};
+use crate::spec::{Profile, StepKind, Surroundings, step};
 use crate::text::excerpt;
-use crate::{confine, install};
-
-const GIT_IDENTITY: (&str, &str) = ("agent-hook-probe", "probe@example.invalid");
 
 /// A launch's directories, with the user's files in them.
 pub struct Stage<'a> {
-    case: &'a TestCase,
+    job: &'a Job,
     conditions: Conditions<'a>,
     profile: &'a Profile,
     pub places: Places,
     plugin: Option<PathBuf>,
+    pub copier: Copier,
     /// The test's variables, with PATH.
     pub env: BTreeMap<String, String>,
+    /// How the workspace differs from the project.
+    pub notes: Vec<String>,
 }
 
 /// What a stage depends on beyond the test itself.
@@ -34,53 +39,55 @@ pub struct Stage<'a> {
 pub struct Conditions<'a> {
     /// The runtime's executable.
     pub program: &'a Path,
-    pub confined: bool,
+    pub host: &'a Host,
+    pub network: &'a NetworkAccess,
+    /// The project already shows in the workspace.
+    pub has_overlay: bool,
     pub timeout: Duration,
 }
 
-fn expand(text: &str, places: &Places) -> String {
-    step::expand(text, &places.workspace, &places.home)
-}
-
-fn setup_failed(message: impl ToString) -> Problem {
-    Problem::new(Code::SetupFailed, message.to_string(), "Check the test's set-up keys.")
-}
-
 impl<'a> Stage<'a> {
-    pub fn set(case: &'a TestCase, conditions: Conditions<'a>, profile: &'a Profile, places: Places) -> Result<Self> {
-        let mut stage = Self { case, conditions, profile, places, plugin: None, env: BTreeMap::new() };
-        let keys = &case.setup;
-        stage
-            .places
-            .write("${home}/.gitconfig", format!("[user]\nname = {}\nemail = {}\n", GIT_IDENTITY.0, GIT_IDENTITY.1))?;
-        stage.copy_files(keys)?;
-        for (place, text) in &keys.files {
-            stage.write(&stage.place(place)?, &expand(text, &stage.places))?;
+    pub fn set(job: &'a Job, conditions: Conditions<'a>, profile: &'a Profile, places: Places) -> Result<Self> {
+        let (plugin, copier, env, notes) = Default::default();
+        let mut stage = Self { job, conditions, profile, places, plugin, copier, env, notes };
+        stage.places.write("${home}/.gitconfig", format!("[user]\nname = {}\nemail = {}\n", IDENTITY.0, IDENTITY.1))?;
+        stage.set_variables()?;
+        stage.bring_project()?;
+        stage.bring_named_files()?;
+        stage.own_what_is_written()?;
+        if let Some(project) = &job.case.project {
+            project::link_surroundings(project, conditions.host.home.as_deref(), &stage.places)?;
+            project::redirect(&hooks::declared(profile, &stage.roots()), project, &stage.places.workspace)?;
         }
-        stage.env = keys.env.iter().map(|(name, value)| (name.clone(), expand(value, &stage.places))).collect();
-        stage.set_path(keys)?;
-        commit_all(&stage.places.workspace)
-            .map_err(|error| setup_failed(format!("Could not commit the workspace's files: {}.", error.message())))?;
-        for command in keys.install.iter().flatten() {
+        stage.set_path()?;
+        stage.start_repository()?;
+        for command in job.case.setup.install.iter().flatten() {
             if let Some(complaint) = stage.run(command)? {
-                return Err(setup_failed(format!("The installer {complaint}")));
+                let mut problem = setup_failed(format!("The installer {complaint}"));
+                if !conditions.network.anywhere {
+                    problem.remedy += " If it downloads anything, pass --allow-network.";
+                }
+                return Err(problem);
             }
         }
+        // An installer may have linked a config to a file of the user's.
+        stage.own_configs()?;
         Ok(stage)
     }
 
     pub fn roots(&self) -> Roots<'_> {
-        Roots {
-            workspace: Path::new(&self.places.workspace),
-            home: Some(Path::new(&self.places.home)),
-            plugin: self.plugin.as_deref(),
-        }
+        let (workspace, home) = (Path::new(&self.places.workspace), Path::new(&self.places.home));
+        Roots { home: Some(home), plugin: self.plugin.as_deref(), ..Roots::of(workspace) }
+    }
+
+    fn expand(&self, text: &str) -> String {
+        step::expand(text, &self.places.workspace, &self.places.home)
     }
 
     /// A place in the workspace or, after `~/`, in the home. Nothing else may be written.
-    pub fn place(&self, place: &str) -> Result<PathBuf> {
+    fn place(&self, place: &str) -> Result<PathBuf> {
         let expanded =
-            expand(&place.strip_prefix("~/").map_or(place.to_owned(), |rest| format!("{{home}}/{rest}")), &self.places);
+            self.expand(&place.strip_prefix("~/").map_or(place.to_owned(), |rest| format!("{{home}}/{rest}")));
         let path = Path::new(&self.places.workspace).join(expanded);
         let inside = [&self.places.workspace, &self.places.home].iter().any(|root| path.starts_with(root));
         if !inside || path.components().any(|part| part == Component::ParentDir) {
@@ -89,136 +96,148 @@ impl<'a> Stage<'a> {
         Ok(path.components().collect())
     }
 
-    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+    /// Where a file step's path leads, if that is in the workspace or the home.
+    pub fn place_of_step(&self, path: &str) -> Option<PathBuf> {
+        let start = self.place(self.job.case.setup.start_in.as_deref().unwrap_or_default()).ok()?;
+        self.place(&start.join(self.expand(path)).to_string_lossy()).ok()
+    }
+
+    fn own(&mut self, path: &Path) -> Result<()> {
+        self.copier.make_own(Path::new(&self.places.launch), path).map_err(setup_failed)
+    }
+
+    pub fn write(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.own(path)?;
         path.parent().map_or(Ok(()), fs_err::create_dir_all).map_err(setup_failed)?;
         fs_err::write(path, text).map_err(setup_failed)
     }
 
-    fn copy_files(&mut self, keys: &SetupKeys) -> Result<()> {
-        let (case, users, may_link) = (self.case, &self.profile.users, self.conditions.confined);
-        let copy = |from: &Path, to: &Path, always: &[PathBuf]| {
-            Copier { may_link, always }.copy(from, to).map_err(setup_failed)
-        };
+    fn set_variables(&mut self) -> Result<()> {
+        let (keys, may_download) = (&self.job.case.setup, self.conditions.network.anywhere);
+        self.env = self.conditions.host.lend(&self.places, self.profile, may_download)?;
+        for name in passed_variables(self.job, self.conditions.network)? {
+            match std::env::var(name) {
+                Ok(value) => drop(self.env.insert(name.clone(), value)),
+                Err(_) if keys.pass_env.iter().flatten().any(|wanted| wanted == name) => {
+                    self.notes.push(format!("`pass_env` names {name}, which is not set."));
+                }
+                Err(_) => {}
+            }
+        }
+        let own: Vec<_> = keys.env.iter().map(|(name, value)| (name.clone(), self.expand(value))).collect();
+        self.env.extend(own);
+        Ok(())
+    }
+
+    fn bring_project(&mut self) -> Result<()> {
+        let Some(project) = &self.job.case.project else { return Ok(()) };
+        let (users, workspace) = (&self.profile.users, Path::new(&self.places.workspace));
+        if !self.conditions.has_overlay {
+            let tops = users.files.iter().chain(&users.borrowed_files).filter_map(|pattern| pattern.split('/').next());
+            let configs: Vec<_> = tops.map(|top| project.join(top)).collect();
+            self.copier.copy(project, workspace, &configs).map_err(setup_failed)?;
+        }
+        links::retarget(project, workspace, &self.copier.linked).map_err(setup_failed)?;
+        Ok(())
+    }
+
+    fn bring_named_files(&mut self) -> Result<()> {
+        let case = &self.job.case;
         let source = |path: &str| {
             dunce::canonicalize(case.directory.join(path))
                 .map_err(|error| setup_failed(format!("Cannot copy `{path}`: {error}.")))
         };
-        if let Some(project) = &case.project {
-            let patterns =
-                users.files.iter().chain(&users.borrowed_files).filter_map(|pattern| pattern.split('/').next());
-            copy(
-                project,
-                Path::new(&self.places.workspace),
-                &patterns.map(|top| project.join(top)).collect::<Vec<_>>(),
-            )?;
-        }
-        for (from, to) in keys.copy.iter().flatten() {
+        for (from, to) in case.setup.copy.iter().flatten() {
             let from = source(from)?;
-            copy(&from, &self.place(to)?, std::slice::from_ref(&from))?;
+            self.bring(&from, &self.place(to)?, std::slice::from_ref(&from))?;
         }
-        if let Some(directory) = &keys.plugin {
-            let plugin = users.plugin.as_ref().ok_or_else(|| {
-                setup_failed(format!("{} cannot load a plugin directory.", self.profile.contract.name))
-            })?;
-            copy(&source(directory)?, self.plugin.insert(self.places.path(&plugin.place)), &[])?;
+        if let Some(directory) = &case.setup.plugin {
+            let unsupported =
+                || setup_failed(format!("{} cannot load a plugin directory.", self.profile.contract.name));
+            let place = self.places.path(&self.profile.users.plugin.as_ref().ok_or_else(unsupported)?.place);
+            self.bring(&source(directory)?, &place, &[])?;
+            self.plugin = Some(place);
+        }
+        for (place, text) in &case.setup.files {
+            self.write(&self.place(place)?, &self.expand(text))?;
         }
         Ok(())
     }
 
-    fn set_path(&mut self, keys: &SetupKeys) -> Result<()> {
-        let stubs = self.places.path("${launch}/stubs");
-        for (name, stub) in &keys.stubs {
-            if let Some(real) = self
-                .profile
-                .users
-                .path_front
-                .iter()
-                .map(|directory| Path::new(directory).join(name))
-                .find(|path| path.exists())
+    /// What its links lead to outside comes along, as it would when it is installed.
+    fn bring(&mut self, from: &Path, to: &Path, always: &[PathBuf]) -> Result<()> {
+        self.own(to)?;
+        self.copier.copy(from, to, always).map_err(setup_failed)?;
+        let outward = links::retarget(from, to, &self.copier.linked).map_err(setup_failed)?;
+        outward.iter().try_for_each(|link| self.own(link))
+    }
+
+    fn own_what_is_written(&mut self) -> Result<()> {
+        let start_in = self.job.case.setup.start_in.as_deref().unwrap_or_default();
+        self.own(&self.place(start_in)?)?;
+        for step in &self.job.steps {
+            let is_changed = matches!(step.kind, StepKind::Write | StepKind::Edit);
+            if let Some(path) =
+                self.place_of_step(&step.subject).filter(|_| is_changed || step.subject == HARMLESS_FILE)
             {
-                return Err(setup_failed(format!(
-                    "{} would run {} in place of its stub.",
-                    self.profile.contract.name,
-                    real.display()
-                )));
+                self.own(&path)?;
             }
-            if Path::new(name).file_name() != Some(name.as_ref()) {
-                return Err(setup_failed(format!("The stub `{name}` is not a program's name.")));
-            }
-            self.write(&stubs.join(name), &self.stub_script(stub))?;
-            process::make_private(&stubs.join(name))?;
         }
-        let insists_on_proc =
-            self.profile.users.insists_on_proc.as_ref().is_some_and(|versions| self.case.target.is_in(versions));
-        if self.conditions.confined
-            && insists_on_proc
-            && let Some(script) = confine::bubblewrap_without_proc()
-        {
-            self.write(&stubs.join("bwrap"), &script)?;
-            process::make_private(&stubs.join("bwrap"))?;
-        }
-        let own = keys.path.iter().flatten().map(|directory| self.case.directory.join(expand(directory, &self.places)));
+        self.own_configs()
+    }
+
+    /// We rewrite these, and so do some runtimes.
+    fn own_configs(&mut self) -> Result<()> {
+        hooks::config_files(self.profile, &self.roots()).iter().try_for_each(|config| self.own(&config.path))
+    }
+
+    fn set_path(&mut self) -> Result<()> {
+        let case = &self.job.case;
+        programs::write_stubs(&case.setup, self.profile, &self.places)?;
+        let own = case.setup.path.iter().flatten().map(|directory| case.directory.join(self.expand(directory)));
         let inherited = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH")).unwrap_or_default();
         // The runtime's own directory comes last, for an installer that looks for it.
         let runtime = self.conditions.program.parent().map(Path::to_owned);
-        let directories = [stubs].into_iter().chain(own).chain(std::env::split_paths(&inherited)).chain(runtime);
-        let path = std::env::join_paths(directories).map_err(setup_failed)?;
-        if let Some(program) = keys
-            .requires
-            .iter()
-            .flatten()
-            .find(|program| which::which_in(program, Some(&path), &self.places.workspace).is_err())
-        {
-            return Err(Problem::new(
-                Code::SetupFailed,
-                format!("The test requires `{program}`, which is not on PATH."),
-                "Install it, or stub it.",
-            ));
-        }
-        self.env.insert("PATH".to_owned(), path.to_string_lossy().into_owned());
+        let directories = own.chain(std::env::split_paths(&inherited)).chain(runtime);
+        self.env.insert("PATH".to_owned(), programs::search_path(&case.setup, directories, &self.places)?);
         Ok(())
     }
 
-    fn stub_script(&self, stub: &Stub) -> String {
-        let quoted = |text: &str| shell_words::quote(&expand(text, &self.places)).into_owned();
-        format!(
-            "#!/bin/sh\nprintf %s {}\nprintf %s {} >&2\nexit {}\n",
-            quoted(&stub.stdout),
-            quoted(&stub.stderr),
-            stub.exit
-        )
+    fn start_repository(&mut self) -> Result<()> {
+        let (workspace, project) = (Path::new(&self.places.workspace), self.job.case.project.as_deref());
+        let remotes = self.places.path("${launch}/remotes");
+        let uncommitted = Checkout { workspace, project, remotes, linked: &self.copier.linked }
+            .start()
+            .map_err(|error| setup_failed(format!("Could not commit the workspace's files: {error}.")))?;
+        self.copier.skipped.extend(uncommitted.unreadable);
+        if uncommitted.past_the_limit > 0 {
+            self.notes.push("The project has too many uncommitted files for the workspace to start clean.".to_owned());
+        }
+        Ok(())
     }
 
     /// Hooks ask git what has changed, and must not learn that we rewrote these files.
     pub fn hide_from_git<'p>(&self, files: impl Iterator<Item = &'p Path>) -> Result<()> {
-        self.places.write(".git/info/exclude", format!("{ORIGINALS_PREFIX}*/\n"))?;
-        let assume_unchanged = || {
-            let mut index = git2::Repository::open(&self.places.workspace)?.index()?;
-            for file in files.filter_map(|file| file.strip_prefix(&self.places.workspace).ok()) {
-                if let Some(mut entry) = index.get_path(file, 0) {
-                    entry.flags |= git2::IndexEntryFlag::VALID.bits();
-                    index.add(&entry)?;
-                }
-            }
-            index.write()
-        };
-        assume_unchanged().map_err(|error| setup_failed(format!("Could not update git's index: {}.", error.message())))
+        let workspace = Path::new(&self.places.workspace);
+        repository::exclude(workspace, [format!("{ORIGINALS_PREFIX}*/")].into_iter())?;
+        repository::assume_unchanged(workspace, files)
+            .map_err(|error| setup_failed(format!("Could not update git's index: {}.", error.message())))
     }
 
-    /// Runs a shell command in the workspace, and says how it failed, if it did.
-    pub fn run(&self, command: &str) -> Result<Option<String>> {
-        let mut env = install::isolated_env(
-            &self.profile.contract,
-            Path::new(&self.places.home),
-            &self.places.path("${launch}/tmp"),
-        )?;
+    /// A shell command in the workspace, with the variables that hooks get.
+    pub fn shell_command(&self, command: &str) -> Result<process::Command> {
+        let (home, temp) = (Path::new(&self.places.home), self.places.path("${launch}/tmp"));
+        let mut env = install::isolated_env(&self.profile.contract, home, &temp)?;
         env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        let shell = which::which("bash")
-            .or_else(|_| which::which("sh"))
-            .map_err(|_| setup_failed("There is no bash or sh on PATH."))?;
-        let args = vec!["-c".to_owned(), expand(command, &self.places)];
-        let started = process::Command { program: shell, args, env, cwd: self.places.workspace.clone().into() };
-        let finished = process::run(&started, self.conditions.timeout)?;
+        let shell = which::which("bash").or_else(|_| which::which("sh"));
+        let program = shell.map_err(|_| setup_failed("There is no bash or sh on PATH."))?;
+        let args = vec!["-c".to_owned(), self.expand(command)];
+        Ok(process::Command { program, args, env, cwd: self.places.workspace.clone().into() })
+    }
+
+    /// Runs a shell command, and says how it failed, if it did.
+    pub fn run(&self, command: &str) -> Result<Option<String>> {
+        let finished = process::run(&self.shell_command(command)?, self.conditions.timeout)?;
         let said = excerpt(&(finished.stdout + &finished.stderr));
         match finished.exit {
             _ if process::cancelled() => Err(Problem::interrupted()),
@@ -233,13 +252,8 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Hooks ask git about HEAD and about what has changed, so the workspace starts as a clean checkout.
-fn commit_all(workspace: &str) -> std::result::Result<(), git2::Error> {
-    let repository = git2::Repository::open(workspace)?;
-    let mut index = repository.index()?;
-    index.add_all(["*"], git2::IndexAddOption::DEFAULT, None)?;
-    index.write()?;
-    let (tree, author) =
-        (repository.find_tree(index.write_tree()?)?, git2::Signature::now(GIT_IDENTITY.0, GIT_IDENTITY.1)?);
-    repository.commit(Some("HEAD"), &author, &author, "Start", &tree, &[]).map(drop)
+/// The names of the user's variables that reach this job's hooks. Their values are never written to a file.
+pub fn passed_variables<'j>(job: &'j Job, network: &NetworkAccess) -> Result<Vec<&'j String>> {
+    let for_network = if network.anywhere { Surroundings::load()?.network_variables.as_slice() } else { &[] };
+    Ok(for_network.iter().chain(job.case.setup.pass_env.iter().flatten()).collect())
 }

@@ -41,6 +41,10 @@ impl Adapter for Codex {
             "check_for_update_on_startup": false,
             "history": {"persistence": "none"},
         });
+        // Without this, Codex falls back to read-only there. The other kind has to be set up by an administrator.
+        if cfg!(windows) {
+            settings["windows"] = json!({"sandbox": "unelevated"});
+        }
         if plan.live && plan.surface != Surface::Headless {
             login::lend(places)?;
             invocation.env([("CODEX_HOME", places.text(THROWAWAY_HOME))]);

@@ -22,6 +22,16 @@ pub fn cache() -> PathBuf {
     binary().ancestors().nth(2).unwrap().join("tmp").join("cache")
 }
 
+/// A program that `.ci/run` installs, such as `uv`.
+#[cfg(target_os = "linux")]
+pub fn tool(name: &str) -> PathBuf {
+    let installed = repository().join("target/tools/bin").join(name);
+    Some(installed)
+        .filter(|path| path.exists())
+        .or(which::which(name).ok())
+        .unwrap_or_else(|| panic!("install {name}, as .ci/run does"))
+}
+
 pub fn pinned(runtime: &str) -> String {
     package_key(runtime, "pinned")
 }

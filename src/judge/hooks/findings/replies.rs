@@ -35,6 +35,9 @@ pub fn findings(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         findings.extend(lost_reason(observed, call));
     }
     findings.extend(unread_reply(observed, call));
+    if findings.is_empty() {
+        findings.extend(rejected_text(observed, call));
+    }
     findings.into_iter().map(|finding| finding.of(call.hook)).collect()
 }
 
@@ -155,6 +158,26 @@ fn unread_reply(observed: &Observed, call: &HookCall) -> Option<Finding> {
         .because(format!("{} does not read {keys} from {}.", profile.contract.name, call.hook.event))
         .because(quote(call));
     Some(finding.change(envelope(profile, &call.hook.event, wish)))
+}
+
+/// Proven where there is a reply among the text, which is then lost whatever it says.
+fn rejected_text(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    let (profile, printed) = (observed.played.profile, call.stdout().trim());
+    let is_json = |text: &str| serde_json::from_str::<serde_json::Value>(text).is_ok();
+    if !profile.users.answers.json_only.contains(&call.kind)
+        || call.exit() != Some(0)
+        || printed.is_empty()
+        || is_json(printed)
+    {
+        return None;
+    }
+    let what =
+        format!("{} takes only JSON from {}, and counts this call as failed.", profile.contract.name, call.hook.event);
+    let mut finding = Finding::likely(Cause::ReplyNotUnderstood, what).because(quote(call));
+    if printed.match_indices("\n{").any(|(at, _)| is_json(&printed[at..])) {
+        finding.certainty = Certainty::Proven;
+    }
+    Some(finding.change("Send other output to stderr."))
 }
 
 fn broken_rewrite(observed: &Observed, call: &HookCall) -> Option<Finding> {

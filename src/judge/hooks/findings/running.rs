@@ -1,11 +1,11 @@
 //! Hooks that did not start, crashed or ran out of time.
 
 use super::advice::{payload_fields, quote};
-use super::{source, timing};
-use crate::evidence::{HookKind, ScriptDefect, ScriptFile};
+use super::{source, spaces, timing};
+use crate::evidence::{DeclaredHook, HookKind, ScriptDefect, ScriptFile};
 use crate::judge::hooks::calls::{HookCall, Termination};
 use crate::judge::hooks::observed::Observed;
-use crate::report::Finding;
+use crate::report::{Certainty, Finding};
 use crate::spec::{Cause, StepOutcome};
 
 /// How interpreters say that a field or a module is not there. These choose among causes, once a crash is certain.
@@ -23,7 +23,22 @@ pub fn finding(observed: &Observed, call: &HookCall) -> Option<Finding> {
     Some(finding.of(call.hook))
 }
 
+/// For a hook that ran well from the root. `elsewhere` is the launch that was started in a subdirectory.
+pub fn root_only(elsewhere: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    let subdirectory = elsewhere.played.case.subdirectory.as_ref()?;
+    let fault = elsewhere.calls_of(hook).into_iter().find_map(|call| finding(elsewhere, call))?;
+    let what = format!(
+        "It fails when {} is started in a subdirectory, such as `{subdirectory}`.",
+        elsewhere.played.profile.contract.name
+    );
+    let finding = Finding::likely(Cause::RootOnly, what).because(fault.what).because(fault.why);
+    Some(finding.change(r#"Start its paths at the root, as in `"$(git rev-parse --show-toplevel)"/script`."#).of(hook))
+}
+
 fn failure(observed: &Observed, call: &HookCall) -> Finding {
+    if let Some(split) = spaces::unquoted_path(observed, call).filter(|split| split.certainty == Certainty::Proven) {
+        return split.because(quote(call));
+    }
     let says = |signs: &[&str]| signs.iter().any(|sign| call.stderr().contains(sign));
     let ending = match call.exit() {
         _ if call.hook.kind == HookKind::Plugin => "It threw by mistake.".to_owned(),
@@ -35,7 +50,7 @@ fn failure(observed: &Observed, call: &HookCall) -> Finding {
             .because("With `args`, there is no shell and all of `command` is the program's name.")
             .change("Keep only the program there, and move the rest into `args`.")
     } else if let Some((script, defect)) = call.broken_script() {
-        defective(script, defect, &observed.played.launch.workspace)
+        defective(script, defect, observed)
     } else if call.exit() == Some(127) || says(&MISSING_MODULE_SIGNS) {
         Finding::proven(Cause::ProgramMissing, format!("A program or script was not found. {ending}"))
             .change("Check its path, and that what it needs is installed.")
@@ -63,14 +78,22 @@ fn program_with_arguments<'a>(observed: &Observed, call: &HookCall<'a>) -> Optio
     (call.exit() == Some(127) && call.hook.handler[&form.args].is_array() && program.contains(' ')).then_some(program)
 }
 
-fn defective(script: &ScriptFile, defect: &ScriptDefect, workspace: &str) -> Finding {
+fn defective(script: &ScriptFile, defect: &ScriptDefect, observed: &Observed) -> Finding {
+    let workspace = &observed.played.launch.workspace;
+    let plugin_root = observed.played.profile.users.plugin.as_ref().map_or("", |plugin| &plugin.root_variable);
+    let from_plugin_root = format!("Start the path at `${{{plugin_root}}}`.");
     let path = script.path.strip_prefix(workspace).map_or(script.path.as_str(), |rest| rest.trim_start_matches('/'));
     let (cause, what, change) = match defect {
         ScriptDefect::Missing => (Cause::ProgramMissing, "does not exist".to_owned(), "Check the path."),
         ScriptDefect::MissingAfterCd => (
             Cause::ProgramMissing,
-            "is relative, and the hook's directory moves with `cd`".to_owned(),
+            "is relative, and the hook's directory moves with `cd` or with the start".to_owned(),
             "Start the path at the project's root.",
+        ),
+        ScriptDefect::InPlugin => (
+            Cause::ProgramMissing,
+            "is looked for in the user's project, but is a part of the plugin".to_owned(),
+            from_plugin_root.as_str(),
         ),
         ScriptDefect::IsDirectory => (Cause::NotExecutable, "is a directory".to_owned(), "Name the script in it."),
         ScriptDefect::NotExecutable => {

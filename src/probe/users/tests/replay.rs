@@ -7,9 +7,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::cases::{Side, directory};
+use crate::confine::Method;
 use crate::evidence::HookEvidence;
 use crate::install::Installed;
-use crate::plan::users::{Job, Purpose, TestCase};
+use crate::plan::users::{Job, TestCase};
 use crate::probe::users::machine::{Launched, Machine};
 use crate::problem::{Problem, Result};
 use crate::spec::version_in;
@@ -43,15 +44,13 @@ impl Machine for Replay {
         Ok(())
     }
 
-    fn is_confined(&self) -> bool {
-        true
+    fn confinement(&self) -> Option<Method> {
+        Some(Method::Bubblewrap)
     }
 
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
         let replay = |(job, _): &(Job, &Installed)| match self.launches.get(&job.title()) {
-            None if job.purpose != Purpose::Tapped => {
-                Err(Problem::internal(format!("{} was not recorded", job.title())))
-            }
+            None if !job.purpose.is_tapped() => Err(Problem::internal(format!("{} was not recorded", job.title()))),
             evidence => Ok(Launched { evidence: evidence.cloned(), duration: Duration::ZERO }),
         };
         jobs.iter().map(replay).collect()

@@ -1,0 +1,75 @@
+//! Confines a program to one writable directory, away from the network and from the host's sockets.
+
+mod bubblewrap;
+#[cfg(target_os = "linux")]
+mod linux;
+mod policy;
+#[cfg(unix)]
+mod ports;
+mod seatbelt;
+
+use std::error::Error;
+use std::io;
+
+pub use bubblewrap::{allows_nesting, stand_in_without_proc};
+pub use policy::{Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
+
+use crate::process::Command;
+
+pub const REMEDY: &str = "On Linux, install bubblewrap, or use a kernel with Landlock (5.19 or later).";
+
+/// The ways that this system may have, best first.
+pub const METHODS: &[Method] = if cfg!(target_os = "linux") {
+    &[Method::Bubblewrap, Method::Landlock]
+} else if cfg!(target_os = "macos") {
+    &[Method::Seatbelt]
+} else {
+    &[]
+};
+
+impl Enclosure {
+    /// Calls `run` with the command that starts `command` inside. That program must call `enter` first of all.
+    pub fn start<T>(
+        &self,
+        command: &Command,
+        mounts: &Mounts,
+        run: impl FnOnce(&Command) -> io::Result<T>,
+    ) -> io::Result<T> {
+        #[cfg(unix)]
+        let _relays = ports::lead_out(self)?;
+        match self.method {
+            Method::Bubblewrap => run(&bubblewrap::wrap(self, command, mounts)?),
+            Method::Landlock => run(command),
+            Method::Seatbelt => run(&seatbelt::wrap(self, command)),
+        }
+    }
+
+    /// Completes the confinement from within, and proves it. Call it before any other thread has been started.
+    pub fn enter(&self) -> Result<Capabilities, Box<dyn Error>> {
+        #[cfg(target_os = "linux")]
+        let guards_connections = linux::restrict(self)?;
+        #[cfg(not(target_os = "linux"))]
+        let guards_connections = true;
+        self.prove()?;
+        #[cfg(unix)]
+        ports::lead_in(self)?;
+        Ok(Capabilities {
+            private_tmp: self.method == Method::Bubblewrap,
+            private_loopback: self.has_own_network(),
+            no_network: !self.network.anywhere && (self.has_own_network() || guards_connections),
+            own_sockets: guards_connections,
+        })
+    }
+
+    /// The directory above ours is the user's own, so only the confinement can refuse a write there.
+    fn prove(&self) -> Result<(), Box<dyn Error>> {
+        tempfile::NamedTempFile::new_in(&self.writable)?;
+        let outside = self.writable.parent().ok_or("there is no directory to try a write in")?;
+        let refusals = [io::ErrorKind::ReadOnlyFilesystem, io::ErrorKind::PermissionDenied];
+        match tempfile::NamedTempFile::new_in(outside) {
+            Ok(_) => Err("a write outside the fixture was not refused".into()),
+            Err(error) if refusals.contains(&error.kind()) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+}

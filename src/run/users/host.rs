@@ -1,0 +1,118 @@
+//! What a launch borrows from the user's machine, so that launchers such as `npx` and `uv` work without a network.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::problem::{Problem, Result};
+use crate::runtime::Places;
+use crate::spec::{Profile, Surroundings};
+use crate::{files, install, process};
+
+/// Gathered before the confinement is entered, since the user's variables do not go in there.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Host {
+    pub home: Option<PathBuf>,
+    /// By the variable that names each.
+    caches: BTreeMap<String, PathBuf>,
+    registry_variables: BTreeMap<String, String>,
+    /// By their place in the home.
+    registry_files: BTreeMap<String, String>,
+}
+
+impl Host {
+    pub fn survey() -> Result<Self> {
+        let surroundings = Surroundings::load()?;
+        let mut host = Self { home: std::env::home_dir(), ..Self::default() };
+        for cache in &surroundings.caches {
+            let found = install::users_directory(&cache.variable, &cache.usual);
+            host.caches.extend(found.map(|directory| (cache.variable.clone(), directory)));
+        }
+        for name in &surroundings.registry_variables {
+            host.registry_variables
+                .extend(std::env::var(name).ok().map(|value| (name.clone(), without_logins(&value))));
+        }
+        for file in &surroundings.registry_files {
+            let Some(Ok(text)) = host.home.as_ref().map(|home| files::read_text(&home.join(&file.place))) else {
+                continue;
+            };
+            let keeps = Regex::new(&file.keeps).map_err(Problem::internal)?;
+            let kept: String =
+                text.lines().filter(|line| keeps.is_match(line)).map(|line| format!("{line}\n")).collect();
+            host.registry_files.insert(file.place.clone(), without_logins(&kept));
+        }
+        Ok(host)
+    }
+
+    /// What must stay readable inside a confinement.
+    pub fn places(&self) -> impl Iterator<Item = PathBuf> {
+        self.home.iter().chain(self.caches.values()).cloned()
+    }
+
+    /// Returns the variables that lead to what was lent. A download would have to write behind the links, so a launch
+    /// that may use the network starts with empty caches.
+    pub fn lend(&self, places: &Places, profile: &Profile, may_download: bool) -> Result<BTreeMap<String, String>> {
+        let surroundings = Surroundings::load()?;
+        let mut env = self.registry_variables.clone();
+        for (place, text) in self.registry_files.iter().filter(|(_, text)| !text.is_empty()) {
+            places.write(&format!("${{home}}/{place}"), text)?;
+        }
+        if let (Some(home), Some(packages)) = (&self.home, &profile.users.own_packages)
+            && home.join(packages).is_dir()
+        {
+            process::link_original(&home.join(packages), &places.path("${launch}/node_modules"))?;
+        }
+        if may_download {
+            return Ok(env);
+        }
+        env.extend(surroundings.offline.clone());
+        for cache in &surroundings.caches {
+            let Some(original) = self.caches.get(&cache.variable) else { continue };
+            let own = match cache.variable.as_str() {
+                "TMPDIR" => places.path("${launch}/tmp"),
+                variable => places.path(&format!("${{launch}}/caches/{variable}")),
+            };
+            lend_parts(original, &own, &cache.links, process::link_original)?;
+            lend_parts(original, &own, &cache.copies, |from, to| fs::copy(from, to).map(drop))?;
+            env.insert(cache.variable.clone(), own.to_string_lossy().into_owned());
+        }
+        Ok(env)
+    }
+}
+
+/// A cache is in use meanwhile, so a part that has gone is passed over. Its launcher then says what it lacks.
+fn lend_parts(
+    original: &Path,
+    own: &Path,
+    patterns: &[String],
+    lend: impl Fn(&Path, &Path) -> std::io::Result<()>,
+) -> Result<()> {
+    for part in patterns.iter().flat_map(|pattern| files::entries_matching(original, pattern)) {
+        let place = own.join(part.strip_prefix(original).map_err(Problem::internal)?);
+        fs::create_dir_all(place.parent().unwrap_or(own))?;
+        let _ = lend(&part, &place);
+    }
+    Ok(())
+}
+
+fn without_logins(text: &str) -> String {
+    let mut parts = text.split("://");
+    let first = parts.next().unwrap_or_default();
+    let after_login = |rest: &'_ str| {
+        let authority = rest.split(['/', ' ', '\n']).next().unwrap_or_default();
+        format!("://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+    };
+    first.to_owned() + &parts.map(after_login).collect::<String>()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_registrys_address_loses_its_login_and_nothing_else() {
+        let cleaned = super::without_logins("a=https://me:p@ss@one.invalid/x http://two.invalid/@scope\n@b:registry=c");
+        assert_eq!(cleaned, "a=https://one.invalid/x http://two.invalid/@scope\n@b:registry=c");
+    }
+}

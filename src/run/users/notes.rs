@@ -1,0 +1,50 @@
+//! Says how a launch's surroundings differ from the user's own.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::stage::Stage;
+use crate::confine::{Capabilities, Enclosure};
+
+const MOST_NAMES: usize = 8;
+
+pub fn on_confinement(enclosure: &Enclosure, capabilities: Capabilities) -> Vec<String> {
+    let name = enclosure.method.name();
+    let lacks = [
+        (!capabilities.private_tmp, "there is no private /tmp, so hooks can write to $TMPDIR but not to /tmp"),
+        (!capabilities.no_network && !enclosure.network.anywhere, "the network is not cut off on this kernel"),
+        (!capabilities.own_sockets, "no Unix socket can be opened on this kernel"),
+    ];
+    lacks.iter().filter(|(applies, _)| *applies).map(|(_, lack)| format!("Under {name}, {lack}.")).collect()
+}
+
+pub fn on_replaced_sandbox(enclosure: &Enclosure, runtime: &str) -> String {
+    let name = enclosure.method.name();
+    format!(
+        "{runtime}'s own sandbox cannot start inside {name} here, so ours replaces it. A step that it would stop may run."
+    )
+}
+
+/// Names each by the folder or file at the top of the workspace or the plugin that holds it.
+pub fn on_links(stage: &Stage, is_confined: bool) -> Option<String> {
+    let roots = stage.roots();
+    let top = |link: &Path| {
+        let root = [Some(roots.workspace), roots.plugin, roots.home]
+            .into_iter()
+            .flatten()
+            .find(|root| link.starts_with(root))?;
+        Some(link.strip_prefix(root).ok()?.iter().next()?.to_string_lossy().into_owned())
+    };
+    let mut names: Vec<_> =
+        stage.copier.linked.iter().filter_map(|link| top(link)).collect::<IndexSet<_>>().into_iter().collect();
+    if names.is_empty() {
+        return None;
+    }
+    if names.len() > MOST_NAMES {
+        names.splice(MOST_NAMES.., ["more".to_owned()]);
+    }
+    let effect =
+        if is_confined { "cannot be changed" } else { "are the real files, which a hook or a step can change" };
+    Some(format!("Too large to copy, in whole or in part: {}. Those parts are linked, and {effect}.", names.join(", ")))
+}

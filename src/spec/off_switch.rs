@@ -1,0 +1,19 @@
+//! A setting outside the fixture that keeps a runtime's hooks from running.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum OffSwitch {
+    /// The user's variables reach a live run only.
+    Variable { variable: String },
+    Setting {
+        /// Glob patterns that start with `/`, `~/` or a variable as `${NAME}`. The last two count in a live run only.
+        files: Vec<String>,
+        /// Any of these values, by JSON Pointer.
+        settings: BTreeMap<String, Value>,
+    },
+}

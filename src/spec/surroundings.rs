@@ -1,0 +1,59 @@
+//! What hooks need from the machine around them: the typed form of `contracts/families/surroundings.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::embedded;
+use crate::problem::{Problem, Result};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Surroundings {
+    pub profiles: Vec<String>,
+    pub registry_variables: Vec<String>,
+    pub registry_files: Vec<RegistryFile>,
+    pub network_variables: Vec<String>,
+    pub offline: BTreeMap<String, String>,
+    pub homes: BTreeMap<String, Vec<String>>,
+    pub caches: Vec<PackageCache>,
+    pub signs: HindranceSigns,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegistryFile {
+    pub place: String,
+    /// A regular expression for the lines to keep.
+    pub keeps: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PackageCache {
+    pub variable: String,
+    pub usual: Vec<String>,
+    /// Glob patterns, from the cache's top.
+    pub links: Vec<String>,
+    pub copies: Vec<String>,
+}
+
+/// Regular expressions.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HindranceSigns {
+    pub read_only: String,
+    pub denied: String,
+    /// Its first group is the port.
+    pub port: String,
+    pub network: String,
+}
+
+impl Surroundings {
+    pub fn load() -> Result<&'static Self> {
+        static LOADED: LazyLock<Result<Surroundings>> =
+            LazyLock::new(|| Ok(embedded::parse("families/surroundings.toml")?.unwrap_or_default()));
+        LOADED.as_ref().map_err(Problem::clone)
+    }
+}
