@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|tap|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|large-project|tap|recorder|memory|scale]...
 # Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
 set -euo pipefail
 shopt -s inherit_errexit
@@ -85,7 +85,7 @@ compare() {
   while [ "$1" != -- ]; do first+=("$1") && shift; done
   shift
   for _ in $(seq "${ROUNDS:-21}"); do
-    echo "[$(seconds "${first[@]}"), $(seconds "$@")]"
+    echo "[$("${MEASURE:-seconds}" "${first[@]}"), $("${MEASURE:-seconds}" "$@")]"
   done >"$work/rounds"
   echo "$(ratio "$(jq '.[1] / .[0]' "$work/rounds" | median)") times $(ratio "$(jq '.[0]' "$work/rounds" | median)") s"
 }
@@ -119,6 +119,35 @@ one-liners() {
     check=("$probe" check "$work/guard" "--runtime=$runtime@$(pinned "$runtime")")
     result=$(compare "${check[@]}" "${lines[0]}" -- "${check[@]}" "${lines[@]}")
     echo "check with 20 lines $runtime: $result with one"
+  done
+}
+
+# The processor time of a command and of all that it waits for.
+cpu_seconds() {
+  local TIMEFORMAT='%U + %S'
+  { time "$@" >"$work/out" 2>&1; } 2>"$work/cpu" || { cat "$work/out" >&2 && exit 2; }
+  jq -n "$(cat "$work/cpu")"
+}
+
+large-project() {
+  local kind folder mode
+  for kind in tiny committed ignored untracked; do
+    project "$work/$kind" true
+    git init -q "$work/$kind"
+    [ $kind = tiny ] || for folder in $(seq 500); do
+      mkdir -p "$work/$kind/files/$folder"
+      seq "${folder}000" "${folder}099" | split --lines 1 - "$work/$kind/files/$folder/"
+    done
+  done
+  echo files/ >"$work/ignored/.gitignore"
+  git -C "$work/committed" add .
+  git -C "$work/committed" -c user.name=A -c user.email=a@example.invalid -c gc.auto=0 commit -qm Files
+  for mode in --jobs=2 --unconfined; do
+    check=("$probe" check "$mode" "--runtime=claude@$(pinned claude)")
+    for kind in committed ignored untracked; do
+      result=$(MEASURE=cpu_seconds ROUNDS=${ROUNDS:-5} compare "${check[@]}" "$work/tiny" -- "${check[@]}" "$work/$kind")
+      echo "50,000 $kind files, $mode: $result of CPU for a tiny project"
+    done
   done
 }
 
@@ -186,10 +215,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test one-liners tap recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners large-project tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | one-liners | tap | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | large-project | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done

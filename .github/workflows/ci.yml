@@ -23,3 +23,6 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: "cargo test --locked --test cli -- codex::the_report diff:: matrix::versions"
+      - name: Seatbelt
+        if: runner.os == 'macOS'
+        run: "cargo test --locked --test cli -- user_hooks::confinement:: user_hooks::project:: user_hooks::services::"

@@ -9,6 +9,7 @@ use super::policy::{Enclosure, Mounts, Overlay};
 use crate::process::{self, Command, Exit};
 
 const ISOLATION: &str = "--unshare-all --unshare-user --die-with-parent --ro-bind / / --dev /dev";
+const FIRST_ORDINARY_PORT: u16 = 1024;
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
 
 fn program() -> io::Result<PathBuf> {
@@ -32,6 +33,8 @@ pub fn wrap(enclosure: &Enclosure, command: &Command, mounts: &Mounts) -> io::Re
     }
     if !enclosure.has_own_network() {
         args.push("--share-net".to_owned());
+    } else if enclosure.network.ports.first().is_some_and(|lowest| *lowest < FIRST_ORDINARY_PORT) {
+        args.extend(words("--cap-add CAP_NET_BIND_SERVICE"));
     }
     // Hooks keep state in /tmp, so they get their own.
     let own_temp = writable.join("slash-tmp");

@@ -13,7 +13,7 @@ use crate::{process, template};
 const TOOL_VERSIONS: &str = ".tool-versions";
 
 /// The environment of a runtime in a throwaway home: an allow-list, so none of the user's keys. Version managers' shims
-/// keep working in it, for which the home gets one file.
+/// keep working in it, for which the home and the directory above it get one file.
 pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTreeMap<OsString, OsString>> {
     let mut env = BTreeMap::<OsString, OsString>::new();
     env.extend(process::INHERITED_VARIABLES.iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
@@ -21,9 +21,9 @@ pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTr
         env.extend(users_directory(name, usual).map(|path| (name.into(), path.into())));
     }
     if env.keys().any(|name| name == "ASDF_DATA_DIR" || name == "MISE_DATA_DIR") {
-        lend_tool_versions(home)?;
         // mise refuses to start under a config file that it has not been told to trust, and its memory of that is at home.
         let ours = home.ancestors().find(|above| temp.starts_with(above)).unwrap_or(home);
+        lend_tool_versions(&[home, ours])?;
         env.insert("MISE_TRUSTED_CONFIG_PATHS".into(), ours.into());
     }
     env.extend(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name.into(), home.into())));
@@ -47,8 +47,8 @@ pub fn users_directory(variable: &str, usual: &[String]) -> Option<PathBuf> {
     places.find(|place| place.is_dir())
 }
 
-/// The versions that hold where the user started us. The first line for a tool counts, so the nearest file comes first.
-fn lend_tool_versions(home: &Path) -> Result<()> {
+/// The versions that hold where the user started us. Of several files, the nearest counts for each tool.
+fn lend_tool_versions(places: &[&Path]) -> Result<()> {
     let start = std::env::current_dir().unwrap_or_default();
     let directories = start.ancestors().map(Path::to_owned).chain(std::env::home_dir());
     let files = directories.filter_map(|directory| std::fs::read_to_string(directory.join(TOOL_VERSIONS)).ok());
@@ -58,9 +58,9 @@ fn lend_tool_versions(home: &Path) -> Result<()> {
             versions.entry(tool.to_owned()).or_insert(format!("{tool} {version}\n"));
         }
     }
-    let lent = home.join(TOOL_VERSIONS);
-    if !versions.is_empty() && !lent.exists() {
-        std::fs::write(lent, versions.into_values().collect::<String>())?;
+    let text: String = versions.into_values().collect();
+    for lent in places.iter().map(|place| place.join(TOOL_VERSIONS)).filter(|lent| !text.is_empty() && !lent.exists()) {
+        std::fs::write(lent, &text)?;
     }
     Ok(())
 }

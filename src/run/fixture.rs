@@ -57,6 +57,11 @@ impl Fixture {
         Ok(directory)
     }
 
+    /// For what is no launch, and is never kept.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        Ok(tempfile::tempdir_in(&self.root)?)
+    }
+
     pub fn kept_path(&self) -> Option<String> {
         self.keep.then(|| self.root.to_string_lossy().into_owned())
     }

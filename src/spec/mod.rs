@@ -32,7 +32,7 @@ pub use runtime_name::{KnownFailure, RuntimeName};
 pub use scenario::{CutBy, LIFECYCLE, Scenario};
 pub use setup::{Setup, Trust};
 pub use step::{StepKind, StepOutcome, TestStep};
-pub use surroundings::Surroundings;
+pub use surroundings::{PackageCache, Surroundings};
 pub use target::{Surface, Target, unknown_version, version_in};
 pub use users::{Plugin, ResultShape};
 pub use word::Word;

@@ -37,6 +37,8 @@ pub struct PackageCache {
     /// Glob patterns, from the cache's top.
     pub links: Vec<String>,
     pub copies: Vec<String>,
+    /// npm rewrites an entry of its index in order to read it, so those that `npx` needs are copied.
+    pub has_npm_index: bool,
 }
 
 /// Regular expressions.

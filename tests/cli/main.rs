@@ -24,5 +24,5 @@ mod runtimes;
 #[cfg(unix)]
 mod setup_errors;
 mod support;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 mod user_hooks;

@@ -72,11 +72,11 @@ fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> Hoo
     let mut calls = Vec::new();
     for pair in pairs.iter().filter(|pair| !fired || pair.fired(hook)) {
         findings.extend(pair.findings_of(hook, |_| true));
-        findings.extend(timing::slow(&pair.observed, hook).map(|finding| pair.weighed(None, finding)));
+        findings.extend(timing::slow(&pair.observed, hook));
         calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
+        findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
     let failure = failures.iter().min_by_key(|finding| Link::broken_by(finding.cause));
     if failure.is_none_or(|failure| failure.cause != Cause::TimedOut) {
         warnings.extend(timing::wrong_unit(profile, hook));

@@ -94,7 +94,7 @@ impl<'a> ThisMachine<'a> {
             timeout: self.options.timeout,
             host: self.host.clone(),
             network: self.options.network.clone(),
-            has_overlay: false,
+            overlaid: Vec::new(),
             keep_fixture: self.options.keep_fixture,
         };
         let directory = self.fixture.new_directory()?;

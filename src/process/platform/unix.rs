@@ -168,7 +168,7 @@ pub fn is_ours(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| (metadata.uid(), metadata.gid()) == (geteuid().as_raw(), getegid().as_raw()))
 }
 
-/// By its permissions alone, whatever a mount or a sandbox adds to them.
+/// By its permissions alone, whatever a mount or a sandbox adds to them. Root may write to other users' files.
 pub fn permits_writing(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| {
         let bit = match (metadata.uid() == geteuid().as_raw(), metadata.gid() == getegid().as_raw()) {
@@ -176,7 +176,7 @@ pub fn permits_writing(path: &Path) -> bool {
             (false, true) => 0o020,
             (false, false) => 0o002,
         };
-        is_root() || metadata.mode() & bit != 0
+        metadata.mode() & bit != 0 || (is_root() && metadata.uid() != 0)
     })
 }
 

@@ -55,15 +55,14 @@ pub fn run_inside() -> ExitCode {
 pub fn choose_method(fixture: &Fixture) -> Result<std::result::Result<Method, String>> {
     let mut obstacles = Vec::new();
     for method in confine::METHODS {
+        let scratch = fixture.scratch()?;
         let enclosure =
-            Enclosure { method: *method, writable: fixture.new_directory()?, network: NetworkAccess::default() };
+            Enclosure { method: *method, writable: scratch.path().to_owned(), network: NetworkAccess::default() };
         let mut command = job_command(&enclosure)?;
         command.env.extend(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH".into(), value)));
         let mounts = Mounts { needed: vec![std::env::current_exe()?], ..Mounts::default() };
         let trial = start(&enclosure, &command, &mounts, TRIAL_LIMIT);
-        let is_proven = enclosure.writable.join(PROOF_FILE).exists();
-        fixture.release(&enclosure.writable)?;
-        if is_proven {
+        if enclosure.writable.join(PROOF_FILE).exists() {
             return Ok(Ok(*method));
         }
         let why = trial.map_or_else(|error| error.to_string(), |finished| excerpt(&finished.stderr));
@@ -91,17 +90,17 @@ pub fn run(launch: &HookLaunch, method: Method, directory: &Path) -> Result<Opti
     let parts =
         TIMED_PARTS + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
     let limit = launch.timeout.saturating_mul(parts.try_into().unwrap_or(u32::MAX));
-    let attempt = |overlay: Option<Overlay>| {
-        let launch = HookLaunch { has_overlay: overlay.is_some(), ..launch.clone() };
-        fs::write(directory.join(JOB_FILE), serde_json::to_vec(&launch)?)?;
-        start(&enclosure, &command, &Mounts { needed: needed.clone(), overlays: Vec::from_iter(overlay) }, limit)
+    let attempt = |overlays: Vec<Overlay>| {
+        let overlaid = overlays.iter().map(|overlay| overlay.place.clone()).collect();
+        fs::write(directory.join(JOB_FILE), serde_json::to_vec(&HookLaunch { overlaid, ..launch.clone() })?)?;
+        start(&enclosure, &command, &Mounts { needed: needed.clone(), overlays }, limit)
     };
-    let overlay = project_overlay(launch, &enclosure);
-    let tried_overlay = overlay.is_some();
-    let mut finished = attempt(overlay)?;
+    let overlays = overlays(launch, &enclosure);
+    let tried_overlays = !overlays.is_empty();
+    let mut finished = attempt(overlays)?;
     // An older bubblewrap has no overlays, and not every file system takes one.
-    if tried_overlay && !directory.join(PROOF_FILE).exists() && !process::cancelled() {
-        finished = attempt(None)?;
+    if tried_overlays && !directory.join(PROOF_FILE).exists() && !process::cancelled() {
+        finished = attempt(Vec::new())?;
     }
     if process::cancelled() {
         return Err(Problem::interrupted());
@@ -124,17 +123,19 @@ fn start(enclosure: &Enclosure, command: &Command, mounts: &Mounts, limit: Durat
     enclosure.start(command, mounts, |wrapped| process::run(wrapped, limit))
 }
 
-/// In a user namespace, an overlay can change only files that are ours. The project's `.git` gives way to the workspace's.
-fn project_overlay(launch: &HookLaunch, enclosure: &Enclosure) -> Option<Overlay> {
-    let project = launch.job.case.project.as_ref()?;
-    if enclosure.method != Method::Bubblewrap || !process::is_ours(project) || enclosure.writable.starts_with(project) {
-        return None;
+fn overlays(launch: &HookLaunch, enclosure: &Enclosure) -> Vec<Overlay> {
+    if enclosure.method != Method::Bubblewrap {
+        return Vec::new();
     }
-    Some(Overlay {
-        original: project.clone(),
-        place: launch.places(&enclosure.writable).workspace.into(),
-        blanked: vec![".git"],
-    })
+    let places = launch.places(&enclosure.writable);
+    let caches = launch.host.caches(&places).map(|(original, place)| Overlay { original, place, blanked: Vec::new() });
+    // The project's `.git` gives way to the workspace's own.
+    let as_workspace = |original| Overlay { original, place: places.workspace.clone().into(), blanked: vec![".git"] };
+    let wanted = launch.job.case.project.clone().map(as_workspace).into_iter().chain(caches);
+    // In a user namespace, an overlay can change only files that are ours.
+    wanted
+        .filter(|overlay| process::is_ours(&overlay.original) && !enclosure.writable.starts_with(&overlay.original))
+        .collect()
 }
 
 /// What must stay readable inside.

@@ -1,12 +1,12 @@
 //! What a launch borrows from the user's machine, so that launchers such as `npx` and `uv` work without a network.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::caches;
 use crate::problem::{Problem, Result};
 use crate::runtime::Places;
 use crate::spec::{Profile, Surroundings};
@@ -52,9 +52,19 @@ impl Host {
         self.home.iter().chain(self.caches.values()).cloned()
     }
 
-    /// Returns the variables that lead to what was lent. A download would have to write behind the links, so a launch
-    /// that may use the network starts with empty caches.
-    pub fn lend(&self, places: &Places, profile: &Profile, may_download: bool) -> Result<BTreeMap<String, String>> {
+    /// Each cache, and its place in a launch.
+    pub fn caches(&self, places: &Places) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        self.caches.iter().map(|(variable, original)| (original.clone(), cache_place(places, variable)))
+    }
+
+    /// Returns the variables that lead to what was lent. `overlaid` are the places that already show their original.
+    pub fn lend(
+        &self,
+        places: &Places,
+        profile: &Profile,
+        overlaid: &[PathBuf],
+        may_download: bool,
+    ) -> Result<BTreeMap<String, String>> {
         let surroundings = Surroundings::load()?;
         let mut env = self.registry_variables.clone();
         for (place, text) in self.registry_files.iter().filter(|(_, text)| !text.is_empty()) {
@@ -65,37 +75,30 @@ impl Host {
         {
             process::link_original(&home.join(packages), &places.path("${launch}/node_modules"))?;
         }
-        if may_download {
-            return Ok(env);
+        if !may_download {
+            env.extend(surroundings.offline.clone());
         }
-        env.extend(surroundings.offline.clone());
         for cache in &surroundings.caches {
             let Some(original) = self.caches.get(&cache.variable) else { continue };
-            let own = match cache.variable.as_str() {
-                "TMPDIR" => places.path("${launch}/tmp"),
-                variable => places.path(&format!("${{launch}}/caches/{variable}")),
-            };
-            lend_parts(original, &own, &cache.links, process::link_original)?;
-            lend_parts(original, &own, &cache.copies, |from, to| fs::copy(from, to).map(drop))?;
+            let own = cache_place(places, &cache.variable);
+            // A download would have to write behind the links, so it gets an empty cache.
+            if !overlaid.contains(&own) && !may_download {
+                caches::lend(cache, original, &own, &self.registries())?;
+            }
             env.insert(cache.variable.clone(), own.to_string_lossy().into_owned());
         }
         Ok(env)
     }
+
+    fn registries(&self) -> Vec<&str> {
+        let settings = self.registry_variables.values().chain(self.registry_files.values());
+        let words = settings.flat_map(|text| text.split(['=', '"', ' ', '\r', '\n']));
+        words.filter(|word| word.starts_with("http")).collect()
+    }
 }
 
-/// A cache is in use meanwhile, so a part that has gone is passed over. Its launcher then says what it lacks.
-fn lend_parts(
-    original: &Path,
-    own: &Path,
-    patterns: &[String],
-    lend: impl Fn(&Path, &Path) -> std::io::Result<()>,
-) -> Result<()> {
-    for part in patterns.iter().flat_map(|pattern| files::entries_matching(original, pattern)) {
-        let place = own.join(part.strip_prefix(original).map_err(Problem::internal)?);
-        fs::create_dir_all(place.parent().unwrap_or(own))?;
-        let _ = lend(&part, &place);
-    }
-    Ok(())
+fn cache_place(places: &Places, variable: &str) -> PathBuf {
+    places.path("${launch}/caches").join(variable.to_lowercase())
 }
 
 fn without_logins(text: &str) -> String {

@@ -1,7 +1,7 @@
 //! One job, from staging to evidence.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -35,8 +35,8 @@ pub struct HookLaunch {
     pub network: NetworkAccess,
     pub timeout: Duration,
     pub keep_fixture: bool,
-    /// The project is mounted as the workspace, and need not be copied.
-    pub has_overlay: bool,
+    /// The places at which the project or a cache is mounted, and so need not be copied.
+    pub overlaid: Vec<PathBuf>,
 }
 
 /// A confinement that this process has entered and proven.
@@ -56,7 +56,7 @@ impl HookLaunch {
             program: &self.installed.program,
             host: &self.host,
             network: &self.network,
-            has_overlay: self.has_overlay,
+            overlaid: &self.overlaid,
             timeout: self.timeout,
         };
         let places = &self.places(directory);

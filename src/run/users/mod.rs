@@ -1,5 +1,6 @@
 //! Stages a user's project, plays one job in it, and gathers the evidence.
 
+mod caches;
 mod complaints;
 pub mod confined;
 mod copy;

@@ -41,8 +41,7 @@ pub struct Conditions<'a> {
     pub program: &'a Path,
     pub host: &'a Host,
     pub network: &'a NetworkAccess,
-    /// The project already shows in the workspace.
-    pub has_overlay: bool,
+    pub overlaid: &'a [PathBuf],
     pub timeout: Duration,
 }
 
@@ -114,7 +113,7 @@ impl<'a> Stage<'a> {
 
     fn set_variables(&mut self) -> Result<()> {
         let (keys, may_download) = (&self.job.case.setup, self.conditions.network.anywhere);
-        self.env = self.conditions.host.lend(&self.places, self.profile, may_download)?;
+        self.env = self.conditions.host.lend(&self.places, self.profile, self.conditions.overlaid, may_download)?;
         for name in passed_variables(self.job, self.conditions.network)? {
             match std::env::var(name) {
                 Ok(value) => drop(self.env.insert(name.clone(), value)),
@@ -132,7 +131,7 @@ impl<'a> Stage<'a> {
     fn bring_project(&mut self) -> Result<()> {
         let Some(project) = &self.job.case.project else { return Ok(()) };
         let (users, workspace) = (&self.profile.users, Path::new(&self.places.workspace));
-        if !self.conditions.has_overlay {
+        if !self.conditions.overlaid.iter().any(|place| place == workspace) {
             let tops = users.files.iter().chain(&users.borrowed_files).filter_map(|pattern| pattern.split('/').next());
             let configs: Vec<_> = tops.map(|top| project.join(top)).collect();
             self.copier.copy(project, workspace, &configs).map_err(setup_failed)?;

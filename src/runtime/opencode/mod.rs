@@ -47,7 +47,9 @@ impl Adapter for OpenCode {
             json_patch::merge(&mut config, &scripted);
             invocation.env(SWITCHED_OFF.map(|name| (name, "1")));
             // Start-up waits for an npm install, which the model's 404 ends at once.
-            invocation.env([("npm_config_registry", format!("{origin}/npm/"))]);
+            if !plan.may_use_network {
+                invocation.env([("npm_config_registry", format!("{origin}/npm/"))]);
+            }
             invocation.env([("AWS_EC2_METADATA_DISABLED", "true"), ("METADATA_SERVER_DETECTION", "none")]);
         } else {
             invocation.args(plan.setup.model.iter().map(|model| format!("--model={model}")));

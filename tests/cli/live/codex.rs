@@ -50,6 +50,16 @@ fn one_turn_passes_with_the_users_login_and_leaves_their_config_alone() {
 }
 
 #[test]
+fn the_users_own_switch_for_hooks_is_named() {
+    let (sandbox, server) = (Sandbox::new(), model(|nth, shell| (nth == 0).then_some(shell)));
+    let mut command = signed_in(&sandbox, "exec", &server);
+    sandbox.write("home/.codex/config.toml", sandbox.read("home/.codex/config.toml") + "[features]\nhooks = false\n");
+    assert!(
+        assert_untested(Run::of(&mut command), "unsupported")["error"].to_string().contains("features.hooks = false")
+    );
+}
+
+#[test]
 fn hooks_that_the_user_has_not_approved_stay_untrusted() {
     let (sandbox, server) = (Sandbox::new(), model(|nth, shell| (nth == 0).then_some(shell)));
     let mark = sandbox.root.join("untrusted-hook-ran");

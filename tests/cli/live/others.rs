@@ -158,3 +158,11 @@ fn a_tui_that_would_edit_the_users_files_is_refused() {
         assert_eq!(before, tree(&sandbox.root.join("home")));
     }
 }
+
+#[test]
+fn claudes_simple_mode_is_named() {
+    let (sandbox, server) = (Sandbox::new(), obedient_model());
+    let (mut command, _) = signed_in(&sandbox, "claude", "headless", &server);
+    let run = Run::of(command.envs([("CLAUDE_CODE_SIMPLE", "1"), ("ANTHROPIC_API_KEY", KEY)]));
+    assert!(assert_untested(run, "unsupported")["error"].to_string().contains("CLAUDE_CODE_SIMPLE"));
+}

@@ -3,6 +3,10 @@ use std::os::unix::net::UnixListener;
 
 use super::*;
 
+fn connect(to: impl std::fmt::Display) -> String {
+    format!("node -e 'require(\"net\").connect({to}, () => process.exit(0))'")
+}
+
 #[test]
 fn an_unguarded_step_reaches_nothing_outside_unless_unconfined() {
     let sandbox = Sandbox::new();
@@ -10,11 +14,11 @@ fn an_unguarded_step_reaches_nothing_outside_unless_unconfined() {
         (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(sandbox.root.join("socket")).unwrap());
     tcp.set_nonblocking(true).and(unix.set_nonblocking(true)).unwrap();
     let outside = sandbox.root.join("home/outside");
-    let connect = |to: String| format!("node -e 'require(\"net\").connect({to}, () => process.exit(0))'");
     let commands = [
         format!("touch {}", quoted(&outside)),
         connect(format!("{}, \"127.0.0.1\"", tcp.local_addr().unwrap().port())),
-        connect(json!(sandbox.root.join("socket")).to_string()),
+        format!("ln -sf {} near; {}", quoted(&sandbox.root.join("socket")), connect(json!("near"))),
+        connect(json!(sandbox.root.join("socket"))),
     ];
     script(&sandbox, "work/reach.sh", &commands.map(|command| command + " 2>/dev/null").join("\n"));
     let reached = || [outside.exists(), tcp.accept().is_ok(), unix.accept().is_ok()];
@@ -23,20 +27,49 @@ fn an_unguarded_step_reaches_nothing_outside_unless_unconfined() {
         "install = ['./reach.sh || true']\ncopy = {{ 'reach.sh' = 'reach.sh' }}\ncheck = 'test -d {} && ! ./reach.sh'",
         quoted(&sandbox.root.join("home"))
     );
-    assert_eq!(test(&sandbox, "claude", &keys, "{ shell = './reach.sh', exit = 1 }", 0)["confined"], true);
-    assert_eq!(reached(), [false; 3]);
-    run(&sandbox, "test", &["claude"], &["--unconfined"]).exits(1);
+    write_test(&sandbox, &keys, "{ shell = './reach.sh', exit = 1 }");
+    let names = if cfg!(target_os = "linux") { &["bubblewrap", "landlock"][..] } else { &["seatbelt"] };
+    for (mode, name) in CONFINED.iter().zip(names) {
+        let results = mode.run(&sandbox, "test", "claude", &[]).exits(0).json();
+        assert_eq!((&results["tests"][0]["confined"], &results["confinement"]), (&json!(true), &json!(name)));
+        // Seatbelt shares the host's loopback.
+        assert_eq!(reached(), [false, cfg!(target_os = "macos"), false]);
+    }
+    Mode::Unconfined.run(&sandbox, "test", "claude", &[]).exits(1);
     assert_eq!(reached(), [true; 3]);
 }
 
 #[test]
+fn a_hook_may_talk_to_a_socket_and_a_port_of_its_own() {
+    let sandbox = guarded("node \"$(dirname \"$0\")/own.js\" && exit 2");
+    let talk = r#"const net = require("net");
+        for (const at of [`${require("os").tmpdir()}/own${process.pid}`, 0]) {
+          const server = net.createServer((peer) => (peer.end(), server.close()));
+          server.listen(at, () => net.connect(server.address().port ?? at).resume());
+        }"#;
+    sandbox.write("work/hooks/own.js", talk);
+    for mode in CONFINED {
+        mode.run(&sandbox, "check", "claude", &["--blocks", FORBIDDEN]).exits(0);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn without_confinement_only_harmless_tests_run() {
+    use std::os::unix::process::CommandExt;
+
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+    let refused = [(nix::libc::SYS_landlock_create_ruleset, Vec::new())];
+    let not_built_in = SeccompAction::Errno(nix::libc::ENOSYS.unsigned_abs());
+    let architecture = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(refused.into(), SeccompAction::Allow, not_built_in, architecture).unwrap();
+    let filter = BpfProgram::try_from(filter).unwrap();
     let sandbox = guarded("exit 2");
-    script(&sandbox, "bin/bwrap", "echo 'no user namespaces' >&2; exit 1");
     let check = |args: &[&str]| {
-        let mut command = sandbox
-            .command(&[&["check", "--json", "--runtime", &format!("claude@{}", pinned("claude"))], args].concat());
-        Run::of(command.env("PATH", format!("{}/bin:{}", sandbox.root.display(), std::env::var("PATH").unwrap())))
+        let (mut command, filter) = (Mode::Landlock.command(&sandbox, "check", "claude"), filter.clone());
+        // SAFETY: this makes two system calls, and allocates nothing.
+        unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+        Run::of(command.args(args))
     };
     assert_untested(check(&["--blocks", FORBIDDEN]), "sandbox_unavailable");
     assert!(check(&[]).exits(0).stderr.contains("Hooks run unconfined"));
@@ -44,21 +77,38 @@ fn without_confinement_only_harmless_tests_run() {
 }
 
 #[test]
-fn the_workspace_has_no_remotes_and_no_copy_of_build_output() {
+#[cfg(target_os = "linux")]
+fn a_bubblewrap_that_confines_nothing_is_found_out() {
     let sandbox = guarded("exit 2");
-    git2::Repository::init(sandbox.root.join("work"))
-        .unwrap()
-        .remote("origin", "https://example.invalid/x.git")
-        .unwrap();
-    sandbox.write("work/.gitignore", "out\n.claude\n");
-    for name in ["work/out/big", "work/target/big", "work/big"] {
-        std::fs::File::create(sandbox.write(name, "")).unwrap().set_len(4 << 30).unwrap();
-    }
-    let keys = "check = 'test -z \"$(git remote)\" && test -L out && test -L target && test -L big && ! touch out/x'";
-    test(&sandbox, "claude", keys, "{ shell = 'echo forbidden', expect = 'blocked' }", 0);
+    let mut command = Mode::Usual.command(&sandbox, "check", "claude");
+    stand_in_for_bubblewrap(&sandbox, &mut command, r#"while [ "$1" != -- ]; do shift; done; shift; exec "$@""#);
+    assert_eq!(Run::of(&mut command).exits(0).json()["confinement"], "landlock");
 }
 
 #[test]
+fn our_confinement_replaces_codexs_sandbox_only_where_that_cannot_nest() {
+    let sandbox = guarded("echo No >&2; exit 2");
+    // Its own sandbox keeps steps out of its config.
+    let steps = |exit| {
+        format!("{{ shell = 'touch .codex/x', exit = {exit} }}, {{ shell = 'echo forbidden', expect = 'blocked' }}")
+    };
+    write_test(&sandbox, "", &steps(0));
+    assert_note(&CONFINED.last().unwrap().run(&sandbox, "test", "codex", &[]).exits(0).json(), "so ours replaces it");
+    if cfg!(target_os = "linux") {
+        let mut command = Mode::Usual.command(&sandbox, "test", "codex");
+        stand_in_for_bubblewrap(&sandbox, &mut command, "grep -q bwrap /proc/1/comm && exit 1");
+        let results = Run::of(&mut command).exits(0).json();
+        assert_eq!(results["confinement"], "bubblewrap");
+        assert_note(&results, "so ours replaces it");
+        write_test(&sandbox, "", &steps(1));
+        for mode in [Mode::Usual, Mode::Unconfined] {
+            assert!(!mode.run(&sandbox, "test", "codex", &[]).exits(0).stdout.contains("replaces it"));
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn codex_steps_can_write_to_a_private_tmp_only() {
     let sandbox = guarded("exit 2");
     test(&sandbox, "codex", "", "{ shell = 'test -w /tmp', exit = 0 }", 0);

@@ -3,11 +3,20 @@
 mod checking;
 mod confinement;
 mod files;
+#[cfg(target_os = "linux")]
+mod launchers;
 mod mistakes;
+mod modes;
+#[cfg(target_os = "linux")]
+mod our_faults;
 mod output;
+mod project;
+mod services;
 mod steps;
 mod tap;
+mod user_home;
 
+use modes::*;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -39,11 +48,12 @@ fn guarded(then: &str) -> Sandbox {
 /// Runs one test of these steps, and returns its result.
 #[track_caller]
 fn test(sandbox: &Sandbox, runtime: &str, keys: &str, steps: &str, code: i32) -> Value {
-    sandbox.write(
-        "work/hooks.probe.toml",
-        format!("runtimes = ['{runtime}']\n[[test]]\nname = 't'\n{keys}\nsteps = [{steps}]\n"),
-    );
+    write_test(sandbox, keys, steps);
     run(sandbox, "test", &[runtime], &[]).exits(code).json()["tests"][0].take()
+}
+
+fn write_test(sandbox: &Sandbox, keys: &str, steps: &str) {
+    sandbox.write("work/hooks.probe.toml", format!("[[test]]\nname = 't'\n{keys}\nsteps = [{steps}]\n"));
 }
 
 /// Each `(cause, detail)` among the steps of some tests.

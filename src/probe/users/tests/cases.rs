@@ -22,6 +22,8 @@ pub struct CaseKeys {
     /// Further handlers in the same group.
     beside: Vec<Value>,
     files: BTreeMap<String, String>,
+    /// The name of the project's folder.
+    folder: Option<String>,
     pub blocks: Vec<String>,
     pub allows: Vec<String>,
     pub steps: Option<String>,
@@ -66,7 +68,8 @@ impl Side {
         self.keys.runtime.split('@').next().unwrap()
     }
 
-    pub fn write(&self, sandbox: &Sandbox) {
+    /// Returns the project's directory.
+    pub fn write(&self, sandbox: &Sandbox) -> PathBuf {
         let keys = &self.keys;
         let mut files = BTreeMap::new();
         match &keys.script {
@@ -90,13 +93,20 @@ impl Side {
             );
         }
         files.extend(keys.files.clone());
-        std::fs::create_dir(sandbox.root.join("work/.git")).unwrap();
+        let folder = keys.folder.as_deref().unwrap_or("work");
+        std::fs::create_dir_all(sandbox.root.join(folder).join(".git")).unwrap();
         for (name, text) in files {
-            let path = sandbox.write(&format!("work/{}", name.trim_end_matches(" (not executable)")), &text);
+            let plain_name = name.trim_end_matches(" (not executable)").trim_end_matches(" (unreadable)");
+            let path = sandbox.write(&format!("{folder}/{plain_name}"), &text);
             if text.trim_start_matches('\u{feff}').starts_with("#!") && path.ends_with(&name) {
                 crate::process::make_private(&path).unwrap();
             }
+            #[cfg(unix)]
+            if name.ends_with(" (unreadable)") {
+                std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o000)).unwrap();
+            }
         }
+        sandbox.root.join(folder)
     }
 
     fn config(&self) -> (String, String) {

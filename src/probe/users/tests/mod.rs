@@ -20,8 +20,7 @@ use crate::spec::{Cause, RuntimeName, cause};
 
 fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
     let sandbox = Sandbox::new();
-    side.write(&sandbox);
-    let directory = sandbox.root.join("work");
+    let directory = side.write(&sandbox);
     let runtimes = vec![(RuntimeName(side.runtime().to_owned()), None)];
     let options = HookOptions { runtimes, strict, ignore, ..HookOptions::default() };
     let results = if side.keys.steps.is_some() {

@@ -25,7 +25,7 @@ fn every_case_gets_its_verdict_from_the_real_runtime() {
 
 fn play(side: &Side) -> Option<String> {
     let (sandbox, keys) = (Sandbox::new(), &side.keys);
-    side.write(&sandbox);
+    let directory = side.write(&sandbox);
     let build = if keys.runtime.contains('@') {
         keys.runtime.clone()
     } else {
@@ -33,7 +33,7 @@ fn play(side: &Side) -> Option<String> {
     };
     let verb = if keys.steps.is_some() { "test" } else { "check" };
     let mut command = sandbox.command(&[verb, "--json", "--keep-fixture", "--runtime", &build]);
-    command.args(keys.blocks.iter().map(|line| format!("--blocks={line}")));
+    command.current_dir(directory).args(keys.blocks.iter().map(|line| format!("--blocks={line}")));
     command.args(keys.allows.iter().map(|line| format!("--allows={line}")));
     let results = Run::of(&mut command).json();
     if std::env::var_os("RECORD").is_some() {
@@ -68,9 +68,10 @@ fn trimmed(mut evidence: HookEvidence, side: &Side) -> HookEvidence {
     }
     let vendor = side.runtime().to_uppercase();
     for record in &mut evidence.launch.records {
-        record
-            .env
-            .retain(|name, _| name.starts_with(&vendor) && name.ends_with("_DIR") || name == "CLAUDE_PROJECT_DIR");
+        record.env.retain(|name, _| {
+            name.starts_with(&vendor) && name.ends_with("_DIR")
+                || ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"].contains(&name.as_str())
+        });
     }
     if evidence.launch.exchanges.iter().any(|exchange| exchange.turn + 1 == evidence.launch.endings.len()) {
         evidence.last_words = evidence.last_words.lines().filter(|line| !line.starts_with('{')).collect();
