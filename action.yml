@@ -42,7 +42,7 @@ inputs:
   runtime:
     description: For `check` and `test`, runtimes as NAME or NAME@VERSION. A version is fetched.
   unconfined:
-    description: For `check` and `test`, do without bubblewrap.
+    description: For `check` and `test`, do without confinement.
     default: "false"
   strict:
     description: For `check` and `test`, let a warning fail the step.
