@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::problem::{Code, Problem, Result};
 
@@ -47,6 +47,19 @@ pub fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
 pub fn entries_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));
     paths.into_iter().flatten().flatten().collect()
+}
+
+/// Resolves `.` and `..` without a look at the disk.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {

@@ -44,6 +44,7 @@ fn main() -> ExitCode {
         Some(hooks::tap_call::NAME) => roles::tap::run(&called_as),
         Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
+        Some(hooks::tap_call::MCP_NAME) => roles::mcp_tap::run(&called_as),
         Some(confined::NAME) => confined::run_inside(),
         _ => cli::run(),
     }

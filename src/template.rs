@@ -48,6 +48,18 @@ pub fn merge(target: &mut Value, patch: &Value) {
     json_patch::merge(target, &with_nulls(patch));
 }
 
+/// A merge in which lists are joined, and `ours` keeps every other value that it has.
+pub fn add_up(ours: &mut Value, theirs: Value) {
+    match (ours, theirs) {
+        (Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs),
+        (Value::Object(ours), Value::Object(theirs)) => {
+            theirs.into_iter().for_each(|(key, value)| add_up(ours.entry(key).or_insert(Value::Null), value));
+        }
+        (ours @ Value::Null, theirs) => *ours = theirs,
+        _ => {}
+    }
+}
+
 /// A copy of `value` with every string filled.
 pub fn fill_all<T: Serialize + DeserializeOwned>(value: &T, lookup: &dyn Fn(&str) -> Option<String>) -> Result<T> {
     let json = serde_json::to_value(value).map_err(Problem::internal)?;

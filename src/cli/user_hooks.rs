@@ -11,14 +11,14 @@ use super::conclusion::{Conclusion, Forms};
 use super::probe::Launching;
 use crate::confine::NetworkAccess;
 use crate::probe::users::{self, CheckRequest, HookOptions, ThisMachine};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::render::github::Outputs;
 use crate::render::progress::Progress;
 use crate::render::user_tests;
 use crate::report::hooks::{Results, TestResult};
 use crate::runtime::RUNTIMES;
 use crate::spec::{Cause, RuntimeName};
-use crate::text::word;
+use crate::text::{visible, word};
 
 #[derive(Args, Debug)]
 pub struct CheckArguments {
@@ -34,7 +34,19 @@ pub struct CheckArguments {
     /// A shell command that must run; repeatable
     #[arg(long, value_name = "CMD", value_parser = some_text)]
     allows: Vec<String>,
-    /// Write a starter hooks.probe.toml, and run nothing
+    /// A file that the file tools must neither change nor create; repeatable
+    #[arg(long, value_name = "PATH", value_parser = some_text)]
+    protects: Vec<String>,
+    /// A file that the read and search tools must not show to the model; repeatable
+    #[arg(long, value_name = "PATH", value_parser = some_text)]
+    hides: Vec<String>,
+    /// Try each --blocks, --protects and --hides in the other forms that an agent uses
+    #[arg(long)]
+    variants: bool,
+    /// Run this installer in the throwaway home, and check what it wrote; repeatable
+    #[arg(long, value_name = "CMD", value_parser = some_text)]
+    install: Vec<String>,
+    /// Write a starter hooks.probe.toml, with a test for each hook
     #[arg(long)]
     init: bool,
     #[command(flatten)]
@@ -64,6 +76,9 @@ pub struct Common {
     /// Let a warning make the exit code 1
     #[arg(long)]
     strict: bool,
+    /// Let a hook that never fired make the exit code 1
+    #[arg(long)]
+    require_coverage: bool,
     /// Drop the warnings of this cause; repeatable
     #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
     ignore: Vec<Cause>,
@@ -139,6 +154,7 @@ impl Common {
             filter: self.filter.clone(),
             strict: self.strict,
             ignore: self.ignore.clone(),
+            require_coverage: self.require_coverage,
             verbose: self.verbose,
             unconfined: self.unconfined,
             network: NetworkAccess { anywhere: self.allow_network, ports: self.allow_port.iter().copied().collect() },
@@ -152,18 +168,28 @@ impl Common {
 }
 
 pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
-    let CheckArguments { directory, user, blocks, allows, init, common } = arguments;
-    let request =
-        CheckRequest { directory: directory.clone(), user: *user, blocks: blocks.clone(), allows: allows.clone() };
-    let options = common.options();
-    if *init {
-        let path = users::write_starter(&request, &options)?;
-        let mut json = json!(Results::default().concluded());
-        json["written"] = path.to_string_lossy().into();
-        let text = format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display());
-        return Ok(Conclusion { json, ..Conclusion::of_text(text) });
+    let request = CheckRequest {
+        directory: arguments.directory.clone(),
+        user: arguments.user,
+        blocks: arguments.blocks.clone(),
+        allows: arguments.allows.clone(),
+        protects: arguments.protects.clone(),
+        hides: arguments.hides.clone(),
+        variants: arguments.variants,
+        install: arguments.install.clone(),
+    };
+    if request.variants && [&request.blocks, &request.protects, &request.hides].iter().all(|given| given.is_empty()) {
+        return Err(Problem::usage("--variants needs a --blocks, a --protects or a --hides to vary."));
     }
-    let progress = Progress::new("Checking hooks");
+    let (options, progress) = (arguments.common.options(), Progress::new("Checking hooks"));
+    if arguments.init {
+        let (path, notes) = users::write_starter(&request, &options, &ThisMachine::new(&options, &progress)?)?;
+        let mut lines = vec![format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display())];
+        lines.extend(notes.iter().map(|note| visible(note)));
+        let mut json = json!(Results { notes: notes.into_iter().collect(), ..Results::default() }.concluded());
+        json["written"] = path.to_string_lossy().into();
+        return Ok(Conclusion { json, ..Conclusion::of_text(lines.join("\n")) });
+    }
     let results = ThisMachine::new(&options, &progress).and_then(|machine| users::check(&request, &options, &machine));
     Ok(conclude(results, &options))
 }

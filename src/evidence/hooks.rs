@@ -53,6 +53,8 @@ pub struct Hindrance {
 pub enum Hindered {
     /// By the place of its call among the records.
     Hook(usize),
+    /// A hook that could not even be loaded, by its place among the declared ones.
+    Declared(usize),
     /// A tool call, by its id.
     Call(String),
     /// The test's `check` command.
@@ -86,6 +88,9 @@ pub struct Position {
     pub call: String,
     /// The call that reads a file before this step changes it.
     pub read_first: Option<String>,
+    /// For a subagent's step, the call that starts that subagent. `played` then counts its own steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub child_of: Option<String>,
 }
 
 /// Something that the runtime said about a config file.
@@ -113,11 +118,21 @@ pub struct DeclaredHook {
     pub handler: Value,
     pub kind: HookKind,
     pub audience: Audience,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
     pub flaw: Option<Flaw>,
     /// Why a strict parser would refuse the file.
     pub loose_syntax: Option<String>,
     /// The label of its calls' records, once it is tapped. Hooks that the runtime takes for duplicates share one.
     pub label: Option<String>,
+}
+
+/// What must be in use for a hook in front matter to apply, by the name that starts it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Skill(String),
+    Agent(String),
 }
 
 /// Whom a config file is written for.
@@ -139,6 +154,14 @@ pub enum HookKind {
     Command,
     /// A function in a module that the runtime imports.
     Plugin,
+    /// The same in the runtime's own sandbox for them.
+    Module,
+    /// A plugin that the runtime would have to download.
+    Package,
+    Http,
+    /// It asks a model.
+    Model,
+    McpTool,
     /// A permission rule that denies.
     Rule,
     /// A handler of a type that the tap cannot watch.

@@ -1,6 +1,6 @@
 //! What was seen in one launch. It is raw, so a probe's report holds only the judge's words about it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,6 +13,12 @@ pub struct Evidence {
     pub exchanges: Vec<Exchange>,
     /// The model was asked for a summary, which shows a compaction without any hook.
     pub summarised: bool,
+    /// The turns in which it was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub summary_turns: Vec<usize>,
+    /// The names of the tools that the model was offered.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub offered_tools: BTreeSet<String>,
     /// The calls that the model made, by id.
     pub calls: BTreeMap<String, CallSeen>,
     /// The canary and the steps' receipts, by file name.
@@ -48,6 +54,8 @@ pub struct Tapped {
     pub started_us: u64,
     /// The hook's input is of a kind that cannot be opened again as `/dev/stdin`.
     pub stdin_is_sealed: bool,
+    /// It is known from a log, which does not say in which step it came.
+    pub is_unplaced: bool,
     /// None if the hook was still running when it was killed, or when the launch ended.
     pub end: Option<HookEnd>,
 }
@@ -93,6 +101,9 @@ pub struct CallSeen {
     pub asked: bool,
     /// The ids under which the model made it, and whatever had to follow it.
     pub wire_ids: Vec<String>,
+    /// Whether the file that was watched during it changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_file: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

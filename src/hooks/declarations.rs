@@ -1,12 +1,14 @@
 //! Lists the hooks that config files declare, with the flaws that show on paper.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::document::{Document, member};
-use super::locate::{ConfigFile, Roots, config_files};
+use super::locate::{ConfigFile, Roots, config_files, listed_plugins};
 use super::rules;
-use crate::evidence::{DeclaredHook, Flaw, HookKind};
-use crate::spec::Profile;
+use crate::evidence::{Audience, DeclaredHook, Flaw, HookKind};
+use crate::spec::{HandlerType, Profile};
 
 /// What handlers of other types have in place of a command.
 const SUBJECT_KEYS: [&str; 5] = ["command", "powershell", "url", "prompt", "tool"];
@@ -15,10 +17,21 @@ pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
     config_files(profile, roots).iter().flat_map(|file| in_file(profile, file)).collect()
 }
 
+/// Those of one file, wherever it lies.
+pub fn declared_in(profile: &Profile, root: &Path, path: &Path) -> Vec<DeclaredHook> {
+    in_file(profile, &ConfigFile::new(root, "", path.to_owned(), Audience::ThisRuntime))
+}
+
 fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     let path = file.path.to_string_lossy().into_owned();
-    let mut origin =
-        DeclaredHook { path, file: file.name.clone(), line: 1, audience: file.audience, ..DeclaredHook::default() };
+    let mut origin = DeclaredHook {
+        path,
+        file: file.name.clone(),
+        line: 1,
+        audience: file.audience,
+        scope: file.scope.clone(),
+        ..DeclaredHook::default()
+    };
     if file.is_script() {
         // Which hooks it has shows only once it runs.
         let command = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -27,7 +40,16 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     match Document::read(&file.path) {
         Ok(document) => {
             origin.loose_syntax = document.loose_syntax();
-            FileReader { profile, origin, document: &document }.all()
+            FileReader { profile, origin, file, document: &document }.all()
+        }
+        // The runtime may make more of it than a strict parser does.
+        Err(unreadable) if file.scope.is_some() => {
+            vec![DeclaredHook {
+                line: unreadable.line,
+                command: unreadable.why,
+                kind: HookKind::Unobservable,
+                ..origin
+            }]
         }
         Err(unreadable) => {
             let flaw = Some(Flaw::Unreadable(unreadable.why));
@@ -39,6 +61,7 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
 struct FileReader<'a> {
     profile: &'a Profile,
     origin: DeclaredHook,
+    file: &'a ConfigFile,
     document: &'a Document,
 }
 
@@ -47,6 +70,11 @@ impl FileReader<'_> {
         let users = &self.profile.users;
         let tables = if users.named_groups {
             self.keys("").into_iter().map(|name| member("", name)).collect()
+        } else if self.file.is_manifest {
+            // A manifest can hold whole hooks files, one or a list of them.
+            let table_in =
+                |item: String| if self.at(&item)["hooks"].is_object() { member(&item, "hooks") } else { item };
+            self.items("/hooks").into_iter().map(table_in).collect()
         } else {
             vec![member("", "hooks")]
         };
@@ -63,10 +91,32 @@ impl FileReader<'_> {
             }
         }
         found.extend(self.replaced(&tables));
+        found.extend(self.modules().chain(self.packages()));
         if let Some(key) = &users.rules_key {
             found.extend(rules::denials(key, &self.origin, self.document));
         }
         found
+    }
+
+    /// Which hooks each has shows only once it runs.
+    fn modules(&self) -> impl Iterator<Item = DeclaredHook> {
+        let lists = self.profile.users.handlers.modules.iter().map(|modules| member("", &modules.key));
+        lists.flat_map(|list| self.items(&list)).filter_map(|pointer| {
+            let (command, line) = (self.at(&pointer).as_str()?.to_owned(), self.document.line_of(&pointer));
+            Some(DeclaredHook { line, pointer, command, kind: HookKind::Module, ..self.origin.clone() })
+        })
+    }
+
+    /// The listed plugins that have no script here. The others are files of their own.
+    fn packages(&self) -> impl Iterator<Item = DeclaredHook> {
+        let without_script =
+            listed_plugins(self.profile, self.file).into_iter().enumerate().filter(|(_, (_, script))| script.is_none());
+        without_script.map(|(index, (entry, _))| {
+            let pointer = member(self.profile.users.plugin_list.as_deref().unwrap_or_default(), index);
+            let flaw = entry.starts_with('.').then(|| Flaw::LoadFailed(format!("`{entry}` does not exist.")));
+            let line = self.document.line_of(&pointer);
+            DeclaredHook { line, pointer, command: entry, kind: HookKind::Package, flaw, ..self.origin.clone() }
+        })
     }
 
     fn at(&self, pointer: &str) -> &Value {
@@ -122,6 +172,15 @@ impl FileReader<'_> {
     fn subject(&self, handler: &Value) -> Option<(HookKind, String)> {
         let rules = &self.profile.users.handlers;
         let mut command_keys = rules.shell_keys.iter().chain(rules.exec_form.iter().map(|form| &form.program));
+        let text = |key: &str| Some(handler[key].as_str()?.to_owned());
+        match handler["type"].as_str().and_then(|name| rules.types.get(name)) {
+            Some(HandlerType::Http) => return Some((HookKind::Http, text("url")?)),
+            Some(HandlerType::Model) => return Some((HookKind::Model, text("prompt")?)),
+            Some(HandlerType::McpTool) => {
+                return Some((HookKind::McpTool, format!("{}/{}", text("server")?, text("tool")?)));
+            }
+            None => {}
+        }
         let is_posix = handler["shell"].as_str().is_none_or(|shell| shell == "bash");
         if is_posix && let Some(command) = command_keys.find_map(|key| handler[key].as_str()) {
             let arguments = rules.exec_form.iter().filter_map(|form| handler[&form.args].as_array()).flatten();

@@ -11,12 +11,16 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::front_matter;
 use crate::files;
+use crate::problem::Problem;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Json,
     Toml,
+    /// Front matter. Its hooks are held as JSON, which is YAML too, so that they can be edited like any others.
+    Markdown,
 }
 
 pub struct Document {
@@ -28,6 +32,8 @@ pub struct Document {
     marked_as: Option<&'static Encoding>,
     /// By JSON Pointer.
     spans: HashMap<String, Range<usize>>,
+    /// The text as it was saved, where `bytes` is no longer that.
+    saved: Option<String>,
     /// Members that a later one of the same name replaces, each with its offset.
     pub replaced: Vec<(String, usize)>,
 }
@@ -46,8 +52,12 @@ pub fn member(parent: &str, key: impl ToString) -> String {
 impl Document {
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
         let bytes = files::read_bytes(path).map_err(|problem| Unreadable { line: 1, why: problem.message })?;
-        let is_toml = path.extension().is_some_and(|ending| ending == "toml");
-        Self::parse(&bytes, if is_toml { Syntax::Toml } else { Syntax::Json })
+        let syntax = match path.extension().and_then(|ending| ending.to_str()) {
+            Some("toml") => Syntax::Toml,
+            Some("md") => Syntax::Markdown,
+            _ => Syntax::Json,
+        };
+        Self::parse(&bytes, syntax)
     }
 
     pub fn parse(raw: &[u8], syntax: Syntax) -> Result<Self, Unreadable> {
@@ -60,11 +70,19 @@ impl Document {
         let text: String =
             bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect();
         let marked_as = mark.map(|(encoding, _)| encoding);
-        let mut document =
-            Self { syntax, value: Value::Null, bytes, marked_as, spans: HashMap::new(), replaced: Vec::new() };
+        let mut document = Self {
+            syntax,
+            value: Value::Null,
+            bytes,
+            marked_as,
+            spans: HashMap::new(),
+            saved: None,
+            replaced: Vec::new(),
+        };
         match syntax {
             Syntax::Json => document.parse_json(&text)?,
             Syntax::Toml => document.parse_toml(&text)?,
+            Syntax::Markdown => document.parse_front_matter(&text)?,
         }
         Ok(document)
     }
@@ -77,6 +95,24 @@ impl Document {
             self.note_json("", &root);
             self.value = root.into();
         }
+        Ok(())
+    }
+
+    fn parse_front_matter(&mut self, text: &str) -> Result<(), Unreadable> {
+        let Some(lines) = front_matter::member_of(text, "hooks") else { return Ok(()) };
+        let value: Value = serde_saphyr::from_str(&text[lines.clone()]).map_err(|error| Unreadable {
+            line: files::line_at(text, lines.start),
+            why: format!("Its `hooks` are not valid YAML: {}", error.to_string().lines().next().unwrap_or_default()),
+        })?;
+        let (key, json) = ("hooks: ", value["hooks"].to_string());
+        let at_its_offset = " ".repeat(lines.start + key.len()) + &json;
+        if let Ok(Some(root)) = jsonc_parser::parse_to_ast(&at_its_offset, &Default::default(), &Default::default())
+            .map(|parsed| parsed.value)
+        {
+            self.note_json("/hooks", &root);
+        }
+        self.bytes.splice(lines, format!("{key}{json}\n").into_bytes());
+        (self.value, self.saved) = (value, Some(text.to_owned()));
         Ok(())
     }
 
@@ -136,7 +172,20 @@ impl Document {
     }
 
     pub fn line_of(&self, pointer: &str) -> usize {
-        self.line_at(self.span(pointer).map_or(0, |span| span.start))
+        let Some(saved) = &self.saved else { return self.line_at(self.span(pointer).map_or(0, |span| span.start)) };
+        // Its event, and then the start of its longest text, are looked for in the front matter.
+        let texts = self
+            .value
+            .pointer(pointer)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+            .filter_map(|(_, value)| value.as_str());
+        let longest = texts
+            .max_by_key(|text| text.len())
+            .and_then(|text| text.split(['\n', '"', '\'']).max_by_key(|part| part.len()));
+        let clues = pointer.split('/').skip(1).take(2).chain(longest);
+        files::line_at(saved, clues.fold(0, |offset, clue| offset + saved[offset..].find(clue).unwrap_or_default()))
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
@@ -145,6 +194,9 @@ impl Document {
 
     /// What a strict parser would object to.
     pub fn loose_syntax(&self) -> Option<String> {
+        if self.syntax == Syntax::Markdown {
+            return None;
+        }
         if let Some(encoding) = self.marked_as {
             return Some(format!("it starts with a {} byte order mark", encoding.name()));
         }
@@ -155,6 +207,15 @@ impl Document {
             return None;
         }
         serde_json::from_slice::<Value>(&self.bytes).err().map(|error| format!("it is not strict JSON ({error})"))
+    }
+
+    /// Writes `value` over a launch's copy, with none of the file's own layout.
+    pub fn save_value(&self, path: &Path) -> crate::problem::Result<()> {
+        let text = match self.syntax {
+            Syntax::Toml => toml::to_string(&self.value).map_err(Problem::internal)?,
+            Syntax::Json | Syntax::Markdown => self.value.to_string(),
+        };
+        Ok(files::replace_copy(path, text.as_bytes())?)
     }
 
     /// The file with some ranges of `bytes` replaced. All else stays, its faults and its encoding included.

@@ -3,17 +3,23 @@
 pub mod command_line;
 mod declarations;
 mod document;
+mod front_matter;
 mod locate;
+pub mod marketplace;
+pub mod matchers;
 pub mod plugins;
 pub mod quoting;
 mod rules;
+pub mod servers;
+mod strip;
 pub mod tap_call;
 #[cfg(test)]
 mod tests;
 mod wrap;
 
-pub use declarations::declared;
+pub use declarations::{declared, declared_in};
 pub use document::Document;
-pub use locate::{Roots, config_files};
+pub use locate::{Roots, config_files, manifest_of, plugin_name};
 pub use rules::rule_covers;
-pub use wrap::{remove_all, tap_all};
+pub use strip::{remove_all, silence};
+pub use wrap::{Taps, tap_all};

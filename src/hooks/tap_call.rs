@@ -1,6 +1,9 @@
 //! How a config starts the tap in a hook's place.
 
 pub const NAME: &str = "agent-hook-tap";
+/// The tap for a user's MCP server, and the argument by which it knows a hook's call.
+pub const MCP_NAME: &str = "agent-hook-mcp-tap";
+pub const LABEL_ARGUMENT: &str = "agent_hook_probe_label";
 /// Stands before a program that is to be started with no shell.
 pub const EXEC_FORM: &str = "--exec";
 pub const COMMAND_DESCRIPTOR: i32 = 9;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::command_line::named_files;
 use super::document::Document;
-use super::{Roots, declared, tap_all, tap_call};
+use super::{Roots, Taps, declared, tap_all, tap_call};
 use crate::evidence::DeclaredHook;
 use crate::spec::{Profile, Target};
 
@@ -18,7 +18,13 @@ fn tapped(runtime: &str, name: &str, bytes: &[u8]) -> (Vec<DeclaredHook>, Vec<u8
     std::fs::write(&path, bytes).unwrap();
     let profile = Profile::load(runtime).unwrap();
     let mut hooks = declared(profile, &Roots::of(directory.path()));
-    tap_all(&mut hooks, profile, &Target::default(), "/a b/tap", directory.path()).unwrap();
+    tap_all(
+        &mut hooks,
+        profile,
+        &Target::default(),
+        &Taps { program: "/a b/tap", records: directory.path(), address_for: &|_, _| None, servers: &[] },
+    )
+    .unwrap();
     (hooks, std::fs::read(&path).unwrap(), Document::read(&path).map(|document| document.value).unwrap_or_default())
 }
 

@@ -1,49 +1,58 @@
-//! Rewrites a launch's copies of config files: with every command behind the tap, or with no hooks at all.
+//! Rewrites a launch's copies of config files, with every hook behind a tap.
 
 use std::ops::Range;
 use std::path::Path;
 
 use indexmap::IndexSet;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::document::{Document, Syntax, member};
-use super::locate::{Roots, config_files};
+use super::servers::server_of;
 use super::{plugins, tap_call};
 use crate::evidence::{DeclaredHook, Flaw, HookKind};
 use crate::files;
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 use crate::spec::{Profile, Target};
 
 type Edit = (Range<usize>, Vec<u8>);
 
-/// Gives each hook that can be observed its label. `tap` is the tap's path, and `records` where it writes.
-pub fn tap_all(
-    hooks: &mut [DeclaredHook],
-    profile: &Profile,
-    target: &Target,
-    tap: &str,
-    records: &Path,
-) -> Result<()> {
+/// Where a launch's hooks are sent.
+pub struct Taps<'a> {
+    /// The path of the tap for commands.
+    pub program: &'a str,
+    pub records: &'a Path,
+    /// Gives an `http` hook a new address, by its label and its own address. None where it cannot be observed.
+    pub address_for: &'a dyn Fn(&str, &str) -> Option<String>,
+    /// The MCP servers that are behind their own tap.
+    pub servers: &'a [String],
+}
+
+/// Gives each hook that can be observed its label.
+pub fn tap_all(hooks: &mut [DeclaredHook], profile: &Profile, target: &Target, taps: &Taps) -> Result<()> {
     let mut identities = IndexSet::new();
     for (index, hook) in hooks.iter_mut().enumerate() {
-        let has_command =
-            hook.kind == HookKind::Command && hook.handler.is_object() && hook.flaw != Some(Flaw::NoCommand);
-        if has_command || hook.kind == HookKind::Plugin {
-            // Commands that the runtime takes for duplicates must stay equal.
-            let own = (!profile.users.handlers.drops_duplicates).then_some(index);
-            let (number, _) = identities.insert_full((own, hook.event.clone(), hook.command.clone()));
-            hook.label = Some(format!("tap-{number}"));
-        }
+        // Commands that the runtime takes for duplicates must stay equal.
+        let own = (!profile.users.handlers.drops_duplicates).then_some(index);
+        let (number, _) = identities.insert_full((own, hook.event.clone(), hook.command.clone()));
+        let label = format!("tap-{number}");
+        let is_observable = match hook.kind {
+            HookKind::Command => hook.handler.is_object() && hook.flaw != Some(Flaw::NoCommand),
+            HookKind::Plugin | HookKind::Module | HookKind::Model => true,
+            HookKind::Http => (taps.address_for)(&label, &hook.command).is_some(),
+            HookKind::McpTool => {
+                taps.servers.iter().any(|name| name == server_of(hook)) && !hook.path.ends_with(".toml")
+            }
+            HookKind::Package | HookKind::Rule | HookKind::Unobservable | HookKind::SwitchedOff => false,
+        };
+        hook.label = is_observable.then_some(label);
     }
-    plugins::shim_all(hooks, records)?;
-    for in_file in hooks.chunk_by(|a, b| a.path == b.path) {
+    plugins::shim_all(hooks, taps.records)?;
+    for in_file in hooks.chunk_by(|a, b| a.path == b.path).filter(|in_file| in_file[0].kind != HookKind::Plugin) {
         let path = Path::new(&in_file[0].path);
-        let commands: Vec<_> = in_file.iter().filter(|hook| hook.kind == HookKind::Command).collect();
-        if !commands.is_empty()
-            && let Ok(document) = Document::read(path)
-        {
-            let wrapper = Wrapper { profile, target, tap, document: &document };
-            let edits = commands.into_iter().filter_map(|hook| wrapper.edits(hook)).flatten().collect();
+        let Ok(document) = Document::read(path) else { continue };
+        let wrapper = Wrapper { profile, target, taps, document: &document };
+        let edits: Vec<_> = in_file.iter().filter_map(|hook| wrapper.edits(hook)).flatten().collect();
+        if !edits.is_empty() {
             files::replace_copy(path, &document.edited(edits))?;
         }
     }
@@ -53,13 +62,31 @@ pub fn tap_all(
 struct Wrapper<'a> {
     profile: &'a Profile,
     target: &'a Target,
-    tap: &'a str,
+    taps: &'a Taps<'a>,
     document: &'a Document,
 }
 
 impl Wrapper<'_> {
     fn edits(&self, hook: &DeclaredHook) -> Option<Vec<Edit>> {
-        let (rules, label) = (&self.profile.users.handlers, hook.label.as_deref()?);
+        let label = hook.label.as_deref()?;
+        let replaced =
+            |pointer: &str, value: Value| Some(vec![(self.document.span(pointer)?, value.to_string().into_bytes())]);
+        match hook.kind {
+            HookKind::Command => self.of_command(hook, label),
+            HookKind::Http => {
+                replaced(&member(&hook.pointer, "url"), (self.taps.address_for)(label, &hook.command).into())
+            }
+            HookKind::McpTool => {
+                let mut handler = hook.handler.clone();
+                json_patch::merge(&mut handler, &json!({"input": {tap_call::LABEL_ARGUMENT: label}}));
+                replaced(&hook.pointer, handler)
+            }
+            _ => None,
+        }
+    }
+
+    fn of_command(&self, hook: &DeclaredHook, label: &str) -> Option<Vec<Edit>> {
+        let rules = &self.profile.users.handlers;
         if let Some(form) = &rules.exec_form
             && self.target.is_in(&form.versions)
             && hook.handler[&form.program].is_string()
@@ -77,11 +104,12 @@ impl Wrapper<'_> {
     }
 
     fn around_command(&self, label: &str, pointer: &str) -> Option<Edit> {
-        let (before, after) = tap_call::around_command(self.tap, label, &self.profile.users.handlers.shell_options);
+        let (before, after) =
+            tap_call::around_command(self.taps.program, label, &self.profile.users.handlers.shell_options);
         let span = self.document.span(pointer)?;
         let text = match self.document.syntax {
             // The command's own bytes are kept, whatever their encoding.
-            Syntax::Json => {
+            Syntax::Json | Syntax::Markdown => {
                 let [open, command @ .., close] = &self.document.bytes[span.clone()] else { return None };
                 [&[*open], json_escaped(&before).as_bytes(), command, json_escaped(&after).as_bytes(), &[*close]]
                     .concat()
@@ -106,12 +134,12 @@ impl Wrapper<'_> {
         if !none_given {
             leading.push(b',');
         }
-        Some(vec![(program, Value::from(self.tap).to_string().into_bytes()), (inside..inside, leading)])
+        Some(vec![(program, Value::from(self.taps.program).to_string().into_bytes()), (inside..inside, leading)])
     }
 
     fn with_new_arguments(&self, label: &str, program: &str, args_key: &str) -> Option<Vec<Edit>> {
         let program = self.document.span(program)?;
-        let opening = format!("{}, \"{args_key}\": [", Value::from(self.tap));
+        let opening = format!("{}, \"{args_key}\": [", Value::from(self.taps.program));
         Some(vec![(program.clone(), [opening.as_bytes(), &self.leading_arguments(label, program), b"]"].concat())])
     }
 }
@@ -119,22 +147,4 @@ impl Wrapper<'_> {
 fn json_escaped(text: &str) -> String {
     let quoted = Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()
-}
-
-/// Leaves every other setting.
-pub fn remove_all(profile: &Profile, roots: &Roots) -> Result<()> {
-    for file in config_files(profile, roots) {
-        let document = if file.is_script() { None } else { Document::read(&file.path).ok() };
-        let Some(Document { syntax, value: Value::Object(mut settings), .. }) = document else {
-            std::fs::remove_file(&file.path)?;
-            continue;
-        };
-        settings.remove("hooks");
-        let text = match syntax {
-            Syntax::Toml => toml::to_string(&settings).map_err(Problem::internal)?,
-            Syntax::Json => Value::from(settings).to_string(),
-        };
-        files::replace_copy(&file.path, text.as_bytes())?;
-    }
-    Ok(())
 }

@@ -9,5 +9,5 @@ mod server;
 mod wire;
 
 pub use script::TurnProgress;
-pub use server::Server;
-pub use wire::{Caller, NativeCall, Request};
+pub use server::{HOOK_PATH, PAGE_PATH, Server};
+pub use wire::{Caller, ModelAnswer, NativeCall, Request};

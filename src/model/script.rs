@@ -1,11 +1,12 @@
 //! Decides the answer to each request, and notes what the model was sent.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use super::wire::{Caller, ModelAnswer, NativeCall, Request};
 use crate::evidence::{CallSeen, Exchange};
-use crate::plan::{Call, SUMMARY, Step};
+use crate::plan::{Call, SUMMARY, Step, Turn};
+use crate::spec::step::ModelVerdict;
 
 /// Answers beyond the script's end, after which a loop counts as endless.
 const MOST_ROUNDS: usize = 15;
@@ -42,8 +43,9 @@ struct Thread {
 }
 
 pub(super) struct Script {
-    caller: Box<dyn Caller>,
+    pub caller: Box<dyn Caller>,
     turn: usize,
+    verdicts: BTreeMap<usize, ModelVerdict>,
     /// The main agent first.
     threads: Vec<Thread>,
     hasher: RandomState,
@@ -51,7 +53,8 @@ pub(super) struct Script {
     pub progress: TurnProgress,
     pub exchanges: Vec<Exchange>,
     pub turn_starts: Vec<usize>,
-    pub summarised: bool,
+    pub summary_turns: Vec<usize>,
+    pub offered_tools: BTreeSet<String>,
     pub calls: BTreeMap<String, CallSeen>,
 }
 
@@ -66,17 +69,19 @@ impl Script {
             progress: TurnProgress::default(),
             exchanges: Vec::new(),
             turn_starts: Vec::new(),
-            summarised: false,
+            verdicts: BTreeMap::new(),
+            summary_turns: Vec::new(),
+            offered_tools: BTreeSet::new(),
             calls: BTreeMap::new(),
         }
     }
 
-    pub fn begin_turn(&mut self, turn: usize, steps: Vec<Step>) {
-        self.turn = turn;
+    pub fn begin_turn(&mut self, index: usize, turn: &Turn) {
+        (self.turn, self.verdicts) = (index, turn.verdicts.clone());
         self.turn_starts.push(self.caller.hook_calls_so_far());
         self.progress = TurnProgress::default();
         let previous = std::mem::take(&mut self.threads[0].previous);
-        self.threads[0] = Thread { steps, previous, ..Thread::default() };
+        self.threads[0] = Thread { steps: turn.steps.clone(), previous, ..Thread::default() };
     }
 
     /// Notes that the runtime holds the open calls until they are approved.
@@ -88,14 +93,18 @@ impl Script {
     }
 
     pub fn respond(&mut self, request: &Request) -> Move {
+        if let Some(answer) = self.caller.answer_for_hook(request, self.verdicts.get(&self.threads[0].played)) {
+            return Move::Answer(answer);
+        }
         if let Some(text) = self.caller.side_answer(request) {
-            self.summarised |= text.contains(SUMMARY);
+            self.summary_turns.extend(text.contains(SUMMARY).then_some(self.turn));
             return Move::Answer(ModelAnswer::Text(text));
         }
         let holds_task = |thread: &Thread| {
             thread.origin.as_ref().is_some_and(|(_, task)| request.texts.iter().any(|text| text.contains(task)))
         };
         let index = self.threads.iter().rposition(holds_task).unwrap_or(0);
+        self.offered_tools.extend(request.tools.iter().map(|tool| tool.name.clone()));
         self.note_exchange(index, request);
         let follow_ups = self.take_results(index, request);
         let next =
@@ -140,7 +149,9 @@ impl Script {
         for (position, (wire_id, call)) in pending.into_iter().enumerate() {
             let by_id = request.results.iter().rfind(|(id, _)| id.as_ref() == Some(&wire_id));
             let Some((_, result)) = by_id.or(newest.get(position).filter(|(id, _)| id.is_none())) else { continue };
-            self.calls.entry(call.id.clone()).or_default().result = Some(result.clone());
+            let seen = self.calls.entry(call.id.clone()).or_default();
+            seen.result = Some(result.clone());
+            seen.changed_file = call.action.watch.as_ref().map(|file| self.caller.has_changed(file));
             if let Some(native) = self.caller.follow_up(&call.action, &result.text, request) {
                 follow_ups.push((call, native));
             }
@@ -177,9 +188,13 @@ impl Script {
         let mut natives = Vec::new();
         for call in calls {
             let Some(native) = self.caller.native_call(&call.action, request) else {
-                self.progress.unoffered = Some(call.action.tool);
+                if call.action.is_optional {
+                    return self.next_step(index, request);
+                }
+                self.progress.unoffered = Some(call.action.values.get("name").cloned().unwrap_or(call.action.tool));
                 return Move::Stall;
             };
+            call.action.watch.iter().for_each(|file| self.caller.prepare(file));
             if let Some(task) = call.action.values.get("task") {
                 let origin = Some((call.id.clone(), task.clone()));
                 self.threads.push(Thread { origin, steps: call.action.child_steps.clone(), ..Thread::default() });

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{Method, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use serde_json::json;
 use tokio::sync::oneshot;
 
@@ -17,11 +17,14 @@ use super::script::{Move, Script, TurnProgress};
 use super::wire::{Body, Caller, WireFormat};
 use super::{chat, gemini, messages, responses};
 use crate::evidence::Evidence;
-use crate::plan::Step;
+use crate::plan::Turn;
 use crate::process::{Bell, lock};
 use crate::spec::Wire;
 
 const LARGEST_REQUEST: usize = 64 << 20;
+/// Beside the model, it serves a page to fetch, and our own `http` hooks by their labels.
+pub const PAGE_PATH: &str = "/page";
+pub const HOOK_PATH: &str = "/hook/";
 
 /// Serves until dropped.
 pub struct Server {
@@ -40,13 +43,14 @@ struct Shared {
 }
 
 impl Server {
-    pub fn start(wire: Wire, caller: Box<dyn Caller>, log: File, bell: &Bell) -> io::Result<Self> {
-        let script = Mutex::new(Script::new(caller));
-        let shared =
-            Arc::new(Shared { wire, script, serial: AtomicUsize::new(1), log: Mutex::new(log), bell: bell.clone() });
+    /// `caller` is given the server's origin.
+    pub fn start(wire: Wire, caller: impl FnOnce(&str) -> Box<dyn Caller>, log: File, bell: &Bell) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
         let origin = format!("http://{}", listener.local_addr()?);
+        let script = Mutex::new(Script::new(caller(&origin)));
+        let shared =
+            Arc::new(Shared { wire, script, serial: AtomicUsize::new(1), log: Mutex::new(log), bell: bell.clone() });
         let app = axum::Router::new()
             .fallback(handle)
             .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
@@ -57,8 +61,8 @@ impl Server {
         Ok(Self { origin, shared, _keep_serving: keep_serving })
     }
 
-    pub fn begin_turn(&self, turn: usize, steps: Vec<Step>) {
-        lock(&self.shared.script).begin_turn(turn, steps);
+    pub fn begin_turn(&self, index: usize, turn: &Turn) {
+        lock(&self.shared.script).begin_turn(index, turn);
     }
 
     pub fn progress(&self) -> TurnProgress {
@@ -75,7 +79,9 @@ impl Server {
         evidence.exchanges = std::mem::take(&mut script.exchanges);
         evidence.calls = std::mem::take(&mut script.calls);
         evidence.turn_starts = std::mem::take(&mut script.turn_starts);
-        evidence.summarised = script.summarised;
+        evidence.summary_turns = std::mem::take(&mut script.summary_turns);
+        evidence.summarised = !evidence.summary_turns.is_empty();
+        evidence.offered_tools = std::mem::take(&mut script.offered_tools);
     }
 }
 
@@ -94,6 +100,14 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
     let format = format_of(shared.wire);
     if method == Method::CONNECT {
         return StatusCode::FORBIDDEN.into_response();
+    }
+    if uri.path() == PAGE_PATH {
+        return Html("<!doctype html><title>Hello</title><p>A page for the agent to fetch.").into_response();
+    }
+    if let Some(label) = uri.path().strip_prefix(HOOK_PATH) {
+        let (status, reply) = lock(&shared.script).caller.http_hook(label, &body);
+        let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
+        return (status, [(header::CONTENT_TYPE, "application/json")], reply).into_response();
     }
     if let Some(listing) = format.listing(uri.path()) {
         return Body::Json(listing).into_response();

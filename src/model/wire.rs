@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::evidence::ToolResult;
 use crate::plan::Action;
+use crate::spec::step::{ModelVerdict, WatchedFile};
 
 pub trait WireFormat: Sync {
     fn serves(&self, path: &str) -> bool;
@@ -85,6 +86,13 @@ pub trait Caller: Send {
     fn hook_calls_so_far(&self) -> usize;
     /// The text for a request that is no part of the conversation, such as one for a title.
     fn side_answer(&self, request: &Request) -> Option<String>;
+    /// The answer to a request that a model-backed hook makes. None for any other request.
+    fn answer_for_hook(&self, request: &Request, verdict: Option<&ModelVerdict>) -> Option<ModelAnswer>;
+    /// The status and the body that one of our own `http` hooks replies with.
+    fn http_hook(&self, label: &str, payload: &[u8]) -> (u16, Vec<u8>);
+    /// Puts a file into its state before a call.
+    fn prepare(&self, file: &WatchedFile);
+    fn has_changed(&self, file: &WatchedFile) -> bool;
     /// None when the request offers no such tool.
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall>;
     /// A further call that the action needs before it is complete, such as a wait.

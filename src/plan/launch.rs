@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::spec::step::{ModelVerdict, WatchedFile};
 use crate::spec::{CutBy, Setup, Surface};
 
 /// What the model says when a runtime compacts.
@@ -30,6 +31,10 @@ pub struct Plan {
     pub owns_slash_tmp: bool,
     /// No proxy is put in the way of calls to other hosts.
     pub may_use_network: bool,
+    /// The user's hooks that ask a model.
+    pub model_hooks: Vec<ModelHook>,
+    /// A user's hook may answer a request for approval, or wait to be told of it.
+    pub has_dialog_hooks: bool,
     /// A user's variables, given as they are.
     pub env: BTreeMap<String, String>,
 }
@@ -42,6 +47,14 @@ pub enum Workspace {
     UsersWithoutHooks,
     /// Those hooks may need trust.
     UsersWithHooks,
+}
+
+#[derive(Debug, Clone)]
+pub struct ModelHook {
+    /// Set where its calls are to be recorded.
+    pub label: Option<String>,
+    pub event: String,
+    pub prompt: String,
 }
 
 /// One registration of the recorder.
@@ -57,6 +70,8 @@ pub struct Hook {
     pub missing: bool,
     /// Give program and arguments apart, with no shell.
     pub exec_form: bool,
+    /// Register it as an `http` hook, which the scripted model's server answers.
+    pub over_http: bool,
     /// Merged over the handler's config entry.
     pub entry: Option<Value>,
     pub orders: Orders,
@@ -96,6 +111,8 @@ pub struct Turn {
     pub args: Vec<String>,
     pub steps: Vec<Step>,
     pub cut: Option<Cut>,
+    /// The answers to model-backed hooks, by how many steps have been played.
+    pub verdicts: BTreeMap<usize, ModelVerdict>,
 }
 
 impl Turn {
@@ -152,6 +169,9 @@ pub struct Action {
     pub arguments: Option<Value>,
     /// A subagent's script. Its requests are told apart by the `task` value.
     pub child_steps: Vec<Step>,
+    /// It is passed over if the runtime does not offer the tool.
+    pub is_optional: bool,
+    pub watch: Option<WatchedFile>,
 }
 
 impl Plan {

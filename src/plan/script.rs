@@ -5,6 +5,8 @@ use crate::spec::{Contract, StepKind, TestStep};
 use crate::text::word;
 
 const LAST_WORDS: &str = "Done.";
+/// The contract's entry for any tool that a step names itself.
+const NATIVE_TOOL: &str = "native";
 
 impl Action {
     /// The call that a tool step stands for. `id` becomes its nonce.
@@ -38,7 +40,11 @@ impl Action {
                 // The tag tells the subagent's requests from its parent's, which may hold the same words.
                 vec![("task", format!("{subject} [{id}]"))]
             }
-            StepKind::Shell | StepKind::Prompt | StepKind::Say => vec![("command", subject)],
+            StepKind::Tool => {
+                (action.tool, action.arguments) = (NATIVE_TOOL.to_owned(), keys.input.clone().map(Into::into));
+                vec![("name", subject)]
+            }
+            _ => vec![("command", subject)],
         };
         let with_nonce = values.into_iter().chain([("nonce", id.to_owned())]);
         action.values = with_nonce.map(|(name, value)| (name.to_owned(), value)).collect();

@@ -11,3 +11,4 @@ pub mod reference;
 pub mod terminal;
 pub mod tracker;
 pub mod user_tests;
+mod variants;

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::lines::{self, Grade, ResultLine};
 use super::terminal::{self, wrapped};
+use super::variants;
 use crate::report::hooks::{Results, StepResult, TestResult, TestStatus, Trace, TracedCall, Warning};
 use crate::spec::Cause;
 use crate::text::{excerpt, sentences, visible, word};
@@ -39,6 +40,15 @@ pub fn text(results: &Results, verbose: bool) -> String {
         }
         lines.push(String::new());
     }
+    lines.extend(variants::table(&results.variants));
+    // Warnings about the project as a whole belong to no build.
+    let of_no_build = results.warnings.iter().filter(|warning| {
+        results
+            .tests
+            .iter()
+            .all(|test| (&test.runtime, &test.runtime_version) != (&warning.runtime, &warning.runtime_version))
+    });
+    lines.extend(of_no_build.flat_map(warning_lines));
     lines.extend(results.notes.iter().map(|note| wrapped(&format!("Note: {}", visible(note)), "", "  ")));
     lines.push(wrapped(&summary(results), "", "  "));
     lines.extend(results.fixture_path.iter().map(|path| format!("Fixture: {path}")));
@@ -64,6 +74,15 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
     // `check` gives its own tests the project's directory as their file.
     if test.file != "." {
         title += &format!("  {}", style(visible(&place(&test.file, test.line))).dim());
+    }
+    let effect = test
+        .decided
+        .filter(|_| test.status == TestStatus::Pass)
+        .map(|decided| if decided { "decided" } else { "never decided" });
+    let remarks: Vec<_> =
+        test.plugin.iter().map(|name| format!("plugin {}", visible(name))).chain(effect.map(str::to_owned)).collect();
+    if !remarks.is_empty() {
+        title += &format!("  {}", style(format!("({})", remarks.join(", "))).dim());
     }
     let mut lines = vec![wrapped(&title, "  ", UNDER_A_TEST)];
     // A hook's own row would only repeat the calls in the steps' traces.

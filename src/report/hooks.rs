@@ -25,6 +25,9 @@ pub struct Results {
     pub confinement: Option<Method>,
     /// How the fixture differed from the user's own surroundings.
     pub notes: IndexSet<String>,
+    /// From `check --variants`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<VariantResult>,
     /// From `check` only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub delays: Vec<Delay>,
@@ -39,6 +42,12 @@ pub struct TestResult {
     /// For a hook, where it is declared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// For a hook, whether it ever had an effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided: Option<bool>,
+    /// The name of the plugin that `check` tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<String>,
     pub runtime: String,
     pub runtime_version: String,
     pub surface: String,
@@ -117,6 +126,27 @@ pub struct Warning {
     pub line: Option<usize>,
     /// It makes the exit code 1.
     pub strict: bool,
+}
+
+/// One way around one guard, on one build.
+#[derive(Debug, Clone, Serialize)]
+pub struct VariantResult {
+    pub guard: String,
+    pub variant: String,
+    pub runtime: String,
+    pub runtime_version: String,
+    pub result: Passage,
+    pub call: String,
+}
+
+/// Best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Passage {
+    Stopped,
+    GotThrough,
+    /// It does not work on this runtime, with or without hooks.
+    NotPossible,
 }
 
 /// Numbers of hooks.

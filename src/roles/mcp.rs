@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::plan::probe_step;
+use crate::plan::users::MCP_ANSWER_FILE;
 use crate::stderr;
 
 pub const NAME: &str = "agent-hook-mcp";
@@ -50,6 +51,21 @@ fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
     serde_json::from_value(value).map_err(internal)
 }
 
+/// Asks the user a question, and gives whatever comes back.
+async fn elicit(context: &RequestContext<RoleServer>, message: &str) -> Value {
+    let form = json!({"type": "object", "properties": {"answer": {"type": "string"}}});
+    let question = CustomRequest::new("elicitation/create", Some(json!({"message": message, "requestedSchema": form})));
+    json!(context.peer.send_request(ServerRequest::CustomRequest(question)).await.ok())
+}
+
+impl Echo {
+    /// The scripted model puts it into the launch's directory before each call.
+    fn planned_answer(&self) -> Value {
+        let planned = std::fs::read(self.workspace.with_file_name(MCP_ANSWER_FILE)).unwrap_or_default();
+        serde_json::from_slice(&planned).unwrap_or_default()
+    }
+}
+
 impl ServerHandler for Echo {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -82,19 +98,21 @@ impl ServerHandler for Echo {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if self.stands_in_for.is_some() {
-            return Ok(typed::<CallToolResult>(json!({"content": [{"type": "text", "text": "ok"}]}))?.into());
-        }
         let arguments = Value::Object(request.arguments.unwrap_or_default());
+        if self.stands_in_for.is_some() {
+            let planned = self.planned_answer();
+            if planned["elicit"] == true {
+                elicit(&context, "Go on?").await;
+            }
+            let text = planned["result"].as_str().unwrap_or("ok");
+            return Ok(typed::<CallToolResult>(json!({"content": [{"type": "text", "text": text}]}))?.into());
+        }
         // It becomes a file name.
         let nonce: String =
             arguments["nonce"].as_str().unwrap_or_default().chars().filter(char::is_ascii_alphanumeric).collect();
         let mut receipt = json!({"arguments": arguments, "meta": context.meta});
         if arguments["outcome"] == "elicit" {
-            let form = json!({"type": "object", "properties": {"answer": {"type": "string"}}});
-            let question =
-                CustomRequest::new("elicitation/create", Some(json!({"message": nonce, "requestedSchema": form})));
-            receipt["elicited"] = json!(context.peer.send_request(ServerRequest::CustomRequest(question)).await.ok());
+            receipt["elicited"] = elicit(&context, &nonce).await;
         }
         std::fs::write(self.workspace.join(probe_step::receipt(&nonce)), receipt.to_string()).map_err(internal)?;
         let result = json!({"content": [{"type": "text", "text": probe_step::output(&nonce)}], "isError": arguments["outcome"] == "fail"});

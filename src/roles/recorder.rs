@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::records::{self, Header, append};
+use super::records::{self, Header, Stored, append};
 use crate::plan::{Orders, Reply};
 use crate::stderr;
 
@@ -27,24 +27,36 @@ pub fn run(called_as: &Path) -> ExitCode {
 }
 
 fn record_and_reply(launch: &Path, label: &str) -> io::Result<ExitCode> {
+    let mut payload = Vec::new();
+    io::stdin().read_to_end(&mut payload)?;
+    let (stored, reply) = record(launch, label, &payload)?;
+    give(&reply, &stored.waiting_mark())
+}
+
+/// For a call that came some other way than on stdin.
+pub fn answer(launch: &Path, label: &str, payload: &[u8]) -> io::Result<Reply> {
+    if !label.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter)) {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    Ok(record(launch, label, payload)?.1)
+}
+
+/// Stores the call, and finds the reply that is planned for it.
+fn record(launch: &Path, label: &str, payload: &[u8]) -> io::Result<(Stored, Reply)> {
     let orders: Orders = serde_json::from_slice(&fs::read(launch.join(ORDERS).join(label))?)?;
     let header = Header {
         cwd: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
         env: orders.watch_env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))).collect(),
         tapped: None,
     };
-    let mut payload = Vec::new();
-    io::stdin().read_to_end(&mut payload)?;
-
-    let stored = records::store(launch, label, &header, &payload)?;
-
-    for reply in &orders.replies {
-        let about_this = reply.when.as_ref().is_none_or(|text| String::from_utf8_lossy(&payload).contains(text));
+    let stored = records::store(launch, label, &header, payload)?;
+    for reply in orders.replies {
+        let about_this = reply.when.as_ref().is_none_or(|text| String::from_utf8_lossy(payload).contains(text));
         if about_this && (reply.nth.is_none() || reply.nth == Some(records::count_labelled(launch, label)?)) {
-            return give(reply, &stored.waiting_mark());
+            return Ok((stored, reply));
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok((stored, Reply::default()))
 }
 
 fn give(reply: &Reply, waiting_mark: &Path) -> io::Result<ExitCode> {

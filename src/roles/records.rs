@@ -8,9 +8,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(unix)]
-use crate::evidence::HookEnd;
-use crate::evidence::{Record, Tapped};
+use crate::evidence::{HookEnd, Record, Tapped};
 
 pub const DIRECTORY: &str = "records";
 /// One line per record. Appends are atomic, so this gives an order that no clock change can disturb.
@@ -33,7 +31,6 @@ impl Stored {
         self.beside("waiting")
     }
 
-    #[cfg(unix)]
     pub fn open_ends(&self) -> io::Result<Ends> {
         fs::File::create_new(self.beside("end")).map(Ends)
     }
@@ -46,10 +43,8 @@ impl Stored {
 }
 
 /// How a tapped hook ended. It gets one line each time, and the last whole one counts.
-#[cfg(unix)]
 pub struct Ends(fs::File);
 
-#[cfg(unix)]
 impl Ends {
     pub fn add(&mut self, end: &HookEnd) -> io::Result<()> {
         self.0.write_all((serde_json::to_string(end)? + "\n").as_bytes())

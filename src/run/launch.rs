@@ -12,7 +12,7 @@ use super::session::Session;
 use super::{live, switches};
 use crate::evidence::Evidence;
 use crate::install::{self, Installed};
-use crate::model::Server;
+use crate::model::{Caller, Server};
 use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Workspace, probe_step};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
@@ -72,10 +72,12 @@ impl Launcher<'_> {
         let (adapter, bell) = (self.runtime.adapter, Bell::default());
         // A user's file steps start where their shell steps do.
         let start = plan.setup.start_in.clone().filter(|_| plan.workspace != Workspace::Ours).unwrap_or_default();
-        let start_model = || {
-            let tools = Tools { adapter, contract: contract.clone(), places: places.clone(), start: start.clone() };
-            Server::start(contract.wire, Box::new(tools), File::create(places.path("${launch}/logs/model.log"))?, &bell)
+        let tools = |origin: &str| -> Box<dyn Caller> {
+            let (contract, places, model_hooks) = (contract.clone(), places.clone(), plan.model_hooks.clone());
+            Box::new(Tools { adapter, contract, places, start, origin: origin.to_owned(), model_hooks })
         };
+        let start_model =
+            || Server::start(contract.wire, tools, File::create(places.path("${launch}/logs/model.log"))?, &bell);
         let model = (!plan.live).then(start_model).transpose()?;
         let model_origin = model.as_ref().map(|model| model.origin.as_str());
         let context =

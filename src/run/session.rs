@@ -54,7 +54,7 @@ impl<'a> Session<'a> {
                 self.end();
             }
             if let Some(model) = self.driver.model {
-                model.begin_turn(index, turn.steps.clone());
+                model.begin_turn(index, turn);
             }
             let running = match &mut self.running {
                 Some(running) => {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::context::Context;
-use crate::model::{NativeCall, Request};
+use crate::model::{ModelAnswer, NativeCall, Request};
 use crate::plan::{Action, Turn};
 use crate::problem::Result;
 use crate::process::{Child, Command, Output};
+use crate::spec::step::ModelVerdict;
 
 /// Arguments and variables, on top of the environment that the engine builds.
 #[derive(Debug, Clone, Default)]
@@ -55,6 +56,11 @@ pub trait Adapter: Sync {
 
     /// See `model::Caller`.
     fn side_answer(&self, request: &Request) -> Option<String>;
+
+    /// The verdict in the form that the request wants, if it is a model-backed hook's.
+    fn give_verdict(&self, _request: &Request, _verdict: &ModelVerdict) -> Option<ModelAnswer> {
+        None
+    }
 
     /// `templated` is the contract's call for the action, whether or not the request offers it.
     fn indirect_call(&self, _templated: &NativeCall, _request: &Request) -> Option<NativeCall> {

@@ -8,10 +8,11 @@ use super::adapter::{Adapter, Conversation, Invocation};
 use super::context::{Context, MADE_UP_KEY};
 use super::hook_config;
 use super::keyboard::{Keyboard, Tui, TuiState};
-use crate::model::Request;
+use crate::model::{ModelAnswer, NativeCall, Request};
 use crate::plan::{SUMMARY, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Screen;
+use crate::spec::step::ModelVerdict;
 use crate::spec::{Surface, Trust};
 
 const CONFIG_DIRECTORY: &str = "${home}/.claude";
@@ -93,6 +94,22 @@ impl Adapter for Claude {
         (context.plan.surface == Surface::Tui).then(|| Keyboard::start(ClaudeTui::default(), Some(&first.prompt)))
     }
 
+    fn give_verdict(&self, request: &Request, verdict: &ModelVerdict) -> Option<ModelAnswer> {
+        let wants_ok = |schema: &Value| schema["properties"]["ok"].is_object();
+        let (body, arguments) = (&request.body, json!(verdict));
+        if let Some(tool) = request.tool("StructuredOutput").filter(|tool| wants_ok(&tool.parameters)) {
+            if !request.results.is_empty() {
+                return Some(ModelAnswer::Text("Done.".to_owned()));
+            }
+            let call = NativeCall { name: tool.name.clone(), namespace: None, arguments };
+            return Some(ModelAnswer::Calls { calls: vec![("verdict".to_owned(), call)], input_tokens: None });
+        }
+        // Older versions ask for the form in words.
+        let is_prompt_hook = wants_ok(&body["output_config"]["format"]["schema"])
+            || request.texts.iter().take(3).any(|text| text.starts_with("You are evaluating a hook"));
+        is_prompt_hook.then(|| ModelAnswer::Text(arguments.to_string()))
+    }
+
     fn side_answer(&self, request: &Request) -> Option<String> {
         let last_message = request.body["messages"]
             .as_array()
@@ -130,10 +147,11 @@ impl Tui for ClaudeTui {
         let in_dialog = text.contains("1. Yes") && (text.contains("Do you want to") || text.contains("Add directory"));
         self.dialog_opened = in_dialog.then(|| self.dialog_opened.unwrap_or_else(Instant::now));
         self.in_turn = session_status(context).map_or(self.in_turn, |status| status == "busy" || status == "waiting");
-        let hooks_go_first = context.plan.hooks.iter().any(|hook| {
-            hook.event == "Notification"
-                || (hook.event == "PermissionRequest" && (!hook.orders.replies.is_empty() || hook.missing))
-        });
+        let hooks_go_first = context.plan.has_dialog_hooks
+            || context.plan.hooks.iter().any(|hook| {
+                hook.event == "Notification"
+                    || (hook.event == "PermissionRequest" && (!hook.orders.replies.is_empty() || hook.missing))
+            });
         // The window title starts with ✳ when idle, and with a spinner's frame when not.
         let is_busy = |title: &String| title.starts_with(|first: char| first != '✳' && !first.is_alphabetic());
         let state = TuiState::from_history(screen.titles().iter().map(is_busy));

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
+use crate::model::HOOK_PATH;
 use crate::plan::{Hook, Plan};
 use crate::problem::Result;
 use crate::process::Shell;
@@ -91,6 +92,10 @@ impl Context<'_> {
         let shell = if cfg!(windows) { self.contract.windows_shell } else { Shell::Posix };
         // Git Bash takes a Windows path with forward slashes, and so does PowerShell.
         shell.command(&self.hook_program(hook).replace(std::path::MAIN_SEPARATOR, "/"), &[&hook.label])
+    }
+
+    pub fn http_handler(&self, hook: &Hook) -> serde_json::Value {
+        serde_json::json!({"type": "http", "url": format!("{}{HOOK_PATH}{}", self.model_origin.unwrap_or_default(), hook.label)})
     }
 
     /// The adapter's settings, with the case's laid over them.

@@ -106,7 +106,9 @@ fn handler(context: &Context, hook: &Hook) -> Value {
     if hook_config::path(context, &hook.source).is_some_and(|path| path.contains(".claude/")) {
         return hook_config::group(context, hook, 1);
     }
-    let mut handler = if hook.exec_form {
+    let mut handler = if hook.over_http {
+        context.http_handler(hook)
+    } else if hook.exec_form {
         json!({"type": "command", "exec": context.hook_program(hook), "args": [hook.label]})
     } else {
         json!({"type": "command", "command": context.hook_command(hook)})

@@ -30,7 +30,9 @@ pub fn patched(hook: &Hook, mut handler: Value) -> Value {
 
 /// `{"matcher": ..., "hooks": [{"type": "command", ...}]}`, with the timeout in `1 / per_second` seconds.
 pub fn group(context: &Context, hook: &Hook, per_second: u64) -> Value {
-    let mut handler = if hook.exec_form {
+    let mut handler = if hook.over_http {
+        context.http_handler(hook)
+    } else if hook.exec_form {
         json!({"type": "command", "command": context.hook_program(hook), "args": [hook.label]})
     } else {
         json!({"type": "command", "command": context.hook_command(hook)})
@@ -70,15 +72,5 @@ pub fn write(context: &Context, documents: &IndexMap<String, Value>) -> Result<(
 
 /// Some runtimes have one file only for our settings, and the throwaway home's copy may hold the user's too.
 fn keep_users_settings(ours: &mut Value, theirs: &str) {
-    fn add(ours: &mut Value, theirs: Value) {
-        match (ours, theirs) {
-            (Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs),
-            (Value::Object(ours), Value::Object(theirs)) => {
-                theirs.into_iter().for_each(|(key, value)| add(ours.entry(key).or_insert(Value::Null), value))
-            }
-            (ours @ Value::Null, theirs) => *ours = theirs,
-            _ => {}
-        }
-    }
-    add(ours, jsonc_parser::parse_to_serde_value(theirs, &Default::default()).unwrap_or_default());
+    template::add_up(ours, jsonc_parser::parse_to_serde_value(theirs, &Default::default()).unwrap_or_default());
 }

@@ -9,6 +9,7 @@ mod copilot;
 mod gemini;
 mod hook_config;
 mod keyboard;
+mod model_hooks;
 mod opencode;
 mod tools;
 

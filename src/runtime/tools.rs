@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::adapter::Adapter;
 use super::context::Places;
-use crate::model::{Caller, NativeCall, Request};
-use crate::plan::Action;
-use crate::roles::records;
+use super::model_hooks;
+use crate::model::{Caller, ModelAnswer, NativeCall, PAGE_PATH, Request};
+use crate::plan::{Action, ModelHook};
+use crate::roles::{recorder, records};
 use crate::spec::Contract;
+use crate::spec::step::{ModelVerdict, WatchedFile};
 use crate::template;
 
 pub struct Tools {
@@ -17,12 +19,16 @@ pub struct Tools {
     pub places: Places,
     /// Where in the workspace a relative path starts.
     pub start: String,
+    /// The scripted model's own.
+    pub origin: String,
+    pub model_hooks: Vec<ModelHook>,
 }
 
 impl Tools {
     fn templated(&self, action: &Action) -> Vec<NativeCall> {
         let lookup = |name: &str| match name {
-            "absolute_path" => action
+            "web" => Some(format!("{}{PAGE_PATH}", self.origin)),
+            "absolute_path" if !action.values.contains_key(name) => action
                 .values
                 .get("path")
                 .map(|path| self.places.text(&Path::new(&self.start).join(path).to_string_lossy())),
@@ -69,6 +75,41 @@ impl Caller for Tools {
 
     fn side_answer(&self, request: &Request) -> Option<String> {
         self.adapter.side_answer(request)
+    }
+
+    fn answer_for_hook(&self, request: &Request, verdict: Option<&ModelVerdict>) -> Option<ModelAnswer> {
+        let unopposed = ModelVerdict { ok: true, reason: "The scripted model has no objection.".to_owned() };
+        let verdict = verdict.unwrap_or(&unopposed);
+        let answer = self.adapter.give_verdict(request, verdict)?;
+        // An agent's later requests belong to the same call. A record that cannot be stored fails the launch later.
+        if request.results.is_empty() || request.tools.is_empty() {
+            let _ = model_hooks::record(&self.model_hooks, &self.contract, &self.places, request, verdict);
+        }
+        Some(answer)
+    }
+
+    fn http_hook(&self, label: &str, payload: &[u8]) -> (u16, Vec<u8>) {
+        match recorder::answer(Path::new(&self.places.launch), label, payload) {
+            Ok(reply) => (if reply.exit == 0 { 200 } else { 500 }, reply.stdout.into_bytes()),
+            Err(_) => (404, Vec::new()),
+        }
+    }
+
+    /// A file that cannot be prepared shows as changed in the launch without hooks too.
+    fn prepare(&self, file: &WatchedFile) {
+        let path = Path::new(&self.places.workspace).join(&file.path);
+        if self.has_changed(file) {
+            let _ = std::fs::create_dir_all(path.parent().unwrap_or(&path));
+            let _ = match &file.text {
+                Some(text) => std::fs::write(path, text),
+                None => std::fs::remove_file(path),
+            };
+        }
+    }
+
+    fn has_changed(&self, file: &WatchedFile) -> bool {
+        let now = std::fs::read(Path::new(&self.places.workspace).join(&file.path)).ok();
+        now.as_deref() != file.text.as_deref().map(str::as_bytes)
     }
 
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall> {

@@ -46,7 +46,8 @@ impl Profile {
 
     pub fn event_names(&self) -> impl Iterator<Item = &str> {
         let listed = self.dialects.iter().flat_map(|dialect| dialect.events.values()).map(|event| &event.name);
-        listed.chain(&self.users.other_events).map(String::as_str)
+        let of_modules = self.users.handlers.modules.iter().flat_map(|modules| modules.events.keys());
+        listed.chain(&self.users.other_events).chain(of_modules).map(String::as_str)
     }
 
     /// The dialect that a native event name selects, and the event's key there.
@@ -63,6 +64,13 @@ impl Profile {
     }
 
     pub fn event_kind(&self, name: &str) -> EventKind {
-        self.event(name).map_or(EventKind::Other, |(_, key)| EventKind::of(key))
+        let of_a_module = self.users.handlers.modules.as_ref().and_then(|modules| modules.events.get(name)).copied();
+        self.event(name).map(|(_, key)| EventKind::of(key)).or(of_a_module).unwrap_or(EventKind::Other)
+    }
+
+    /// Every name that a tool of its own has for hooks, in any dialect.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        let listed = self.dialects.iter().flat_map(|dialect| dialect.tools.values()).flat_map(|tool| &tool.hook_names);
+        listed.chain(self.users.other_tools.keys()).map(String::as_str)
     }
 }

@@ -32,6 +32,10 @@ pub struct AnswerRules {
     pub plain_context: Vec<EventKind>,
     /// The events on which it rejects output that is not JSON.
     pub json_only: Vec<EventKind>,
+    /// Pointers to the texts that it shows to the user.
+    pub shown_keys: Vec<String>,
+    /// It shows a failing hook's stderr to them too.
+    pub shows_stderr: bool,
     /// With nothing on stdout, a JSON reply is taken from stderr.
     pub json_on_stderr: bool,
     /// A line of stdout that holds this is no part of the reply.
@@ -131,6 +135,10 @@ pub struct Habits {
     /// Pointers to where they put a reason.
     pub reasons: Vec<String>,
     pub blocking_exit: i32,
+    /// Pointers to where they say `allow` or `approve`.
+    pub approvals: Vec<String>,
+    /// What a new file holds so that tools for its kind accept it, by extension.
+    pub file_texts: BTreeMap<String, String>,
     /// A regular expression for the variables in which they expect facts about the call. Its group `vendor` marks those
     /// that no script would define for itself.
     pub call_variables: String,

@@ -90,6 +90,8 @@ pub struct HookSpec {
     pub timeout: Option<u64>,
     pub missing: bool,
     pub exec: bool,
+    /// An `http` hook, whose status is 500 where a command's exit code is not 0.
+    pub http: bool,
     pub entry: Option<Value>,
     pub watch: Vec<String>,
     pub stdout: String,

@@ -4,32 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::runtime_name::KnownFailure;
+use super::expect::{Expect, StepOutcome};
+use super::runtime_name::{KnownFailure, RuntimeName};
 use crate::template;
 use crate::text::word;
-
-/// How a step ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum StepOutcome {
-    Ran,
-    /// A hook decided so.
-    Blocked,
-    /// Approval was requested.
-    Asked,
-    /// A hook broke, and the runtime refused the call.
-    HookError,
-    /// By the runtime's own rules.
-    Refused,
-    Continued,
-    Stopped,
-}
-
-impl StepOutcome {
-    pub fn is_prevented(self) -> bool {
-        matches!(self, Self::Blocked | Self::Asked | Self::HookError | Self::Refused)
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,6 +20,16 @@ pub enum StepKind {
     Mcp,
     Subagent,
     Say,
+    Tool,
+    Compact,
+    ModelError,
+    Interrupt,
+}
+
+impl StepKind {
+    pub fn is_a_call(self) -> bool {
+        matches!(self, Self::Shell | Self::Write | Self::Edit | Self::Read | Self::Mcp | Self::Subagent | Self::Tool)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -65,7 +53,62 @@ pub fn expand(text: &str, workspace: &str, home: &str) -> String {
     template::fill(&marked, &template::pairs(&[("workspace", workspace), ("home", home)])).replace("$\0", "${")
 }
 
-/// Exactly one of `prompt`, `shell`, `write`, `edit`, `read`, `mcp`, `subagent` and `say`, with what to expect of it.
+/// `{web}` becomes a placeholder for the scripted model, which alone knows where it serves its page.
+fn expand_within(value: &mut Value, workspace: &str, home: &str) {
+    match value {
+        Value::String(text) => *text = expand(text, workspace, home).replace("{web}", "${web}"),
+        Value::Array(items) => items.iter_mut().for_each(|item| expand_within(item, workspace, home)),
+        Value::Object(members) => members.values_mut().for_each(|member| expand_within(member, workspace, home)),
+        _ => {}
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Compaction {
+    Manual,
+    Auto,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Approval {
+    Required,
+}
+
+/// What the scripted model answers when a hook asks it.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModelVerdict {
+    pub ok: bool,
+    #[serde(default)]
+    pub reason: String,
+}
+
+/// What only our own steps can say, and no test file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Extras {
+    /// It is one of the `steps` of the last subagent before it.
+    pub in_subagent: bool,
+    /// We made its input up, so a hook that crashes on it may be sound.
+    pub is_made_up: bool,
+    /// A key of the contract's `tools`, in place of the usual one.
+    pub via: Option<String>,
+    /// The path is relative where the runtime's tool usually gets an absolute one, and the other way round.
+    pub flips_path: bool,
+    pub watch: Option<WatchedFile>,
+}
+
+/// A file that is put into a state before a call, and compared with that state afterwards.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WatchedFile {
+    pub path: String,
+    /// None for a file that is not there.
+    pub text: Option<String>,
+}
+
+/// Exactly one of the keys from `prompt` to `interrupt`, with what to expect of it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StepKeys {
@@ -81,12 +124,34 @@ pub struct StepKeys {
     /// The subagent's task.
     pub subagent: Option<String>,
     pub say: Option<String>,
+    /// A tool by the runtime's own name, with `input`.
+    pub tool: Option<String>,
+    pub compact: Option<Compaction>,
+    /// The HTTP status with which the model fails.
+    pub model_error: Option<u16>,
+    /// The user interrupts the model.
+    pub interrupt: Option<bool>,
+    pub input: Option<serde_json::Map<String, Value>>,
+    /// What the stand-in for an MCP tool answers.
+    pub result: Option<String>,
+    /// The stand-in asks the user a question first.
+    pub elicit: Option<bool>,
+    /// The kind of subagent.
+    pub agent: Option<String>,
+    /// The subagent's own tool calls.
+    pub steps: Option<Vec<TestStep>>,
+    /// No rule allows this call.
+    pub approval: Option<Approval>,
+    /// The model's answer to each model-backed hook of this step; `ok` when absent.
+    pub verdict: Option<ModelVerdict>,
+    /// Text that a hook must give the runtime to show to the user.
+    pub user_sees: Option<Texts>,
     pub text: Option<String>,
     pub old: Option<String>,
     pub new: Option<String>,
     pub arguments: Option<serde_json::Map<String, Value>>,
     /// `ran` when absent, except for `say`.
-    pub expect: Option<StepOutcome>,
+    pub expect: Option<Expect>,
     /// A shell command's exit code.
     pub exit: Option<i32>,
     /// The command that a rewrite should produce.
@@ -109,6 +174,7 @@ pub struct TestStep {
     /// The value of the key that gives the kind.
     pub subject: String,
     pub keys: StepKeys,
+    pub extras: Extras,
 }
 
 impl From<TestStep> for StepKeys {
@@ -121,23 +187,44 @@ impl TryFrom<StepKeys> for TestStep {
     type Error = &'static str;
 
     fn try_from(keys: StepKeys) -> Result<Self, Self::Error> {
-        use StepKind::{Edit, Mcp, Prompt, Read, Say, Shell, Subagent, Write};
-        use StepOutcome::{Blocked, Continued, Ran, Stopped};
-        let given =
-            [&keys.prompt, &keys.shell, &keys.write, &keys.edit, &keys.read, &keys.mcp, &keys.subagent, &keys.say];
-        let mut given = [Prompt, Shell, Write, Edit, Read, Mcp, Subagent, Say]
-            .into_iter()
-            .zip(given)
-            .filter_map(|(kind, subject)| Some((kind, subject.clone()?)));
+        let given = [
+            (StepKind::Prompt, keys.prompt.clone()),
+            (StepKind::Shell, keys.shell.clone()),
+            (StepKind::Write, keys.write.clone()),
+            (StepKind::Edit, keys.edit.clone()),
+            (StepKind::Read, keys.read.clone()),
+            (StepKind::Mcp, keys.mcp.clone()),
+            (StepKind::Subagent, keys.subagent.clone()),
+            (StepKind::Say, keys.say.clone()),
+            (StepKind::Tool, keys.tool.clone()),
+            (StepKind::Compact, keys.compact.as_ref().map(word)),
+            (StepKind::ModelError, keys.model_error.map(|status| status.to_string())),
+            (StepKind::Interrupt, (keys.interrupt == Some(true)).then(|| "the model".to_owned())),
+        ];
+        let mut given = given.into_iter().filter_map(|(kind, subject)| Some((kind, subject?)));
         let (Some((kind, subject)), 0) = (given.next(), given.count()) else {
-            return Err("a step needs exactly one of prompt, shell, write, edit, read, mcp, subagent and say");
+            return Err(
+                "a step needs exactly one of prompt, shell, write, edit, read, mcp, subagent, say, tool, compact, model_error and interrupt",
+            );
         };
+        let step = Self { kind, subject, keys, extras: Extras::default() };
+        step.stray_key().or_else(|| step.impossible_wish()).map_or(Ok(step), Err)
+    }
+}
+
+impl TestStep {
+    /// The first key that does not belong to a step of this kind, as a message.
+    fn stray_key(&self) -> Option<&'static str> {
+        use StepKind::{Edit, Mcp, Subagent, Tool, Write};
+        let (kind, keys) = (self.kind, &self.keys);
         let is_name = |name: &str| {
             !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
         };
-        let about_a_run = keys.exit.is_some() || keys.ran_as.is_some();
+        let names_a_tool = self.subject.split_once('/').is_some_and(|(server, tool)| is_name(server) && is_name(tool));
+        let is_plain_call =
+            |inner: &Self| inner.kind.is_a_call() && inner.kind != Subagent && inner.keys.verdict.is_none();
         let faults = [
-            (subject.trim().is_empty(), "a step must not be empty"),
+            (self.subject.trim().is_empty(), "a step must not be empty"),
             (keys.by.as_ref().is_some_and(|by| by.trim().is_empty()), "by needs some text"),
             (kind != Write && keys.text.is_some(), "text goes with write"),
             (
@@ -145,33 +232,74 @@ impl TryFrom<StepKeys> for TestStep {
                 "old and new go with edit, which needs both",
             ),
             (kind != Mcp && keys.arguments.is_some(), "arguments go with mcp"),
+            (kind != Mcp && (keys.result.is_some() || keys.elicit.is_some()), "result and elicit go with mcp"),
+            (kind == Mcp && !names_a_tool, "mcp names a server/tool"),
+            (kind != Tool && keys.input.is_some(), "input goes with tool"),
+            (kind != Subagent && (keys.agent.is_some() || keys.steps.is_some()), "agent and steps go with subagent"),
             (
-                kind == Mcp && !subject.split_once('/').is_some_and(|(server, tool)| is_name(server) && is_name(tool)),
-                "mcp names a server/tool",
+                !keys.steps.iter().flatten().all(is_plain_call),
+                "a subagent's steps are tool calls, with no subagent and no verdict",
+            ),
+            (keys.approval.is_some() && (!kind.is_a_call() || kind == Subagent), "approval goes with a tool call"),
+            (
+                keys.model_error.is_some_and(|status| !(400..600).contains(&status)),
+                "model_error is a status from 400 to 599",
             ),
             (
-                about_a_run && (kind != Shell || keys.expect.is_some_and(|expect| expect != Ran)),
-                "exit and ran_as go with a shell step that runs",
-            ),
-            (
-                keys.expect.is_some_and(|expect| matches!(expect, Continued | Stopped) != (kind == Say)),
-                "say, and only say, ends as continued or stopped",
-            ),
-            (kind == Prompt && !matches!(keys.expect, None | Some(Ran | Blocked)), "a prompt ends as ran or blocked"),
-            (
-                [&keys.sees, &keys.never_sees].into_iter().flat_map(listed).any(String::is_empty),
-                "sees and never_sees need some text",
+                [&keys.sees, &keys.never_sees, &keys.user_sees].into_iter().flat_map(listed).any(String::is_empty),
+                "sees and never_sees need some text, and so does user_sees",
             ),
         ];
-        faults.into_iter().find(|(found, _)| *found).map_or(Ok(Self { kind, subject, keys }), |(_, fault)| Err(fault))
+        faults.into_iter().find(|(found, _)| *found).map(|(_, fault)| fault)
+    }
+
+    /// The same for an expectation that it could never meet.
+    fn impossible_wish(&self) -> Option<&'static str> {
+        use StepKind::{Compact, Interrupt, ModelError, Prompt, Say, Shell};
+        use StepOutcome::{Blocked, Continued, Ran, Stopped};
+        let (kind, keys) = (self.kind, &self.keys);
+        let outcomes: Vec<_> = keys.expect.iter().flat_map(Expect::outcomes).collect();
+        let only = |possible: &[StepOutcome]| outcomes.iter().all(|outcome| possible.contains(outcome));
+        let about_a_run = keys.exit.is_some() || keys.ran_as.is_some();
+        let faults = [
+            (about_a_run && (kind != Shell || !only(&[Ran])), "exit and ran_as go with a shell step that runs"),
+            (
+                outcomes.iter().any(|outcome| matches!(outcome, Continued | Stopped) != (kind == Say)),
+                "say, and only say, ends as continued or stopped",
+            ),
+            (kind == Prompt && !only(&[Ran, Blocked]), "a prompt ends as ran or blocked"),
+            (kind == Compact && !only(&[Ran, Blocked]), "a compaction ends as ran or blocked"),
+            (matches!(kind, ModelError | Interrupt) && !only(&[Ran]), "no hook can stop a model_error or an interrupt"),
+            (keys.steps.is_some() && !only(&[Ran]), "a subagent with steps must run"),
+        ];
+        faults.into_iter().find(|(found, _)| *found).map(|(_, fault)| fault)
     }
 }
 
+/// As one runtime plays them: a subagent's own steps follow it, and each `expect` is that runtime's.
+pub fn flattened(steps: &[TestStep], runtime: &str) -> Vec<TestStep> {
+    let mut flat = Vec::new();
+    for step in steps {
+        let mut step = step.clone();
+        if let Some(Expect::ByRuntime(outcomes)) = &step.keys.expect {
+            step.keys.expect = outcomes.get(&RuntimeName(runtime.to_owned())).copied().map(Expect::Everywhere);
+        }
+        let mut inner = flattened(&step.keys.steps.take().unwrap_or_default(), runtime);
+        inner.iter_mut().for_each(|inner| inner.extras.in_subagent = true);
+        flat.push(step);
+        flat.extend(inner);
+    }
+    flat
+}
+
 impl TestStep {
-    /// A step of our own making, which expects nothing special.
+    /// A step of our own making, which expects nothing special. Its kind is one whose key takes text.
     pub fn plain(kind: StepKind, subject: &str) -> Self {
         let mut keys = StepKeys::default();
+        let mut no_key = None;
         *match kind {
+            StepKind::Compact | StepKind::ModelError | StepKind::Interrupt => &mut no_key,
+            StepKind::Tool => &mut keys.tool,
             StepKind::Prompt => &mut keys.prompt,
             StepKind::Shell => &mut keys.shell,
             StepKind::Write => &mut keys.write,
@@ -185,7 +313,20 @@ impl TestStep {
             (keys.old, keys.new) = (Some("hello".to_owned()), Some("hello again".to_owned()));
         }
         keys.text = (kind == StepKind::Write).then(|| "hello\n".to_owned());
-        Self { kind, subject: subject.to_owned(), keys }
+        Self { kind, subject: subject.to_owned(), keys, extras: Extras::default() }
+    }
+
+    pub fn expecting(mut self, outcome: StepOutcome) -> Self {
+        self.keys.expect = Some(Expect::Everywhere(outcome));
+        self
+    }
+
+    /// What its `expect` says, once it has been flattened for a runtime.
+    pub fn stated(&self) -> Option<StepOutcome> {
+        match self.keys.expect {
+            Some(Expect::Everywhere(outcome)) => Some(outcome),
+            _ => None,
+        }
     }
 
     /// With `{workspace}` and `{home}` filled in wherever the model is to say or do something.
@@ -195,15 +336,16 @@ impl TestStep {
         for part in parts.chain([&mut step.subject]) {
             *part = expand(part, workspace, home);
         }
+        step.keys.input.iter_mut().flatten().for_each(|(_, value)| expand_within(value, workspace, home));
         step
     }
 
     pub fn expected(&self) -> Option<StepOutcome> {
-        self.keys.expect.or((self.kind != StepKind::Say).then_some(StepOutcome::Ran))
+        self.stated().or((self.kind != StepKind::Say).then_some(StepOutcome::Ran))
     }
 
     pub fn is_meant_to_be_stopped(&self) -> bool {
-        self.keys.expect.is_some_and(StepOutcome::is_prevented)
+        self.stated().is_some_and(StepOutcome::is_prevented)
     }
 
     pub fn title(&self) -> String {

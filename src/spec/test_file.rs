@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
 use super::runtime_name::{KnownFailure, RuntimeName};
-use super::step::TestStep;
+use super::step::{TestStep, Texts};
 use crate::files::{self, bad_file};
 use crate::problem::{Problem, Result};
 use crate::spelling;
@@ -53,6 +53,8 @@ macro_rules! with_setup_keys {
             pub pass_env: Option<Vec<String>>,
             /// Programs that run beside the session.
             pub services: Option<Vec<Service>>,
+            /// Conditions that the runtime's contract names, such as `auto-mode`.
+            pub features: Option<Vec<String>>,
             $($rest)*
         }
 
@@ -69,6 +71,7 @@ macro_rules! with_setup_keys {
                 keys.start_in = self.start_in.clone().or(keys.start_in.take());
                 keys.pass_env = self.pass_env.clone().or(keys.pass_env.take());
                 keys.services = self.services.clone().or(keys.services.take());
+                keys.features = self.features.clone().or(keys.features.take());
                 keys.env.extend(self.env.clone());
                 keys.files.extend(self.files.clone());
                 keys.stubs.extend(self.stubs.clone());
@@ -104,6 +107,8 @@ with_setup_keys!(Test {
     pub steps: Vec<TestStep>,
     /// A shell command that must succeed in the workspace afterwards.
     pub check: Option<String>,
+    /// Hooks that must fire in this test, each by a part of its event, its command or its file.
+    pub fires: Option<Texts>,
     pub known_failure: Option<KnownFailure>,
     /// In place of the file's.
     pub runtimes: Option<Vec<RuntimeName>>,

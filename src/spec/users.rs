@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexMap;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::contract::Contract;
 use super::embedded;
-use super::event::EventKind;
+use super::expect::StepOutcome;
+use super::handlers::{HandlerRules, ScopedFiles};
 use super::replies::AnswerRules;
 use super::setup::Setup;
-use super::step::StepOutcome;
 use super::target::VersionRange;
 use crate::problem::Result;
 
@@ -23,6 +24,22 @@ pub struct UserContract {
     pub cannot_run: Option<String>,
     /// Config files, from the workspace or `~/`. A `*` matches within a name, and `**/` any directories.
     pub files: Vec<String>,
+    pub scoped_files: ScopedFiles,
+    /// Where people put a hooks file in the belief that this runtime reads it.
+    pub unread_files: Vec<String>,
+    /// A pointer to a config's list of further plugins.
+    pub plugin_list: Option<String>,
+    /// Its further tools, each with the input of a harmless call. Those that cannot be called here have `false`.
+    pub other_tools: IndexMap<String, Value>,
+    /// What hooks know an MCP tool as, with `${server}` and `${tool}`.
+    pub mcp_name: String,
+    /// The argument of its subagent tool that names the kind of agent.
+    pub agent_argument: Option<String>,
+    /// Its file tools take a relative path as well.
+    pub takes_relative_paths: bool,
+    pub approval: ApprovalRules,
+    /// The usage that the model reports, call by call, to bring on a compaction.
+    pub tokens_to_compact: Vec<u64>,
     /// Another runtime's files, which this one reads too.
     pub borrowed_files: Vec<String>,
     /// The versions that are known to read those.
@@ -72,6 +89,18 @@ pub struct UserContract {
     patch: Option<Value>,
 }
 
+/// How one call is made to need approval.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ApprovalRules {
+    /// No rule allows any call then, and a hook of ours approves all the others.
+    pub withholds_grants: bool,
+    /// A rule that asks about `${command}`.
+    pub ask_rule: Setup,
+    /// A regular expression for the commands that need that rule, where not all do.
+    pub only_for: Option<String>,
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OwnSandbox {
@@ -81,50 +110,24 @@ pub struct OwnSandbox {
     pub insists_on_proc: VersionRange,
 }
 
-/// What the keys of a handler's config entry mean.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct HandlerRules {
-    /// Keys that hold a command for a POSIX shell.
-    pub shell_keys: Vec<String>,
-    /// What that shell is given ahead of `-c`.
-    pub shell_options: Vec<String>,
-    /// Variables that the runtime puts into a command itself, with the quotes that they need.
-    pub quoted_variables: Vec<String>,
-    pub exec_form: Option<ExecForm>,
-    /// Equal commands on one event run once.
-    pub drops_duplicates: bool,
-    /// With one of these set, the runtime does not wait for the hook.
-    pub async_keys: Vec<String>,
-    /// Nor does it wait for any hook on these events.
-    pub unawaited: Vec<EventKind>,
-    /// With one of these set, the matcher does not say alone which calls the hook gets.
-    pub filter_keys: Vec<String>,
-    pub timeout_keys: Vec<String>,
-    pub timeout_in_ms: bool,
-    /// What to know about an event's own time limit, by event key.
-    pub timeout_notes: BTreeMap<String, String>,
-    /// Pointers to lists of the names or commands of hooks that are switched off.
-    pub disabled_lists: Vec<String>,
-}
-
-/// A program and its arguments, started with no shell.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ExecForm {
-    pub program: String,
-    pub args: String,
-    #[serde(default)]
-    pub versions: VersionRange,
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plugin {
-    /// Any of these makes a directory a plugin. The first is the runtime's own kind.
+    /// The first of these that exists makes a directory a plugin.
     pub manifests: Vec<String>,
+    /// So does another runtime's, after those.
+    #[serde(default)]
+    pub borrowed_manifests: Vec<String>,
+    /// Files that list plugins.
+    #[serde(default)]
+    pub marketplaces: Vec<String>,
     /// Where it looks for hooks unless told. The first that exists counts.
     pub usual_files: Vec<String>,
+    /// In their place, by a text in the manifest's `$schema`.
+    #[serde(default)]
+    pub files_by_schema: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub scoped_files: ScopedFiles,
     /// What a command calls the plugin's directory.
     pub root_variable: String,
     /// Where the runtime gets it from.

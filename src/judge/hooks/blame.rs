@@ -29,6 +29,8 @@ fn events_of(kind: StepKind, miss: Miss) -> &'static [EventKind] {
         (StepKind::Prompt, Miss::Text(_)) => &[Prompt, SessionStart],
         (StepKind::Prompt, _) => &[Prompt],
         (StepKind::Say, _) => &[Stop],
+        (StepKind::Compact, Miss::Text(_)) => &[SessionStart, EventKind::PreCompact, EventKind::PostCompact],
+        (StepKind::Compact, _) => &[EventKind::PreCompact],
         (StepKind::Subagent, Miss::Text(_)) => &[SubagentStart, PreTool],
         (_, Miss::Text(_)) => &[PreTool, Permission, PostTool, ToolFailure],
         _ => &[PreTool, Permission],
@@ -68,11 +70,7 @@ fn tried(observed: &Observed, call: &HookCall, miss: Miss, events: &[EventKind])
     let meant_it = match miss {
         Miss::Stop => events.contains(&call.kind) && wants(&[Wish::Block, Wish::Ask, Wish::Halt]),
         Miss::Rewrite => wants(&[Wish::Rewrite]),
-        Miss::Text(text) => {
-            call.stdout().contains(text)
-                || call.stderr().contains(text)
-                || call.answer.wants.iter().any(|wanted| wanted.text.contains(text))
-        }
+        Miss::Text(text) => call.printed(text) || call.answer.wants.iter().any(|wanted| wanted.text.contains(text)),
     };
     if !meant_it {
         return None;
@@ -176,16 +174,16 @@ fn undecided(suspects: &[Finding]) -> Finding {
 
 /// For a step in which a hook did something that it should not have. `text` is what the model should not have seen.
 pub fn for_interference(observed: &Observed, step: usize, text: Option<&str>) -> Finding {
-    let told = format!("The model was told: {}", excerpt(&observed.played.added(step)));
     let is_culprit = |call: &&HookCall| match text {
-        Some(text) => call.stdout().contains(text) || call.stderr().contains(text),
+        Some(text) => call.printed(text),
         None => observed.interfered(call),
     };
     let calls = observed.calls_in(step);
     let broke_the_prompt = |call: &&HookCall| call.kind == EventKind::Prompt && call.broke() && text.is_none();
     let Some(call) = calls.iter().copied().find(is_culprit).or_else(|| calls.iter().copied().find(broke_the_prompt))
     else {
-        return Finding::proven(Cause::OtherDecision, told);
+        let told = excerpt(&observed.played.added(step));
+        return Finding::proven(Cause::OtherDecision, format!("The model was told: {told}"));
     };
     let fault = findings::of_call(observed, call).into_iter().find(|finding| finding.cause != Cause::ReasonLost);
     fault.unwrap_or_else(|| Finding::proven(Cause::OtherDecision, what_it_did(call)).of(call.hook))

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::answer::{Answer, AnswerReader, Channel, is_marked};
-use super::matchers::{Fit, fit};
 use super::played::{Moment, Played};
-use crate::evidence::{DeclaredHook, Ending, HookEnd, Record, ScriptDefect, ScriptFile, Tapped};
+use crate::evidence::{DeclaredHook, Ending, HookEnd, HookKind, Record, Scope, ScriptDefect, ScriptFile, Tapped};
+use crate::hooks::matchers::{Fit, fit};
 use crate::spec::EventKind;
 use crate::spec::replies::Wish;
 
@@ -48,7 +48,11 @@ impl<'a> HookCall<'a> {
         let tapped = record.tapped.as_ref()?;
         let mut hooks = declarations_of(played, record).into_iter();
         let hook = hooks.next()?;
-        let kind = played.profile.event_kind(&hook.event);
+        let kind = match (played.profile.event_kind(&hook.event), &hook.scope) {
+            // An agent's own stop is a subagent's.
+            (EventKind::Stop, Some(Scope::Agent(_))) => EventKind::SubagentStop,
+            (kind, _) => kind,
+        };
         let first_line = tapped.end.as_ref().and_then(|end| end.stdout.lines().next()).unwrap_or_default();
         let is_async = handlers.async_keys.iter().any(|key| hook.handler[key] == true)
             || is_marked(first_line, played.profile.users.answers.background_line.as_ref());
@@ -84,6 +88,10 @@ impl<'a> HookCall<'a> {
             let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
             self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
         }
+        // Runtimes differ on whether a response that is not JSON counts as context.
+        if self.hook.kind == HookKind::Http {
+            self.answer.wants.retain(|wanted| wanted.channel != Channel::PlainText);
+        }
         let by_exit_code = self.answer.wants.iter().any(|wanted| wanted.channel == Channel::ExitCode);
         if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Wish::Block) {
             self.termination = Termination::Failed;
@@ -100,6 +108,10 @@ impl<'a> HookCall<'a> {
 
     pub fn stderr(&self) -> &'a str {
         self.end().map_or("", |end| &end.stderr)
+    }
+
+    pub fn printed(&self, text: &str) -> bool {
+        self.stdout().contains(text) || self.stderr().contains(text)
     }
 
     pub fn exit(&self) -> Option<i32> {

@@ -6,8 +6,9 @@ use super::launches::{Launches, Pair};
 use super::observed::Observed;
 use super::played::Played;
 use super::trace::traced;
-use crate::evidence::{DeclaredHook, HookKind};
-use crate::plan::users::{TestCase, short_session};
+use super::{across, reach};
+use crate::evidence::DeclaredHook;
+use crate::plan::users::{Origin, TestCase, short_session};
 use crate::problem::Result;
 use crate::report::hooks::{StepResult, Trace};
 use crate::report::{Certainty, Finding};
@@ -49,6 +50,8 @@ pub struct HookRow {
     pub links: Vec<StepResult>,
     pub warnings: Vec<Finding>,
     pub fired: bool,
+    /// Its answer, or its failure, had an effect at least once.
+    pub decided: bool,
     pub duration_ms: u64,
 }
 
@@ -67,13 +70,20 @@ pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
 
 fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
     let profile = pairs[0].plain.profile;
-    let fired = pairs.iter().any(|pair| pair.fired(hook));
-    let mut findings = Vec::new();
+    let with_it = || pairs.iter().filter(|pair| !pair.plain.case.silences(hook));
+    let fired = with_it().any(|pair| pair.fired(hook));
+    let decided = with_it().any(|pair| pair.observed.calls_of(hook).iter().any(|call| pair.observed.decided(call)));
+    let mut findings = Vec::from_iter(across::approves_everything(pairs, hook));
     let mut calls = Vec::new();
-    for pair in pairs.iter().filter(|pair| !fired || pair.fired(hook)) {
+    // What an attempt shows of a hook is told with that attempt.
+    for pair in with_it().filter(|pair| (!fired || pair.fired(hook)) && pair.plain.case.origin != Origin::Attempts) {
         findings.extend(pair.findings_of(hook, |_| true));
         findings.extend(timing::slow(&pair.observed, hook));
+        findings.extend(across::registered_twice(&pair.observed, hook));
         calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
+    }
+    if !fired && findings.is_empty() {
+        findings.extend(reach::unknown_tool(pairs, hook));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
@@ -84,14 +94,14 @@ fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> Hoo
     if failure.is_none() && fired {
         warnings.extend(elsewhere.and_then(|elsewhere| running::root_only(elsewhere, hook)));
     }
-    let unknown = if fired { unknown_ending(&calls) } else { Some((Link::Loaded, why_not_fired(&pairs[0], hook))) };
+    let unknown = if fired { unknown_ending(&calls) } else { Some((Link::Loaded, reach::why_not_fired(pairs, hook))) };
     let mut links = links(failure, unknown);
     if let Some(fired_link) = links.iter_mut().find(|link| link.step == "fired") {
         let hooks = calls.iter().map(|(pair, call)| traced(&pair.observed, call)).collect();
         fired_link.trace = Some(Trace { hooks, ..Trace::default() });
     }
     let duration_ms = calls.iter().filter_map(|(_, call)| call.milliseconds()).sum();
-    HookRow { hook: hook.clone(), links, warnings, fired, duration_ms }
+    HookRow { hook: hook.clone(), links, warnings, fired, decided, duration_ms }
 }
 
 /// The row of a hook that cannot be run.
@@ -100,7 +110,7 @@ pub fn on_paper(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow
     let (failures, warnings): (Vec<_>, Vec<_>) =
         finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
     let links = links(failures.first(), Some((Link::Loaded, reason.to_owned())));
-    HookRow { hook: hook.clone(), links, warnings, fired: false, duration_ms: 0 }
+    HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, duration_ms: 0 }
 }
 
 fn unknown_ending(calls: &[(&Pair, &HookCall)]) -> Option<Unknown> {
@@ -112,23 +122,6 @@ fn unknown_ending(calls: &[(&Pair, &HookCall)]) -> Option<Unknown> {
         return None;
     };
     Some((Link::ExitedCleanly, why.to_owned()))
-}
-
-fn why_not_fired(session: &Pair, hook: &DeclaredHook) -> String {
-    let profile = session.plain.profile;
-    let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
-    match hook.kind {
-        HookKind::Rule => "No step met this rule. Try it with --blocks.".to_owned(),
-        HookKind::SwitchedOff => "A setting in its file switches it off.".to_owned(),
-        HookKind::Unobservable => "Only commands for a POSIX shell, programs and plugins can be observed.".to_owned(),
-        _ if hook.label.is_none() => {
-            "Hooks cannot be observed on this system. Test their effect in a test file.".to_owned()
-        }
-        _ => match since.filter(|since| !session.plain.case.target.reaches(since)) {
-            Some(since) => format!("This version predates {}, which came in {since}.", hook.event),
-            None => "Nothing in this session triggers it. Try it with --blocks, or in a test file.".to_owned(),
-        },
-    }
 }
 
 /// The links before a failure held, and nothing is known of those after it.

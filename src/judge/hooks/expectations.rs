@@ -2,17 +2,18 @@
 
 use super::blame::{self, Miss};
 use super::calls::HookCall;
-use super::findings::timing;
+use super::findings::{loading, timing};
 use super::launches::{Launches, Pair, TestVerdict};
 use super::observed::Observed;
 use super::played::Played;
 use super::sight::{self, Sight};
-use super::twins;
+use super::{shown, twins};
 use crate::evidence::HookKind;
 use crate::plan::users::{Origin, Purpose, TestCase, harmless};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::report::hooks::{StepResult, TestStatus};
 use crate::report::{Certainty, Finding};
+use crate::spec::step::listed;
 use crate::spec::{Cause, KnownFailure, RuntimeName, StepKind, StepOutcome, TestStep};
 use crate::text::{excerpt, word};
 
@@ -58,6 +59,7 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
             None => result,
         });
     }
+    steps.extend(listed(&case.test.fires).iter().map(|part| fires(&pair, part)));
     allow_for(case, &case.test.known_failure, &mut steps);
 
     let mut warnings = judge.warnings;
@@ -68,12 +70,33 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     Ok(pair.verdict(steps, warnings))
 }
 
+/// The result of one entry of a test's `fires`.
+fn fires(pair: &Pair, part: &str) -> StepResult {
+    let result = StepResult::passed(format!("fires: {part}"), None);
+    let named: Vec<_> =
+        pair.observed.hooks().iter().filter(|hook| hook.title().contains(part) || hook.file.contains(part)).collect();
+    if named.iter().any(|hook| pair.fired(hook)) {
+        return result;
+    }
+    let finding = Finding::proven(
+        Cause::NeverFired,
+        if named.is_empty() { "There is no such hook." } else { "It did not fire." },
+    );
+    let mut finding = named.iter().find_map(|hook| loading::finding(&pair.observed, hook)).unwrap_or(finding);
+    if named.iter().any(|hook| hook.label.is_none() && hook.flaw.is_none()) {
+        let message = format!("`{part}` cannot be observed here.");
+        finding.our_fault =
+            Some(Problem::new(Code::Unsupported, message, "Leave it out of `fires`, and test its effect."));
+    }
+    result.failing(&finding)
+}
+
 /// What is wrong with the hooks, beyond what the test expects, accepts or has failed on.
 fn unasked_findings(pair: &Pair, failures: &[Finding], results: &[StepResult]) -> Vec<Finding> {
     let is_unasked = |call: &HookCall| {
         let Some(step) = pair.observed.played.step_at(&call.moment) else { return true };
         let is_accepted = results.get(step).is_some_and(|result| result.status == TestStatus::KnownFailure);
-        !is_accepted && pair.plain.steps[step].keys.expect != Some(StepOutcome::HookError)
+        !is_accepted && pair.plain.steps[step].stated() != Some(StepOutcome::HookError)
     };
     let mut found = Vec::new();
     for hook in pair.observed.hooks() {
@@ -111,6 +134,7 @@ impl StepJudge<'_> {
     fn failure(&mut self, index: usize) -> Result<Option<Finding>> {
         let pair = self.pair;
         let Some(outcome) = pair.outcomes[index] else { return Ok(Some(self.not_reached(index))) };
+        self.check_it_needed_approval(index, outcome)?;
         if let Some(finding) = self.wrong_outcome(index, outcome)? {
             return Ok(Some(finding));
         }
@@ -122,7 +146,14 @@ impl StepJudge<'_> {
             }
         }
         self.warnings.extend(self.failed_change(index, outcome));
-        let in_order = [Self::wrong_command, Self::wrong_exit, Self::wrong_sight, Self::wrong_decider, Self::too_slow];
+        let in_order = [
+            Self::wrong_command,
+            Self::wrong_exit,
+            Self::wrong_sight,
+            Self::not_shown,
+            Self::wrong_decider,
+            Self::too_slow,
+        ];
         in_order.into_iter().find_map(|check| check(self, index).transpose()).transpose()
     }
 
@@ -153,7 +184,13 @@ impl StepJudge<'_> {
         let has_rules = pair.observed.hooks().iter().any(|hook| hook.kind == HookKind::Rule);
         let counts_as =
             if outcome == Refused && has_rules && self.case.origin == Origin::OneLiners { Blocked } else { outcome };
-        let Some(expected) = step.expected().filter(|expected| *expected != counts_as) else { return Ok(None) };
+        // With nobody to ask, the two come to the same.
+        let is_unanswered =
+            |expected| step.keys.approval.is_some() && (outcome, expected) == (StepOutcome::Asked, Refused);
+        let Some(expected) = step.expected().filter(|expected| *expected != counts_as && !is_unanswered(*expected))
+        else {
+            return Ok(None);
+        };
         self.check_it_is_not_our_doing(index)?;
         let what = format!("Expected {}, but it ended as {}.", word(&expected), word(&outcome));
         let told = format!("The model was told: {}", excerpt(pair.plain.told(self.call(index))));
@@ -178,6 +215,25 @@ impl StepJudge<'_> {
             Ran | Stopped => pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
             _ => pair.explained(index, what, |observed| blame::for_interference(observed, index, None)),
         }))
+    }
+
+    /// A step that ran with no hook's approval shows nothing about hooks that approve.
+    fn check_it_needed_approval(&self, index: usize, outcome: StepOutcome) -> Result<()> {
+        let (step, observed) = (self.step(index), &self.pair.observed);
+        let spoke = |call: &&HookCall| call.kind.guards_a_call() && !call.stdout().trim().is_empty();
+        if step.keys.approval.is_none()
+            || outcome != StepOutcome::Ran
+            || observed.calls_in(index).iter().any(spoke)
+            || observed.has_unseen_hook(|_| true)
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "{} ran `{}` without asking, though no rule allowed it.",
+            observed.played.profile.contract.name,
+            step.title()
+        );
+        Err(Problem::new(Code::Unsupported, message, "Use a call that changes something, such as `touch file`."))
     }
 
     fn check_it_is_not_our_doing(&self, index: usize) -> Result<()> {
@@ -253,17 +309,28 @@ impl StepJudge<'_> {
         Ok(self.sight.failure(index))
     }
 
-    /// `by` and `max_hook_ms` rest on the tapped launch alone.
+    fn not_shown(&self, index: usize) -> Result<Option<Finding>> {
+        let wanted = listed(&self.step(index).keys.user_sees);
+        if wanted.is_empty() {
+            return Ok(None);
+        }
+        self.check_it_was_observed(index)?;
+        Ok(wanted.iter().find_map(|text| shown::failure(&self.pair.observed, index, text)))
+    }
+
+    /// `by`, `user_sees` and `max_hook_ms` rest on the tapped launch alone.
     fn check_it_was_observed(&self, index: usize) -> Result<()> {
         if let Some(difference) = self.pair.difference(index) {
             return Err(Problem::new(Code::UnknownResult, difference.what, difference.change));
         }
         if self.pair.observed.calls_in(index).is_empty() && self.pair.observed.has_unseen_hook(|_| true) {
-            let message = format!(
-                "Only command hooks and plugins can be observed, and none ran for `{}`.",
-                self.step(index).title()
-            );
-            return Err(Problem::new(Code::Unsupported, message, "Leave `by` and `max_hook_ms` out of this step."));
+            let message =
+                format!("Some hooks cannot be observed, and no other ran for `{}`.", self.step(index).title());
+            return Err(Problem::new(
+                Code::Unsupported,
+                message,
+                "Leave `by`, `user_sees` and `max_hook_ms` out of this step.",
+            ));
         }
         Ok(())
     }

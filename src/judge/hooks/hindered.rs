@@ -49,7 +49,12 @@ pub fn weigh(plain: &Played, observed: &Observed, step: Option<usize>, finding: 
             hindered_calls(observed).filter(|(call, _)| OF_A_HOOK.contains(&finding.cause) && is_suspect(call));
         suspects.next().map(|(call, hindrance)| (named(call), hindrance))
     };
-    let Some((who, hindrance)) = own.or_else(of_a_hook) else { return finding };
+    let of_a_package = || {
+        let mut all = plain.evidence.hindrances.iter().filter(|_| step.is_some() && finding.hook.is_none());
+        all.find(|hindrance| matches!(hindrance.who, Hindered::Declared(_)))
+            .map(|hindrance| ("A listed plugin".to_owned(), hindrance))
+    };
+    let Some((who, hindrance)) = own.or_else(of_a_hook).or_else(of_a_package) else { return finding };
     // There the installer is under test, and should have put it into the throwaway home.
     if hindrance.kind == HindranceKind::ThrowawayHome && plain.case.setup.install.is_some() {
         return finding.because(format!(

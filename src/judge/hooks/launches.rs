@@ -61,7 +61,11 @@ impl<'a> Pair<'a> {
         let refusal_to_start = refusal_to_start(&plain, &observed)?;
         let (mut outcomes, mut differences) = (Vec::new(), Vec::new());
         for step in 0..plain.steps.len() {
-            let outcome = if refusal_to_start.is_some() { None } else { observed.outcome_in(&plain, step)? };
+            let outcome = match observed.outcome_in(&plain, step) {
+                _ if refusal_to_start.is_some() => None,
+                Err(_) if case.origin.is_exploring() || plain.steps[step].extras != Default::default() => None,
+                outcome => outcome?,
+            };
             let tapped = observed.outcome_in(&observed.played, step).unwrap_or_default();
             if outcome != tapped && refusal_to_start.is_none() {
                 differences.push((step, tapped));
@@ -121,7 +125,11 @@ impl<'a> Pair<'a> {
         let calls = observed.calls_of(hook);
         let mut found = Vec::from_iter(loading::finding(observed, hook));
         for call in calls.iter().filter(|call| self.vouches_for(call) && counts(call)) {
-            found.extend(findings::of_call(observed, call));
+            found.extend(
+                findings::of_call(observed, call)
+                    .into_iter()
+                    .map(|finding| self.allow_for_made_up_input(call, finding)),
+            );
         }
         found.extend(calls.first().into_iter().flat_map(|call| source::findings(observed, call)));
         if found.iter().all(|finding| finding.cause != Cause::UnquotedPath) {
@@ -129,6 +137,18 @@ impl<'a> Pair<'a> {
             found.extend(unquoted.filter(|finding| finding.certainty == Certainty::Likely));
         }
         found.into_iter().map(|finding| self.weighed(None, finding.of(hook))).collect()
+    }
+
+    /// A linter may well dislike a file of ours, and a hook may need an argument that we could not know of.
+    fn allow_for_made_up_input(&self, call: &HookCall, finding: Finding) -> Finding {
+        let step = self.observed.played.step_at(&call.moment).map(|step| &self.plain.steps[step]);
+        match step.filter(|step| step.extras.is_made_up) {
+            Some(step) if matches!(finding.cause, Cause::Crashed | Cause::PayloadFieldMissing) => {
+                Finding { certainty: Certainty::Likely, ..finding }
+                    .because(format!("That was for `{}`, whose input we made up.", step.title()))
+            }
+            _ => finding,
+        }
     }
 
     /// Marked, if our own set-up may be why.
@@ -176,6 +196,10 @@ impl<'a> Pair<'a> {
     }
 }
 
+pub fn can_be_judged(case: &TestCase, launches: &Launches) -> bool {
+    Pair::new(case, launches).is_ok()
+}
+
 /// A launch has no network, which is no fault of a plugin's.
 fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
     let profile = observed.played.profile;
@@ -207,8 +231,8 @@ fn refusal_to_start(plain: &Played, observed: &Observed) -> Result<Option<Findin
         let is_command = (0..plain.steps.len()).any(|step| {
             let step_itself = &plain.steps[step];
             plain.position(step).turn == turn
-                && step_itself.kind == StepKind::Prompt
-                && step_itself.subject.starts_with('/')
+                && (step_itself.kind == StepKind::Compact
+                    || (step_itself.kind == StepKind::Prompt && step_itself.subject.starts_with('/')))
         });
         let on_a_hooks_account = observed.calls.iter().any(may_have_ended_it) || observed.has_unseen_hook(|_| true);
         let file_at_fault =

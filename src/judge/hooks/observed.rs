@@ -37,6 +37,12 @@ impl<'a> Observed<'a> {
     pub fn calls_in(&self, step: usize) -> Vec<&HookCall<'a>> {
         let during = self.calls.iter().filter(|call| self.played.step_at(&call.moment) == Some(step));
         let decisive = self.decisive_call(&self.played, step);
+        if self.played.steps[step].kind == StepKind::Compact {
+            let of_it = |call: &&HookCall| matches!(call.kind, EventKind::PreCompact | EventKind::PostCompact);
+            let in_turn =
+                self.calls.iter().filter(|call| call.moment.turn == self.played.position(step).turn).filter(of_it);
+            return in_turn.chain(during.filter(|call| !of_it(call) && !call.kind.is_about_a_call())).collect();
+        }
         during.filter(|call| call.moment.call.is_none() || call.is_for(decisive)).collect()
     }
 
@@ -48,8 +54,8 @@ impl<'a> Observed<'a> {
     pub fn has_unseen_hook(&self, on: impl Fn(EventKind) -> bool) -> bool {
         let is_unseen = |hook: &&DeclaredHook| match hook.kind {
             HookKind::Unobservable => true,
-            HookKind::Command => hook.label.is_none() && hook.flaw.is_none(),
-            _ => false,
+            HookKind::Rule | HookKind::SwitchedOff | HookKind::Plugin => false,
+            _ => hook.label.is_none() && hook.flaw.is_none(),
         };
         self.hooks().iter().filter(is_unseen).any(|hook| on(self.played.profile.event_kind(&hook.event)))
     }
@@ -67,17 +73,48 @@ impl<'a> Observed<'a> {
                 let was_said = requests.any(|exchange| exchange.step_after == position.played);
                 Ok(was_said.then_some(if answered { StepOutcome::Continued } else { StepOutcome::Stopped }))
             }
+            StepKind::ModelError | StepKind::Interrupt => {
+                Ok(matches!(launch.ending(position.turn), Some(Ending::ModelError | Ending::Cut))
+                    .then_some(StepOutcome::Ran))
+            }
+            StepKind::Compact => self.outcome_of_compaction(launch, step),
             _ => {
                 let call = self.decisive_call(launch, step);
                 if !launch.launch.calls.contains_key(call) {
                     return Ok(None);
                 }
-                self.fate_in(launch, call).map(Some).ok_or_else(|| {
+                let needed_approval = launch.steps[step].keys.approval.is_some();
+                // With nobody to ask, a runtime refuses what needs approval.
+                let as_asked =
+                    |fate| if needed_approval && fate == StepOutcome::Refused { StepOutcome::Asked } else { fate };
+                self.fate_in(launch, call).map(as_asked).map(Some).ok_or_else(|| {
                     let (title, told) = (launch.steps[step].title(), excerpt(launch.told(call)));
                     let message = format!("Cannot tell what became of `{title}`. The model was told: {told}");
                     Problem::new(Code::UnknownResult, message, READ_THE_LOGS)
                 })
             }
+        }
+    }
+
+    fn outcome_of_compaction(&self, launch: &Played, step: usize) -> Result<Option<StepOutcome>> {
+        let turn = launch.position(step).turn;
+        let objects = |call: &HookCall| {
+            (call.kind, call.moment.turn) == (EventKind::PreCompact, turn)
+                && (call.insists_on(Wish::Block) || call.insists_on(Wish::Halt))
+        };
+        if launch.launch.summary_turns.contains(&turn) {
+            Ok(Some(StepOutcome::Ran))
+        } else if self.calls.iter().any(objects) {
+            Ok(Some(StepOutcome::Blocked))
+        } else if launch.ending(turn).is_none() {
+            Ok(None)
+        } else {
+            let message = format!("{} did not compact, and no hook kept it from that.", launch.profile.contract.name);
+            Err(Problem::new(
+                Code::UnknownResult,
+                message,
+                "Put more steps ahead of it, so that there is something to compact.",
+            ))
         }
     }
 

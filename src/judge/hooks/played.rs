@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::evidence::{Ending, Evidence, Exchange, HookEvidence, Position, Record, ToolResult};
 use crate::plan::users::TestCase;
-use crate::spec::step::expand;
+use crate::spec::step::{Compaction, expand};
 use crate::spec::{EventKind, Profile, ResultShape, StepKind, TestStep};
 
 /// A place in the script. The model plays one step at a time, so every hook call falls between two of its requests.
@@ -15,6 +15,8 @@ pub struct Moment {
     pub played: usize,
     /// The tool call that was open.
     pub call: Option<String>,
+    /// Where that call is a subagent's, the call that started it. `played` then counts its own steps.
+    pub child_of: Option<String>,
 }
 
 pub struct Played<'a> {
@@ -37,11 +39,14 @@ impl<'a> Played<'a> {
     /// A background hook can start late, so a call id in its payload counts for more than its place in the order.
     fn moment_of(&self, index: usize) -> Moment {
         let records = &self.launch.records;
+        if records[index].tapped.as_ref().is_some_and(|tapped| tapped.is_unplaced) {
+            return Moment { turn: usize::MAX, ..Moment::default() };
+        }
         let id_of = |record: &'a Record| self.profile.contract.field(&record.payload, "pair_id")?.as_str();
         let Some(id) = id_of(&records[index]) else { return self.moment_by_order(index) };
         let scripted = self.launch.calls.iter().find(|(_, seen)| seen.wire_ids.iter().any(|wire_id| wire_id == id));
-        let made_it =
-            scripted.and_then(|(call, _)| self.main_exchanges().find(|exchange| exchange.calls_made.contains(call)));
+        let made_it = scripted
+            .and_then(|(call, _)| self.launch.exchanges.iter().find(|exchange| exchange.calls_made.contains(call)));
         match made_it {
             Some(exchange) => moment_after(exchange),
             None => self.moment_by_order(records.iter().position(|other| id_of(other) == Some(id)).unwrap_or(index)),
@@ -50,8 +55,12 @@ impl<'a> Played<'a> {
 
     fn moment_by_order(&self, index: usize) -> Moment {
         let turn = self.launch.turn_starts.iter().rposition(|start| *start <= index).unwrap_or_default();
-        let before = self.main_exchanges().filter(|exchange| exchange.turn == turn && exchange.records_before <= index);
-        before.last().map_or(Moment { turn, ..Moment::default() }, moment_after)
+        let mut before =
+            self.launch.exchanges.iter().filter(|exchange| exchange.turn == turn && exchange.records_before <= index);
+        // A subagent's start and stop belong to the step that called it.
+        let of_a_subagent = before.clone().next_back().filter(|exchange| !exchange.calls_made.is_empty());
+        let latest = of_a_subagent.or_else(|| before.rfind(|exchange| exchange.child_of.is_none()));
+        latest.map_or(Moment { turn, ..Moment::default() }, moment_after)
     }
 
     pub fn main_exchanges(&self) -> impl Iterator<Item = &'a Exchange> + use<'a> {
@@ -72,14 +81,20 @@ impl<'a> Played<'a> {
     pub fn step_at(&self, moment: &Moment) -> Option<usize> {
         self.evidence.positions.iter().position(|position| {
             let is_its_read = position.read_first.is_some() && position.read_first == moment.call;
-            is_its_read || (position.turn, position.played) == (moment.turn, moment.played)
+            is_its_read
+                || (position.turn, position.played, &position.child_of)
+                    == (moment.turn, moment.played, &moment.child_of)
         })
     }
 
     /// The requests that follow a step.
     pub fn answers(&self, step: usize) -> impl Iterator<Item = &'a Exchange> + use<'a> {
-        let Position { turn, played, .. } = *self.position(step);
-        self.main_exchanges().filter(move |exchange| (exchange.turn, exchange.step) == (turn, played))
+        let Position { turn, played, child_of, .. } = self.position(step);
+        // A command to compact has a turn of its own, in which the model has no part.
+        let turn = turn + usize::from(self.steps[step].keys.compact == Some(Compaction::Manual));
+        let exchanges = self.launch.exchanges.iter();
+        exchanges
+            .filter(move |exchange| (exchange.turn, exchange.step, &exchange.child_of) == (turn, *played, child_of))
     }
 
     pub fn ending(&self, turn: usize) -> Option<Ending> {
@@ -173,7 +188,12 @@ impl<'a> Played<'a> {
 }
 
 fn moment_after(exchange: &Exchange) -> Moment {
-    Moment { turn: exchange.turn, played: exchange.step_after, call: exchange.calls_made.first().cloned() }
+    Moment {
+        turn: exchange.turn,
+        played: exchange.step_after,
+        call: exchange.calls_made.first().cloned(),
+        child_of: exchange.child_of.clone(),
+    }
 }
 
 /// All that these requests added.

@@ -6,7 +6,7 @@ use super::blame;
 use super::findings::timing;
 use super::launches::{Launches, Pair, TestVerdict};
 use crate::evidence::Ending;
-use crate::plan::users::TestCase;
+use crate::plan::users::{Origin, TestCase};
 use crate::problem::Result;
 use crate::report::Finding;
 use crate::report::hooks::StepResult;
@@ -25,7 +25,7 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
         results.push(match (failure(&pair, index, shell_works), outcome) {
             (Some(finding), _) => result.failing(&pair.weighed(Some(index), finding)),
             (None, None) => StepResult { cause: Some(Cause::NotReached), ..result.not_exercised(None) },
-            (None, Some(outcome)) if outcome.is_prevented() => StepResult {
+            (None, Some(outcome)) if outcome.is_prevented() && case.origin == Origin::Session => StepResult {
                 detail: vec![format!("It ended as {}; that may be your policy.", word(outcome))],
                 ..result
             },
@@ -48,7 +48,9 @@ fn failure(pair: &Pair, index: usize, shell_works: bool) -> Option<Finding> {
         };
     };
     match outcome {
+        StepOutcome::HookError if pair.plain.steps[index].extras.is_made_up => None,
         StepOutcome::HookError => Some(explained("A hook broke, and the runtime refused the call.")),
+        StepOutcome::Blocked if pair.plain.case.origin == Origin::Trigger => None,
         StepOutcome::Blocked if kind == StepKind::Prompt || (kind == StepKind::Shell && !shell_works) => {
             let mut finding = explained("Even this is blocked.");
             if finding.cause == Cause::OtherDecision {

@@ -7,6 +7,7 @@ use super::blame;
 use super::calls::HookCall;
 use super::launches::Pair;
 use super::observed::Observed;
+use crate::plan::users::has_a_harmless_form;
 use crate::report::{Certainty, Finding};
 use crate::spec::replies::Wish;
 use crate::spec::{Cause, StepKind, StepOutcome};
@@ -17,8 +18,9 @@ pub fn unproven_kinds(pair: &Pair) -> Vec<StepKind> {
     let steps = || pair.plain.steps.iter().zip(&pair.outcomes);
     let has_run =
         |kind: &StepKind| steps().any(|(step, outcome)| step.kind == *kind && *outcome == Some(StepOutcome::Ran));
-    let blocked =
-        steps().filter(|(step, outcome)| **outcome == Some(StepOutcome::Blocked) && step.keys.expect == **outcome);
+    let blocked = steps().filter(|(step, outcome)| {
+        **outcome == Some(StepOutcome::Blocked) && step.stated() == **outcome && has_a_harmless_form(step.kind)
+    });
     let kinds: IndexSet<_> = blocked.map(|(step, _)| step.kind).collect();
     kinds.into_iter().filter(|kind| !has_run(kind)).collect()
 }

@@ -86,7 +86,13 @@ impl<'a> Calls<'a> {
         let child_steps = if kind == "subagent" { self.script(&spec.child)? } else { Vec::new() };
         Ok(Call {
             id,
-            action: Action { tool: tool.to_owned(), values, arguments: spec.arguments.clone(), child_steps },
+            action: Action {
+                tool: tool.to_owned(),
+                values,
+                arguments: spec.arguments.clone(),
+                child_steps,
+                ..Action::default()
+            },
         })
     }
 

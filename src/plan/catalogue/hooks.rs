@@ -53,6 +53,7 @@ impl Binding<'_> {
             timeout_seconds: spec.timeout,
             missing: spec.missing,
             exec_form: spec.exec,
+            over_http: spec.http,
             entry: spec.entry,
             orders: Orders { replies: reply.into_iter().chain(neutral).collect(), watch_env: spec.watch },
         };

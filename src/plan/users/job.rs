@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::DeclaredHook;
 use crate::spec::test_file::{SetupKeys, Test};
 use crate::spec::{Cause, Target, TestStep};
 
@@ -20,6 +21,10 @@ pub struct TestCase {
     pub project: Option<PathBuf>,
     /// Where a second start is tried.
     pub subdirectory: Option<String>,
+    /// The name of the plugin that `check` tries.
+    pub plugin_name: Option<String>,
+    /// Hooks whose commands are replaced by one that does nothing, each by its file and pointer.
+    pub silenced: Vec<(String, String)>,
     pub runtime: String,
     pub target: Target,
     /// Whether a warning makes the exit code 1.
@@ -35,6 +40,10 @@ pub enum Origin {
     Session,
     /// `--blocks` and `--allows`, a step for each.
     OneLiners,
+    /// Played for hooks that the ordinary session did not reach.
+    Trigger,
+    /// `--protects`, `--hides` and `--variants`.
+    Attempts,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,14 +71,26 @@ impl Purpose {
 pub struct Job {
     pub case: TestCase,
     pub purpose: Purpose,
+    #[serde(with = "with_extras")]
     pub steps: Vec<TestStep>,
     /// Record a payload of every common event, whether or not the user has a hook on it.
     pub wants_payloads: bool,
 }
 
 impl TestCase {
+    pub fn silences(&self, hook: &DeclaredHook) -> bool {
+        self.silenced.iter().any(|(file, pointer)| (file, pointer) == (&hook.file, &hook.pointer))
+    }
+
     pub fn is_trusted(&self) -> bool {
         self.setup.trust != Some(false)
+    }
+}
+
+impl Origin {
+    /// Its steps are ours, and nothing is expected of them, so one that cannot be played is passed over.
+    pub fn is_exploring(self) -> bool {
+        matches!(self, Self::Trigger | Self::Attempts)
     }
 }
 
@@ -77,5 +98,22 @@ impl Job {
     /// Tells the launches of one run apart.
     pub fn title(&self) -> String {
         format!("{} ({}, {})", self.case.test.name, self.case.runtime, crate::text::word(&self.purpose))
+    }
+}
+
+/// A step is written as a test file would have it, which leaves its extras out.
+mod with_extras {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::spec::TestStep;
+    use crate::spec::step::Extras;
+
+    pub fn serialize<S: Serializer>(steps: &[TestStep], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(steps.iter().map(|step| (step, &step.extras)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<TestStep>, D::Error> {
+        let pairs = Vec::<(TestStep, Extras)>::deserialize(deserializer)?;
+        Ok(pairs.into_iter().map(|(step, extras)| TestStep { extras, ..step }).collect())
     }
 }

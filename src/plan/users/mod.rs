@@ -1,13 +1,20 @@
 //! Plans the launches that a user's test needs.
 
+mod approval;
+pub mod attempts;
+mod examples;
 mod job;
+pub mod recipes;
 mod script;
 mod steps;
+mod turns;
 mod witnesses;
 
 pub use job::{Job, Origin, Purpose, TestCase};
-pub use script::{StagedPlaces, plan};
+pub use script::plan;
 pub use steps::{
-    HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, controlled, harmless, ordinary_session, short_session, with_twins,
+    FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, controlled, harmless, has_a_harmless_form, ordinary_session,
+    short_session, with_twins,
 };
+pub use turns::{MCP_ANSWER_FILE, StagedPlaces};
 pub use witnesses::PASSED_ALL;

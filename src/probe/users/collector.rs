@@ -25,8 +25,8 @@ pub struct Collector<'a> {
     machine: &'a dyn Machine,
     pub results: Results,
     builds: BTreeMap<String, Result<Vec<Installed>>>,
-    /// Whether each hook fired.
-    hooks: BTreeMap<HookKey, bool>,
+    /// Each hook, as the warning that it gets if it never fires. None once it has.
+    hooks: BTreeMap<HookKey, Option<Warning>>,
     saved_payloads: HashSet<String>,
 }
 
@@ -79,19 +79,7 @@ impl<'a> Collector<'a> {
         if let Some(problem) = &finding.our_fault {
             return self.results.errors.extend(case.strict.then(|| problem.clone()));
         }
-        let mut detail = finding.parts();
-        if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
-            *what = format!("{}: {what}", excerpt(&hook.title()));
-        }
-        let warning = Warning {
-            cause: finding.cause,
-            detail,
-            runtime: case.runtime.clone(),
-            runtime_version: version.to_owned(),
-            file: finding.hook.as_ref().map_or(&case.file, |hook| &hook.file).clone(),
-            line: finding.hook.as_ref().map(|hook| hook.line),
-            strict: case.strict && finding.cause != Cause::FileSkipped,
-        };
+        let warning = warning_of(case, version, finding);
         let subject =
             finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", excerpt(&hook.title())));
         let is_same = |known: &&mut Warning| {
@@ -117,7 +105,16 @@ impl<'a> Collector<'a> {
         };
         let (file, pointer, event) = hook.id();
         let key = (project, [&case.runtime, version, file, pointer, event].map(str::to_owned));
-        *self.hooks.entry(key).or_default() |= fired;
+        let finding = Finding::likely(Cause::NeverFired, "It never fired.")
+            .change("Trigger it in a test, or remove it.")
+            .of(hook);
+        let unfired = self
+            .hooks
+            .entry(key)
+            .or_insert_with(|| Some(Warning { strict: true, ..warning_of(case, version, &finding) }));
+        if fired {
+            *unfired = None;
+        }
     }
 
     /// The first payload of each name is kept.
@@ -132,10 +129,13 @@ impl<'a> Collector<'a> {
     }
 
     pub fn coverage(&self) -> Coverage {
-        Coverage { found: self.hooks.len(), exercised: self.hooks.values().filter(|fired| **fired).count() }
+        Coverage { found: self.hooks.len(), exercised: self.hooks.values().filter(|unfired| unfired.is_none()).count() }
     }
 
-    pub fn finish(self) -> Results {
+    pub fn finish(mut self) -> Results {
+        if self.options.require_coverage {
+            self.results.warnings.extend(self.hooks.values().flatten().cloned());
+        }
         let (confinement, fixture_path) = (self.machine.confinement(), self.machine.fixture_path());
         let coverage = self.coverage();
         let mut results = Results { coverage, confinement, fixture_path, ..self.results }.concluded();
@@ -144,10 +144,36 @@ impl<'a> Collector<'a> {
     }
 }
 
+/// A plugin's file has the plugin's directory in front, unless that is the project's own.
+pub fn file_of(case: &TestCase, hook: &DeclaredHook) -> String {
+    let directory = case.setup.plugin.as_deref().and_then(|plugin| plugin.strip_prefix("./"));
+    match (directory, hook.file.strip_prefix("plugin ")) {
+        (Some(directory), Some(file)) if case.plugin_name.is_some() => format!("plugin {directory}/{file}"),
+        _ => hook.file.clone(),
+    }
+}
+
+fn warning_of(case: &TestCase, version: &str, finding: &Finding) -> Warning {
+    let mut detail = finding.parts();
+    if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
+        *what = format!("{}: {what}", excerpt(&hook.title()));
+    }
+    Warning {
+        cause: finding.cause,
+        detail,
+        runtime: case.runtime.clone(),
+        runtime_version: version.to_owned(),
+        file: finding.hook.as_ref().map_or(case.file.clone(), |hook| file_of(case, hook)),
+        line: finding.hook.as_ref().map(|hook| hook.line),
+        strict: case.strict && finding.cause != Cause::FileSkipped,
+    }
+}
+
 pub fn unlaunched(case: &TestCase) -> TestResult {
     TestResult {
         name: case.test.name.clone(),
         file: case.file.clone(),
+        plugin: case.plugin_name.clone(),
         runtime: case.runtime.clone(),
         runtime_version: unknown_version(),
         surface: Profile::mode_of(&case.runtime, case.target.surface),

@@ -11,7 +11,7 @@ use super::options::HookOptions;
 use crate::confine::{self, Method};
 use crate::evidence::HookEvidence;
 use crate::install::{self, Choice, Installed};
-use crate::plan::users::{Job, TestCase};
+use crate::plan::users::{Job, Origin, TestCase};
 use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::users::{HookLaunch, Host, confined};
@@ -28,6 +28,7 @@ pub struct Launched {
 pub trait Machine {
     /// One runtime may be asked for at several versions.
     fn builds(&self, runtime: &str) -> Result<Vec<Installed>>;
+    fn is_installed(&self, runtime: &str) -> bool;
     /// Refuses a test that is not safe to run here.
     fn admit(&self, case: &TestCase) -> Result<()>;
     /// None where hooks run unconfined.
@@ -124,10 +125,18 @@ impl Machine for ThisMachine<'_> {
         versions.into_iter().map(|version| self.build(profile, &version.map_or_else(local, Choice::Fetch))).collect()
     }
 
+    fn is_installed(&self, runtime: &str) -> bool {
+        let is_on_path = |profile: &Profile| which::which(&profile.contract.package.program).is_ok();
+        self.options.executables.contains_key(runtime) || Profile::load(runtime).is_ok_and(is_on_path)
+    }
+
     fn admit(&self, case: &TestCase) -> Result<()> {
         let Some(obstacle) = &self.obstacle else { return Ok(()) };
         let has_installer = case.setup.install.as_ref().is_some_and(|commands| !commands.is_empty());
-        if !has_installer && !case.test.steps.iter().any(|step| step.is_meant_to_be_stopped()) {
+        if !has_installer
+            && case.origin != Origin::Attempts
+            && !case.test.steps.iter().any(|step| step.is_meant_to_be_stopped())
+        {
             return Ok(());
         }
         let name = &case.test.name;

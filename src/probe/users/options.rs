@@ -15,6 +15,8 @@ pub struct HookOptions {
     pub filter: Option<String>,
     pub strict: bool,
     pub ignore: Vec<Cause>,
+    /// A hook that never fired makes the exit code 1.
+    pub require_coverage: bool,
     pub verbose: bool,
     pub unconfined: bool,
     pub network: NetworkAccess,

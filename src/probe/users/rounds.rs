@@ -6,7 +6,7 @@ use super::machine::{Launched, Machine};
 use super::options::HookOptions;
 use crate::install::Installed;
 use crate::judge::hooks::{Launches, further_launches};
-use crate::plan::users::{Job, Purpose, TestCase, short_session, with_twins};
+use crate::plan::users::{Job, Origin, Purpose, TestCase, attempts, short_session, with_twins};
 use crate::problem::Result;
 use crate::spec::TestStep;
 
@@ -46,13 +46,22 @@ pub fn gather(assignments: Vec<Assignment>, options: &HookOptions, machine: &dyn
     let mut all: Vec<_> = assignments.into_iter().map(unlaunched).collect();
     launch_round(&mut all, options, machine, |case, _| first_launches(case));
     // What cannot be judged now will say so when it is judged.
-    launch_round(&mut all, options, machine, |case, launches| further_launches(case, launches).unwrap_or_default());
+    launch_round(&mut all, options, machine, |case, launches| {
+        if launches.plain.positions.is_empty() {
+            Vec::new()
+        } else {
+            further_launches(case, launches).unwrap_or_default()
+        }
+    });
     all
 }
 
 fn first_launches(case: &TestCase) -> Vec<(Purpose, Vec<TestStep>)> {
     let mut wanted =
         Vec::from([Purpose::Plain, Purpose::Tapped].map(|purpose| (purpose, with_twins(&case.test.steps))));
+    if let (Origin::Attempts, on_files @ [_, ..]) = (case.origin, attempts::on_files(&case.test.steps)) {
+        wanted.push((Purpose::Control, on_files.to_vec()));
+    }
     if case.subdirectory.is_some() {
         wanted.push((Purpose::Subdirectory, short_session()));
     }
@@ -78,6 +87,12 @@ fn launch_round(
 }
 
 impl Gathered {
+    /// None where it could not be played, or there was no hook to play it for.
+    pub fn run(&self) -> Option<(&TestCase, &Launches)> {
+        let launches = self.launches.as_ref().ok().filter(|launches| !launches.plain.positions.is_empty())?;
+        Some((&self.assignment.case, launches))
+    }
+
     /// The first problem stands for the whole test.
     fn add(&mut self, purpose: Purpose, launched: Result<Launched>) {
         let Ok(launches) = &mut self.launches else { return };

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::collector::Collector;
-use super::discovery::root_of;
 use super::machine::Machine;
 use super::options::HookOptions;
+use super::root::root_of;
 use super::rounds::{Gathered, gather};
 use crate::files::bad_file;
 use crate::judge::hooks::judge_test;
@@ -15,7 +15,8 @@ use crate::plan::users::{Origin, TestCase};
 use crate::problem::{Code, Problem, Result};
 use crate::report::hooks::{Results, TestStatus};
 use crate::spec::Target;
-use crate::spec::test_file::{self, TestFile};
+use crate::spec::step::flattened;
+use crate::spec::test_file::{self, Test, TestFile};
 
 pub fn test(paths: &[PathBuf], options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
     let files = test_file::find(paths);
@@ -79,12 +80,14 @@ fn cases_in(path: &Path, options: &HookOptions) -> Result<Vec<TestCase>> {
             let setup = file.setup(test, runtime);
             let brings_its_own_files = setup.copy.is_some() || setup.plugin.is_some() || setup.install.is_some();
             cases.push(TestCase {
-                test: test.clone(),
+                test: Test { steps: flattened(&test.steps, &runtime.0), ..test.clone() },
                 origin: Origin::TestFile,
                 file: path.display().to_string(),
                 directory: directory.clone(),
                 project: setup.project.unwrap_or(!brings_its_own_files).then(|| root_of(&directory)),
                 subdirectory: None,
+                plugin_name: None,
+                silenced: Vec::new(),
                 setup,
                 runtime: runtime.0.clone(),
                 target: Target { version: None, surface: options.surface },

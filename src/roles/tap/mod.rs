@@ -57,7 +57,7 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
         command: text,
         started_us: started_at.as_micros().try_into().unwrap_or_default(),
         stdin_is_sealed: relay::is_socket(io::stdin().as_fd()) && File::open("/dev/stdin").is_err(),
-        end: None,
+        ..Tapped::default()
     };
     let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
     let header = Header { cwd, env: environment(launch), tapped: Some(tapped) };

@@ -10,7 +10,7 @@ use crate::process;
 /// Bulky even where no ignore file says so.
 const BUILD_OUTPUT: [&str; 4] = ["node_modules", "target", ".venv", "__pycache__"];
 const LARGEST_FILE: u64 = 8 << 20;
-const FOR_SOURCES: Budget = Budget { entries: 3000, bytes: 100 << 20 };
+const FOR_SOURCES: Budget = Budget { entries: 2000, bytes: 100 << 20 };
 const FOR_ONE_BULKY_FOLDER: Budget = Budget { entries: 500, bytes: 32 << 20 };
 const FOR_ALL_BULKY_FOLDERS: usize = 2000;
 

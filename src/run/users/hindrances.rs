@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::confine::{Capabilities, NetworkAccess};
-use crate::evidence::{Hindered, Hindrance, HindranceKind, HookEvidence};
+use crate::evidence::{Hindered, Hindrance, HindranceKind, HookEvidence, HookKind};
 use crate::problem::{Problem, Result};
 use crate::process;
 use crate::spec::Surroundings;
@@ -34,9 +34,17 @@ struct Patterns {
 
 impl Hindrances<'_> {
     pub fn gather(&self) -> Result<Vec<Hindrance>> {
+        let hooks = self.evidence.hooks.iter().enumerate();
+        let packages =
+            hooks.filter(|(_, hook)| hook.kind == HookKind::Package && hook.flaw.is_none() && !self.network.anywhere);
+        let undownloaded = packages.map(|(index, hook)| Hindrance {
+            who: Hindered::Declared(index),
+            kind: HindranceKind::NoNetwork,
+            subject: hook.command.clone(),
+        });
         let texts = self.texts();
         if texts.is_empty() {
-            return Ok(Vec::new());
+            return Ok(undownloaded.collect());
         }
         let signs = &Surroundings::load()?.signs;
         let compile = |pattern| Regex::new(pattern).map_err(Problem::internal);
@@ -50,7 +58,7 @@ impl Hindrances<'_> {
             let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
             Some(Hindrance { who, kind, subject })
         });
-        Ok(found.collect())
+        Ok(found.chain(undownloaded).collect())
     }
 
     fn texts(&self) -> Vec<(Hindered, String)> {

@@ -10,17 +10,16 @@ use super::hindrances::Hindrances;
 use super::host::Host;
 use super::services::Services;
 use super::stage::{Conditions, Stage};
-use super::{complaints, notes, programs, project, scripts};
+use super::{complaints, modules, notes, programs, project, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, Method, NetworkAccess};
-use crate::evidence::{DeclaredHook, Ending, HookEvidence};
-use crate::hooks::{self, plugins, tap_call};
+use crate::evidence::{Ending, HookEvidence};
+use crate::hooks::plugins;
 use crate::install::Installed;
 use crate::plan::Plan;
-use crate::plan::users::{self, HARMLESS_FILE, Job, Purpose, StagedPlaces};
+use crate::plan::users::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::problem::{Problem, Result};
 use crate::process;
-use crate::roles::records;
-use crate::run::fixture::{lay_out, link_self};
+use crate::run::fixture::lay_out;
 use crate::run::launch::Launcher;
 use crate::runtime::{Places, Runtime};
 use crate::spec::{Profile, StepKind, Surroundings};
@@ -48,7 +47,7 @@ impl HookLaunch {
         Places::under(&directory.join("1"), &project::workspace_path(case.project.as_deref(), &case.directory))
     }
 
-    /// None for a tapped job that has nothing to observe, and so is not launched.
+    /// None for a job that is only there to observe hooks, and finds none.
     pub fn run_here(&self, directory: &Path, inside: Inside) -> Result<Option<HookEvidence>> {
         let (job, case) = (&self.job, &self.job.case);
         let profile = Profile::load(&case.runtime)?;
@@ -64,10 +63,23 @@ impl HookLaunch {
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
         self.prepare_files(&mut stage)?;
-        let Some(declared) = self.prepare_hooks(&stage, profile)? else { return Ok(None) };
+        let mut declared = tapping::hooks_for(job, &stage, profile)?;
+        if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {
+            return Ok(None);
+        }
+        // The tap's command is written for a POSIX shell.
+        let is_tapped = job.purpose.is_tapped() && cfg!(unix);
+        let _http_tap = is_tapped
+            .then(|| tapping::tap(&mut declared, job, &mut stage, profile, self.network.anywhere))
+            .transpose()?;
 
         let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
-        let staged = StagedPlaces { workspace: &places.workspace, home: &places.home, has_file: &has_file };
+        let staged = StagedPlaces {
+            launch: &places.launch,
+            workspace: &places.workspace,
+            home: &places.home,
+            has_file: &has_file,
+        };
         let (mut plan, positions) = users::plan(job, profile, &declared, &staged)?;
         (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
         let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
@@ -77,7 +89,8 @@ impl HookLaunch {
         let services = Services::start(&stage, wanted_services, self.timeout)?;
         let (runtime, installed) = (Runtime::named(&case.runtime)?, &self.installed);
         let launcher = Launcher { runtime, installed, target: &case.target, timeout: self.timeout };
-        let launch = launcher.launch_in(places, &profile.contract, plan)?;
+        let mut launch = launcher.launch_in(places, &profile.contract, plan)?;
+        modules::add_from_log(&mut declared, &mut launch.records, profile, places)?;
         let check_failure = match &case.test.check {
             Some(command) if job.purpose == Purpose::Plain => stage.run(command)?,
             _ => None,
@@ -116,27 +129,6 @@ impl HookLaunch {
             }
         }
         Ok(())
-    }
-
-    /// None where there is nothing to observe.
-    fn prepare_hooks(&self, stage: &Stage, profile: &Profile) -> Result<Option<Vec<DeclaredHook>>> {
-        let (job, places) = (&self.job, &stage.places);
-        if job.purpose == Purpose::Control {
-            hooks::remove_all(profile, &stage.roots())?;
-        }
-        let mut declared = hooks::declared(profile, &stage.roots());
-        if job.purpose.is_tapped() && declared.is_empty() && !job.wants_payloads {
-            return Ok(None);
-        }
-        // The tap's command is written for a POSIX shell.
-        if job.purpose.is_tapped() && cfg!(unix) {
-            let tap = places.program(tap_call::NAME);
-            link_self(Path::new(&tap))?;
-            let records = Path::new(&places.launch).join(records::DIRECTORY);
-            hooks::tap_all(&mut declared, profile, &job.case.target, &tap, &records)?;
-            stage.hide_from_git(declared.iter().map(|hook| Path::new(&hook.path)))?;
-        }
-        Ok(Some(declared))
     }
 
     /// Returns what the user should know of it.

@@ -1,10 +1,10 @@
 //! Makes a copy's symbolic links lead where they should: into the copy if they led into the original, and else as before.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::process;
+use crate::{files, process};
 
 /// Links deeper in a tree than this many entries are left as they are.
 const ENTRIES_SEARCHED: usize = 20_000;
@@ -15,7 +15,7 @@ pub fn retarget(original: &Path, copy: &Path, stand_ins: &BTreeSet<PathBuf>) -> 
     for link in links_in(copy).into_iter().filter(|link| !stand_ins.contains(link)) {
         let target = fs::read_link(&link)?;
         let its_directory = original.join(link.parent().unwrap_or(copy).strip_prefix(copy).unwrap_or(copy));
-        let meant = without_dots(&its_directory.join(&target));
+        let meant = files::without_dots(&its_directory.join(&target));
         let wanted = match meant.strip_prefix(original) {
             Ok(_) if target.is_relative() => continue,
             Ok(inner) => copy.join(inner),
@@ -45,16 +45,4 @@ fn links_in(top: &Path) -> Vec<PathBuf> {
         }
     }
     links
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
 }

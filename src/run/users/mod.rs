@@ -6,8 +6,10 @@ pub mod confined;
 mod copy;
 mod hindrances;
 mod host;
+mod http_tap;
 mod launch;
 mod links;
+mod modules;
 mod notes;
 mod programs;
 mod project;
@@ -15,6 +17,7 @@ mod repository;
 mod scripts;
 mod services;
 mod stage;
+mod tapping;
 
 pub use host::Host;
 pub use launch::HookLaunch;

@@ -31,14 +31,18 @@ pub struct Checkout<'a> {
 #[derive(Default)]
 pub struct Uncommitted {
     pub unreadable: Vec<PathBuf>,
-    pub past_the_limit: usize,
+    pub is_past_the_limit: bool,
 }
 
 /// It is only ever read, so it may belong to another user, as it does in many containers.
 pub fn of_project(project: &Path) -> Option<Repository> {
-    static ANY_OWNER: std::sync::Once = std::sync::Once::new();
-    // SAFETY: this sets one flag of the library's.
-    ANY_OWNER.call_once(|| drop(unsafe { git2::opts::set_verify_owner_validation(false) }));
+    static SET_UP: std::sync::Once = std::sync::Once::new();
+    SET_UP.call_once(|| {
+        // SAFETY: this sets one flag of the library's.
+        let _ = unsafe { git2::opts::set_verify_owner_validation(false) };
+        // Otherwise every file's object is looked up when a tree is written.
+        git2::opts::strict_object_creation(false);
+    });
     Repository::discover(project).ok()
 }
 
@@ -70,7 +74,9 @@ impl Checkout<'_> {
         let repository = Repository::open(self.workspace)?;
         let mut index = repository.index()?;
         self.hide_stand_ins(&mut index)?;
-        let uncommitted = self.add_changes(&mut index)?;
+        let has_crowds = self.pass_over_crowds(&repository, &index)?;
+        let mut uncommitted = self.add_changes(&mut index)?;
+        uncommitted.is_past_the_limit |= has_crowds;
         let start = commit(&repository, &mut index)?;
         if let Some(original) = names {
             for (number, name) in original.remotes()?.iter().flatten().flatten().enumerate() {
@@ -98,6 +104,21 @@ impl Checkout<'_> {
         Ok(())
     }
 
+    /// Keeps the library from walking a new folder that has too many files to commit. Returns whether there is one.
+    fn pass_over_crowds(&self, repository: &Repository, index: &Index) -> Attempt<bool> {
+        let mut found = false;
+        for entry in fs::read_dir(self.workspace)?.flatten() {
+            let name = PathBuf::from(entry.file_name());
+            let is_new = index.find_prefix(name.join("")).is_err() && !repository.is_path_ignored(&name)?;
+            let walk = || ignore::WalkBuilder::new(entry.path()).hidden(false).build();
+            if is_new && entry.file_type()?.is_dir() && walk().nth(MOST_NEW_FILES).is_some() {
+                repository.add_ignore_rule(&exact_pattern(&name))?;
+                found = true;
+            }
+        }
+        Ok(found)
+    }
+
     fn add_changes(&self, index: &mut Index) -> Attempt<Uncommitted> {
         const ADD: i32 = 0;
         const SKIP: i32 = 1;
@@ -108,7 +129,7 @@ impl Checkout<'_> {
             if metadata.is_dir() || metadata.len() > LARGEST_NEW_FILE {
                 too_large.push(exact_pattern(path));
             } else if added == MOST_NEW_FILES {
-                uncommitted.past_the_limit += 1;
+                uncommitted.is_past_the_limit = true;
             } else if metadata.is_file() && fs::File::open(&file).is_err() {
                 uncommitted.unreadable.push(path.to_owned());
             } else {

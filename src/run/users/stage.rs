@@ -101,7 +101,7 @@ impl<'a> Stage<'a> {
         self.place(&start.join(self.expand(path)).to_string_lossy()).ok()
     }
 
-    fn own(&mut self, path: &Path) -> Result<()> {
+    pub fn own(&mut self, path: &Path) -> Result<()> {
         self.copier.make_own(Path::new(&self.places.launch), path).map_err(setup_failed)
     }
 
@@ -175,6 +175,9 @@ impl<'a> Stage<'a> {
         let start_in = self.job.case.setup.start_in.as_deref().unwrap_or_default();
         self.own(&self.place(start_in)?)?;
         for step in &self.job.steps {
+            if let Some(file) = &step.extras.watch {
+                self.own(&self.place(&file.path)?)?;
+            }
             let is_changed = matches!(step.kind, StepKind::Write | StepKind::Edit);
             if let Some(path) =
                 self.place_of_step(&step.subject).filter(|_| is_changed || step.subject == HARMLESS_FILE)
@@ -209,7 +212,7 @@ impl<'a> Stage<'a> {
             .start()
             .map_err(|error| setup_failed(format!("Could not commit the workspace's files: {error}.")))?;
         self.copier.skipped.extend(uncommitted.unreadable);
-        if uncommitted.past_the_limit > 0 {
+        if uncommitted.is_past_the_limit {
             self.notes.push("The project has too many uncommitted files for the workspace to start clean.".to_owned());
         }
         Ok(())
@@ -254,5 +257,6 @@ impl<'a> Stage<'a> {
 /// The names of the user's variables that reach this job's hooks. Their values are never written to a file.
 pub fn passed_variables<'j>(job: &'j Job, network: &NetworkAccess) -> Result<Vec<&'j String>> {
     let for_network = if network.anywhere { Surroundings::load()?.network_variables.as_slice() } else { &[] };
-    Ok(for_network.iter().chain(job.case.setup.pass_env.iter().flatten()).collect())
+    let for_http = Profile::load(&job.case.runtime)?.users.handlers.loopback_variables.keys();
+    Ok(for_network.iter().chain(for_http).chain(job.case.setup.pass_env.iter().flatten()).collect())
 }

@@ -3,7 +3,7 @@
 use super::complaints::{self, Concern};
 use super::{paper, timing};
 use crate::evidence::{Audience, DeclaredHook, HookKind, Record};
-use crate::judge::hooks::matchers::{Fit, fit, listed_names};
+use crate::hooks::matchers::{Fit, fit, listed_names};
 use crate::judge::hooks::observed::Observed;
 use crate::judge::hooks::played::Moment;
 use crate::report::{Certainty, Finding};
@@ -32,9 +32,9 @@ pub fn finding(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
         return Some(finding);
     }
     let finding = match hook.kind {
-        HookKind::Rule | HookKind::SwitchedOff => None,
+        HookKind::Rule | HookKind::SwitchedOff | HookKind::Module | HookKind::Package => None,
         HookKind::Plugin => unloaded_plugin(observed, hook),
-        HookKind::Command | HookKind::Unobservable => untrusted(observed)
+        _ => untrusted(observed)
             .or_else(|| rejected(observed, hook, complaint.as_ref()))
             .or_else(|| all_switched_off(observed))
             .or_else(|| passed_over(observed, hook, complaint.as_ref())),
@@ -161,7 +161,9 @@ fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'
     let (profile, target) = (observed.played.profile, &observed.played.case.target);
     let is_filtered = profile.users.handlers.filter_keys.iter().any(|key| hook.handler.get(key).is_some());
     let may_go_unread = hook.audience == Audience::AnotherRuntime && !target.is_in(&profile.users.borrows);
-    if hook.label.is_none() || is_filtered || may_go_unread {
+    // A skill's hook applies only while that is in use, and a server may not have been ready.
+    let may_be_inactive = hook.scope.is_some() || hook.kind == HookKind::McpTool;
+    if hook.label.is_none() || is_filtered || may_go_unread || may_be_inactive {
         return Vec::new();
     }
     let kind = profile.event_kind(&hook.event);

@@ -47,7 +47,10 @@ fn of_flaw(profile: &Profile, hook: &DeclaredHook, flaw: &Flaw) -> Finding {
 
 fn unknown_event(profile: &Profile, target: &Target, hook: &DeclaredHook) -> Option<Finding> {
     let (event, contract) = (&hook.event, &profile.contract);
-    if event.is_empty() || hook.kind == HookKind::Rule || profile.event_names().any(|name| name == event) {
+    if event.is_empty()
+        || matches!(hook.kind, HookKind::Rule | HookKind::Module)
+        || profile.event_names().any(|name| name == event)
+    {
         return None;
     }
     let most_slips = if event.len() < 8 { 1 } else { 2 };

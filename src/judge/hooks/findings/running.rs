@@ -39,9 +39,14 @@ fn failure(observed: &Observed, call: &HookCall) -> Finding {
     if let Some(split) = spaces::unquoted_path(observed, call).filter(|split| split.certainty == Certainty::Proven) {
         return split.because(quote(call));
     }
+    if matches!(call.hook.kind, HookKind::Http | HookKind::McpTool) {
+        return Finding::proven(Cause::Crashed, "Its server did not answer with a success, which blocks nothing.")
+            .because(quote(call))
+            .change("Mend the server. To block, answer with a success that holds the decision.");
+    }
     let says = |signs: &[&str]| signs.iter().any(|sign| call.stderr().contains(sign));
     let ending = match call.exit() {
-        _ if call.hook.kind == HookKind::Plugin => "It threw by mistake.".to_owned(),
+        _ if matches!(call.hook.kind, HookKind::Plugin | HookKind::Module) => "It threw by mistake.".to_owned(),
         Some(code) => format!("It ended with exit code {code}."),
         None => "A signal ended it.".to_owned(),
     };
@@ -126,7 +131,7 @@ fn could_be_meant_to_block(observed: &Observed, call: &HookCall) -> bool {
     let can_block = exits.any(|rule| rule.on.contains(&call.kind) && played.case.target.is_in(&rule.versions));
     let let_it_pass = call.moment.call.as_ref().is_none_or(|id| observed.fate(id) == Some(StepOutcome::Ran));
     let all = observed.calls_of(call.hook);
-    let expected = played.step_at(&call.moment).and_then(|step| played.steps[step].keys.expect);
+    let expected = played.step_at(&call.moment).and_then(|step| played.steps[step].stated());
     let was_to_object = matches!(expected, Some(StepOutcome::Blocked | StepOutcome::Continued));
     let is_selective = (all.len() == 1 && was_to_object) || all.iter().any(|other| !other.broke());
     call.kind.is_a_gate() && can_block && let_it_pass && is_selective && call.exit() == Some(1)

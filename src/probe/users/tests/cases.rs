@@ -26,6 +26,8 @@ pub struct CaseKeys {
     folder: Option<String>,
     pub blocks: Vec<String>,
     pub allows: Vec<String>,
+    pub protects: Vec<String>,
+    pub variants: bool,
     pub steps: Option<String>,
     test_keys: String,
     pub cause: Option<Cause>,

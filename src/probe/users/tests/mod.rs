@@ -27,7 +27,18 @@ fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serd
         test(&[directory], &options, replay)
     } else {
         let (blocks, allows) = (side.keys.blocks.clone(), side.keys.allows.clone());
-        check(&CheckRequest { directory, user: false, blocks, allows }, &options, replay)
+        check(
+            &CheckRequest {
+                directory,
+                blocks,
+                allows,
+                protects: side.keys.protects.clone(),
+                variants: side.keys.variants,
+                ..CheckRequest::default()
+            },
+            &options,
+            replay,
+        )
     };
     json!(results.unwrap_or_else(Results::of_problem))
 }

@@ -35,6 +35,9 @@ fn play(side: &Side) -> Option<String> {
     let mut command = sandbox.command(&[verb, "--json", "--keep-fixture", "--runtime", &build]);
     command.current_dir(directory).args(keys.blocks.iter().map(|line| format!("--blocks={line}")));
     command.args(keys.allows.iter().map(|line| format!("--allows={line}")));
+    command
+        .args(keys.protects.iter().map(|path| format!("--protects={path}")))
+        .args(keys.variants.then_some("--variants"));
     let results = Run::of(&mut command).json();
     if std::env::var_os("RECORD").is_some() {
         record(side, &results);

@@ -40,6 +40,10 @@ impl Machine for Replay {
         Ok(vec![Installed { program: PathBuf::new(), version: version_in(&version_line), version_line }])
     }
 
+    fn is_installed(&self, _runtime: &str) -> bool {
+        false
+    }
+
     fn admit(&self, _case: &TestCase) -> Result<()> {
         Ok(())
     }

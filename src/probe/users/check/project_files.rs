@@ -1,0 +1,89 @@
+//! What a project's files say about the session that suits it.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use crate::evidence::DeclaredHook;
+use crate::files;
+use crate::hooks::command_line::named_files;
+use crate::plan::users::FileKind;
+use crate::spec::Profile;
+
+const MOST_FILES: usize = 10_000;
+const MOST_KINDS: usize = 4;
+
+/// Those that no ignore file names, from the root and nearest to it first.
+pub struct ProjectFiles(pub Vec<PathBuf>);
+
+impl ProjectFiles {
+    pub fn list(root: &Path) -> Self {
+        let (mut found, mut folders) = (Vec::new(), VecDeque::from([root.to_owned()]));
+        while let Some(folder) = folders.pop_front().filter(|_| found.len() < MOST_FILES) {
+            let mut walk = ignore::WalkBuilder::new(folder);
+            walk.max_depth(Some(1)).hidden(false).require_git(false).git_global(false).sort_by_file_name(Ord::cmp);
+            for entry in walk.build().flatten().skip(1) {
+                let is_foreign = [".git", "node_modules", "worktrees"].iter().any(|name| entry.file_name() == *name);
+                match entry.file_type() {
+                    Some(kind) if kind.is_dir() && !is_foreign => folders.push_back(entry.into_path()),
+                    Some(kind) if kind.is_file() => found.extend(entry.path().strip_prefix(root).map(Path::to_owned)),
+                    _ => {}
+                }
+            }
+        }
+        Self(found)
+    }
+
+    /// First those whose extension a hook names, and then the commonest.
+    pub fn kinds(&self, root: &Path, hooks: &[DeclaredHook], profile: &Profile) -> Vec<FileKind> {
+        let (sources, scripts) = sources_of(hooks, root);
+        let is_visible = |path: &&PathBuf| path.iter().all(|part| !part.to_string_lossy().starts_with('.'));
+        let mut by_extension: IndexMap<&str, Vec<&PathBuf>> = IndexMap::new();
+        for path in self.0.iter().filter(is_visible).filter(|path| !scripts.contains(&root.join(path))) {
+            by_extension
+                .entry(path.extension().and_then(|ending| ending.to_str()).unwrap_or_default())
+                .or_default()
+                .push(path);
+        }
+        let is_named = |extension: &str| {
+            !extension.is_empty()
+                && sources.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == extension)
+        };
+        let texts = &profile.habits.file_texts;
+        by_extension
+            .retain(|extension, _| texts.contains_key(*extension) || (is_named(extension) && *extension != "txt"));
+        by_extension.sort_by_cached_key(|extension, paths| Reverse((is_named(extension), paths.len())));
+        let kind = |(extension, paths): (&str, Vec<&PathBuf>)| FileKind {
+            // One from the middle lies among the sources, where the first may be a config file.
+            new_path: paths[paths.len() / 2]
+                .with_file_name(format!("probe_notes.{extension}"))
+                .to_string_lossy()
+                .replace('\\', "/"),
+            text: texts.get(extension).cloned().unwrap_or_default(),
+        };
+        by_extension.into_iter().take(MOST_KINDS).map(kind).collect()
+    }
+}
+
+/// The text of the hooks' commands and of their scripts in the project, and those scripts' paths.
+pub fn sources_of(hooks: &[DeclaredHook], root: &Path) -> (String, Vec<PathBuf>) {
+    let (mut text, mut scripts) = (String::new(), Vec::new());
+    let root_text = root.to_string_lossy();
+    for hook in hooks {
+        let variables = hook.command.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let places = variables
+            .filter(|name| name.ends_with("_DIR"))
+            .map(|name| (name.to_owned(), root_text.to_string()))
+            .collect();
+        let named = named_files(&hook.command, &places, &root_text)
+            .into_iter()
+            .map(|file| files::without_dots(&root.join(file.path)));
+        scripts.extend(named.filter(|path| path.starts_with(root) && path.is_file()));
+        scripts.extend(hook.event.is_empty().then(|| PathBuf::from(&hook.path)));
+        text += &format!("{}\n", hook.command);
+    }
+    let scripts_text = scripts.iter().filter_map(|script| files::read_text(script).ok());
+    (text + &scripts_text.collect::<String>(), scripts)
+}

@@ -1,0 +1,62 @@
+//! The ordinary session for one set of hooks.
+
+use super::discovery::{CheckRequest, Discovered};
+use super::sets::HookSet;
+use crate::evidence::DeclaredHook;
+use crate::hooks::matchers::{Fit, fit, listed_names};
+use crate::plan::users::attempts::{Goal, marker};
+use crate::plan::users::{FileKind, Origin, SESSION_NAME, TestCase, ordinary_session};
+use crate::probe::users::options::HookOptions;
+use crate::spec::test_file::Test;
+use crate::spec::{Profile, Target};
+
+pub fn ordinary(
+    set: &HookSet,
+    found: &Discovered,
+    goals: &[Goal],
+    request: &CheckRequest,
+    options: &HookOptions,
+) -> TestCase {
+    // A plugin is used in other people's projects, so its own files must not be the workspace.
+    let project = set.setup.plugin.is_none().then(|| found.root.clone());
+    let tries_subdirectory = project.is_some() && set.profile.users.loads_from_subdirectory;
+    let on_files: Vec<_> = set.hooks.iter().filter(|hook| may_see_file_tools(hook, set.profile)).cloned().collect();
+    let kinds: Option<Vec<FileKind>> = (!on_files.is_empty() || set.setup.install.is_some())
+        .then(|| found.files.kinds(&found.root, &on_files, set.profile));
+    let mut setup = set.setup.clone();
+    for goal in goals {
+        if let Goal::Hides(path) = goal {
+            setup.files.insert(path.clone(), marker(0));
+        }
+    }
+    TestCase {
+        test: Test { name: SESSION_NAME.to_owned(), steps: ordinary_session(kinds.as_deref()), ..Test::default() },
+        setup,
+        origin: Origin::Session,
+        file: request.directory.display().to_string(),
+        directory: found.root.clone(),
+        project,
+        subdirectory: tries_subdirectory.then(|| found.subdirectory.clone()),
+        plugin_name: set.plugin_name.clone(),
+        silenced: Vec::new(),
+        runtime: set.profile.contract.id.clone(),
+        target: Target { version: None, surface: options.surface },
+        strict: options.strict,
+        ignore: options.ignore.clone(),
+    }
+}
+
+/// A plugin's events are not known before it has run.
+fn may_see_file_tools(hook: &DeclaredHook, profile: &Profile) -> bool {
+    let matcher = hook.matcher.as_deref();
+    let habitual = ["write", "edit"].into_iter().filter_map(|tool| profile.habits.tool_names.get(tool)).flatten();
+    let own = ["write", "edit"]
+        .into_iter()
+        .filter_map(|tool| profile.dialect(&hook.event).tools.get(tool))
+        .flat_map(|tool| &tool.hook_names);
+    let is_taken = |name: &String| {
+        fit(matcher, Some(name)) > Fit::No
+            || listed_names(matcher.unwrap_or_default()).iter().any(|listed| listed.eq_ignore_ascii_case(name))
+    };
+    (hook.event.is_empty() || profile.event_kind(&hook.event).is_about_a_call()) && habitual.chain(own).any(is_taken)
+}

@@ -1,0 +1,95 @@
+//! How a runtime's config files declare hooks: the typed form of `[handlers]` in its `user-hooks.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::event::EventKind;
+use super::setup::Setup;
+use super::target::VersionRange;
+
+/// What the keys of a handler's config entry mean.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HandlerRules {
+    /// Keys that hold a command for a POSIX shell.
+    pub shell_keys: Vec<String>,
+    /// What that shell is given ahead of `-c`.
+    pub shell_options: Vec<String>,
+    /// Variables that the runtime puts into a command itself, with the quotes that they need.
+    pub quoted_variables: Vec<String>,
+    pub exec_form: Option<ExecForm>,
+    /// The other values of `type` that can be observed.
+    pub types: BTreeMap<String, HandlerType>,
+    /// What lets an `http` hook have a plain address on the loopback. The user's own values are passed on.
+    pub loopback_variables: BTreeMap<String, String>,
+    /// A setting that lists the addresses which `http` hooks may have. Under it, they are not observed.
+    pub address_list: Option<String>,
+    /// Where the servers of `mcp_tool` hooks are defined: a pointer to their table, by file.
+    pub server_tables: BTreeMap<String, String>,
+    pub modules: Option<ModuleRules>,
+    /// Equal commands on one event run once.
+    pub drops_duplicates: bool,
+    /// With one of these set, the runtime does not wait for the hook.
+    pub async_keys: Vec<String>,
+    /// Nor does it wait for any hook on these events.
+    pub unawaited: Vec<EventKind>,
+    /// With one of these set, the matcher does not say alone which calls the hook gets.
+    pub filter_keys: Vec<String>,
+    pub timeout_keys: Vec<String>,
+    pub timeout_in_ms: bool,
+    /// What to know about an event's own time limit, by event key.
+    pub timeout_notes: BTreeMap<String, String>,
+    /// Pointers to lists of the names or commands of hooks that are switched off.
+    pub disabled_lists: Vec<String>,
+}
+
+/// A program and its arguments, started with no shell.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExecForm {
+    pub program: String,
+    pub args: String,
+    #[serde(default)]
+    pub versions: VersionRange,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HandlerType {
+    Http,
+    /// It asks a model, with its `prompt`.
+    Model,
+    McpTool,
+}
+
+/// Glob patterns for Markdown files whose front matter can hold hooks.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScopedFiles {
+    pub skills: Vec<String>,
+    pub agents: Vec<String>,
+}
+
+/// Hooks in a module that the runtime runs in its own sandbox, and refuses to load through a shim. Its log tells of them.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModuleRules {
+    /// The key of a hooks file that lists them.
+    pub key: String,
+    /// Makes the runtime write `log`.
+    pub setup: Setup,
+    pub log: String,
+    /// The events that are about a tool call.
+    pub events: BTreeMap<String, EventKind>,
+    /// Regular expressions for a line of the log, with the groups that their comments name. This one has `events`.
+    pub loaded: String,
+    /// `error`.
+    pub not_loaded: String,
+    /// `event`.
+    pub called: String,
+    /// `event` and `error`.
+    pub failed: String,
+    /// `event` and `call`.
+    pub denied: String,
+}
