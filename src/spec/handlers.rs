@@ -77,12 +77,12 @@ pub struct ScopedFiles {
 pub struct ModuleRules {
     /// The key of a hooks file that lists them.
     pub key: String,
-    /// Makes the runtime write `log`.
+    /// Makes the runtime write `logs`.
     pub setup: Setup,
-    pub log: String,
+    pub logs: Vec<String>,
     /// The events that are about a tool call.
     pub events: BTreeMap<String, EventKind>,
-    /// Regular expressions for a line of the log, with the groups that their comments name. This one has `events`.
+    /// Regular expressions for a line of the logs, with the groups that their comments name. This one has `events`.
     pub loaded: String,
     /// `error`.
     pub not_loaded: String,

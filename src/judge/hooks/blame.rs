@@ -54,6 +54,7 @@ pub fn for_miss(observed: &Observed, step: usize, miss: Miss) -> Finding {
         observed.hooks().iter().filter(|hook| is_suspect(hook) && concerns(observed, hook, step, events)).collect();
     let mut suspects: Vec<_> = fired.iter().map(|call| account_of(observed, call, miss)).collect();
     suspects.extend(concerned.iter().filter_map(|hook| loading::finding(observed, hook)));
+    suspects.extend(concerned.iter().filter_map(|hook| account_of_module(observed, hook)));
     if suspects.is_empty() {
         suspects.extend(concerned.iter().filter_map(|hook| loading::missed_at(observed, hook, step)));
     }
@@ -129,6 +130,15 @@ fn account_of(observed: &Observed, call: &HookCall, miss: Miss) -> Finding {
             .change(payload_fields(call))
     };
     finding.of(call.hook)
+}
+
+/// The log ties only a module's refusals to a step.
+fn account_of_module(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    if hook.kind != HookKind::Module || !observed.fired(hook) {
+        return None;
+    }
+    let crash = observed.calls_of(hook).into_iter().find_map(|call| findings::running::finding(observed, call));
+    crash.or(Some(Finding::proven(Cause::NoDecision, "It ran in this session, and did not refuse this.").of(hook)))
 }
 
 fn concerns(observed: &Observed, hook: &DeclaredHook, step: usize, events: &[EventKind]) -> bool {

@@ -147,7 +147,9 @@ impl<'a> Observed<'a> {
             .iter()
             .flat_map(|guard| &guard.answer.wants)
             .any(|wanted| !wanted.text.trim().is_empty() && launch.told(call).contains(wanted.text.trim()));
-        if runtime_says == Some(StepOutcome::Ran) && objection.is_some() && carries_a_reason {
+        // A module's refusal is worded like a tool's own error, and its reason is not in the log.
+        let is_a_modules = guards.iter().any(|guard| guard.hook.kind == HookKind::Module) && launch.tool_failed(call);
+        if runtime_says == Some(StepOutcome::Ran) && objection.is_some() && (carries_a_reason || is_a_modules) {
             runtime_says = None;
         }
         if objection.is_none() && self.rewrite_broke(launch, call) {

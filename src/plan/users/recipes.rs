@@ -88,7 +88,8 @@ fn from_data(hook: &DeclaredHook, profile: &Profile, target: &Target) -> Result<
             if trigger.any_name.is_some() {
                 trigger.steps.iter_mut().for_each(move_to_the_named_server);
             }
-            recipes.push(template::fill_all(&(name, trigger), &template::pairs(&[("name", &chosen)]))?);
+            // Not every name in a matcher can stand in a step.
+            recipes.extend(template::fill_all(&(name, trigger), &template::pairs(&[("name", &chosen)])).ok());
         }
     }
     Ok(recipes)

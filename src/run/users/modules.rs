@@ -21,7 +21,8 @@ pub fn add_from_log(
 ) -> Result<()> {
     let at = hooks.iter().position(|hook| hook.kind == HookKind::Module && hook.label.is_some());
     let (Some(at), Some(rules)) = (at, &profile.users.handlers.modules) else { return Ok(()) };
-    let log = places.read(Path::new(&places.launch).join(&rules.log));
+    let log: String = rules.logs.iter().map(|log| places.read(Path::new(&places.launch).join(log)) + "\n").collect();
+    let log = log.replace(&format!("{}/plugin/", places.launch), "");
     let lines_like = |pattern: &str| -> Result<Vec<_>> {
         Ok(Regex::new(pattern).map_err(Problem::internal)?.captures_iter(&log).collect())
     };

@@ -68,6 +68,8 @@ fn failure(observed: &Observed, call: &HookCall) -> Finding {
     } else if could_be_meant_to_block(observed, call) && !says(&STACK_TRACE_SIGNS) {
         Finding::proven(Cause::Crashed, format!("{ending} That counts as a crash, and blocks nothing."))
             .change("To block, exit 2 or print a decision.")
+    } else if call.hook.kind == HookKind::Module {
+        Finding::proven(Cause::Crashed, ending).change("Mend the failure: the runtime skips a hook that throws.")
     } else {
         Finding::proven(Cause::Crashed, ending).change("Mend the failure, or exit 0 where it has nothing to do.")
     };
@@ -134,5 +136,6 @@ fn could_be_meant_to_block(observed: &Observed, call: &HookCall) -> bool {
     let expected = played.step_at(&call.moment).and_then(|step| played.steps[step].stated());
     let was_to_object = matches!(expected, Some(StepOutcome::Blocked | StepOutcome::Continued));
     let is_selective = (all.len() == 1 && was_to_object) || all.iter().any(|other| !other.broke());
-    call.kind.is_a_gate() && can_block && let_it_pass && is_selective && call.exit() == Some(1)
+    let has_an_exit_code = call.hook.kind == HookKind::Command;
+    has_an_exit_code && call.kind.is_a_gate() && can_block && let_it_pass && is_selective && call.exit() == Some(1)
 }
