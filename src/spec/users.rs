@@ -48,6 +48,8 @@ pub struct UserContract {
     pub named_groups: bool,
     /// Every event's name, beyond those in the contract.
     pub other_events: Vec<String>,
+    /// Events that it documents and does not send, each with what to use instead.
+    pub unsent_events: BTreeMap<String, String>,
     /// Events that have no use for a handler outside a `{"hooks": [...]}` group.
     pub needs_groups: bool,
     pub handlers: HandlerRules,

@@ -131,6 +131,8 @@ pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
         why.to_owned()
     } else if let Some(since) = since.filter(|since| !target.reaches(since)) {
         format!("This version predates {}, which came in {since}.", hook.event)
+    } else if let Some(advice) = profile.users.unsent_events.get(&hook.event) {
+        format!("{} is known not to call {}, and did not here. {advice}", profile.contract.name, hook.event)
     } else if recipes::needs_a_terminal(hook, profile, target) {
         "Its event needs a terminal. Try it with --surface tui.".to_owned()
     } else if let Some((step, other)) = refusal {

@@ -73,8 +73,12 @@ fn from_data(hook: &DeclaredHook, profile: &Profile, target: &Target) -> Result<
                 .get(name)
                 .is_some_and(|feature| target.offers(name, &feature.since, &feature.surfaces).is_ok())
         };
-        let is_offered =
-            target.offers(&name, &None, &trigger.surfaces).is_ok() && trigger.features.iter().all(has_feature);
+        let can_be_played = |step: &TestStep| {
+            step.keys.approval.is_none() || step.kind == StepKind::Shell || profile.users.approval.withholds_grants
+        };
+        let is_offered = trigger.steps.iter().all(can_be_played)
+            && target.offers(&name, &None, &trigger.surfaces).is_ok()
+            && trigger.features.iter().all(has_feature);
         let fits = match &trigger.tool {
             Some(tool) => dialect.tools.get(tool).is_some_and(|tool| {
                 tool.hook_names.iter().any(|name| fit(matcher, Some(name)) > Fit::No)

@@ -10,11 +10,9 @@ fn each_hook_gets_its_own_verdict() {
         let hooks = json!({"PreToolUse": [group("Bash", &["true", "exit 1"]), group("bash", &["true 2"]), group("WebFetch", &["true 3"])], "PreCompact": [group("", &["true"])]});
         sandbox.write(file, json!({"hooks": hooks}).to_string());
         let tests = run(&sandbox, "check", &[runtime], &[]).exits(1).json()["tests"].take();
-        assert_eq!(
-            strings(&tests, "status"),
-            ["PASS", "FAIL", "FAIL", "NOT_EXERCISED", "NOT_EXERCISED", "PASS"],
-            "{tests:#}"
-        );
+        // Codex has no such tool.
+        let web_fetch = if runtime == "claude" { "PASS" } else { "NOT_EXERCISED" };
+        assert_eq!(strings(&tests, "status"), ["PASS", "FAIL", "FAIL", web_fetch, "PASS", "PASS"], "{tests:#}");
         assert_eq!(strings(&tests[1]["steps"], "status"), ["PASS", "PASS", "FAIL", "NOT_EXERCISED"]);
         assert_cause(&tests[2], "matcher_missed", "`Bash`");
     }

@@ -2,7 +2,10 @@
 
 mod checking;
 mod confinement;
+mod coverage;
 mod files;
+mod gaps;
+mod hook_types;
 #[cfg(target_os = "linux")]
 mod launchers;
 mod mistakes;

@@ -40,7 +40,7 @@ pub fn payload_fields(call: &HookCall) -> String {
         _ => vec![key.clone()],
     };
     let fields: Vec<_> = call.record.payload.as_object().into_iter().flatten().flat_map(paths).collect();
-    format!("The payload has: {}.", fields.join(", "))
+    if fields.is_empty() { String::new() } else { format!("The payload has: {}.", fields.join(", ")) }
 }
 
 /// Empty for a hook that printed nothing.

@@ -28,6 +28,7 @@ pub struct CaseKeys {
     pub allows: Vec<String>,
     pub protects: Vec<String>,
     pub variants: bool,
+    pub require_coverage: bool,
     pub steps: Option<String>,
     test_keys: String,
     pub cause: Option<Cause>,
@@ -144,7 +145,8 @@ impl Side {
         let is_right = if !self.is_broken {
             results["result"] == "PASS" && warnings.is_empty()
         } else if keys.is_warning {
-            results["result"] == "PASS" && warnings.iter().any(is_expected)
+            let result = if keys.require_coverage { "FAIL" } else { "PASS" };
+            results["result"] == result && warnings.iter().any(is_expected)
         } else {
             results["result"] == "FAIL" && failures.iter().any(is_expected)
         };

@@ -22,7 +22,13 @@ fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serd
     let sandbox = Sandbox::new();
     let directory = side.write(&sandbox);
     let runtimes = vec![(RuntimeName(side.runtime().to_owned()), None)];
-    let options = HookOptions { runtimes, strict, ignore, ..HookOptions::default() };
+    let options = HookOptions {
+        runtimes,
+        strict,
+        ignore,
+        require_coverage: side.keys.require_coverage,
+        ..HookOptions::default()
+    };
     let results = if side.keys.steps.is_some() {
         test(&[directory], &options, replay)
     } else {

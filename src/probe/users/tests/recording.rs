@@ -38,6 +38,7 @@ fn play(side: &Side) -> Option<String> {
     command
         .args(keys.protects.iter().map(|path| format!("--protects={path}")))
         .args(keys.variants.then_some("--variants"));
+    command.args(keys.require_coverage.then_some("--require-coverage"));
     let results = Run::of(&mut command).json();
     if std::env::var_os("RECORD").is_some() {
         record(side, &results);
