@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|large-project|tap|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|large-project|tap|recorder|memory|scale]...
 # Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
 set -euo pipefail
 shopt -s inherit_errexit
@@ -122,6 +122,26 @@ one-liners() {
   done
 }
 
+# A project whose trivial hooks are dealt out over some events in turn.
+spread_hooks() {
+  mkdir -p "$1"/{.claude,.codex}
+  jq -n --argjson count "$2" '$ARGS.positional as $events | {hooks: (reduce range($count) as $number ({};
+    .[$events[$number % ($events | length)]] += [{hooks: [{type: "command", command: "true \($number)"}]}]))}' --args "${@:3}" |
+    tee "$1/.claude/settings.json" >"$1/.codex/hooks.json"
+}
+
+check() {
+  local common=(PreToolUse PostToolUse SessionStart UserPromptSubmit Stop SessionEnd) kind
+  spread_hooks "$work/common" 15 "${common[@]}"
+  spread_hooks "$work/rarer" 15 "${common[@]}" PreCompact SubagentStart
+  for runtime in claude codex; do
+    for kind in common rarer; do
+      against_floor "$runtime" 21 "$probe" check "$work/$kind" --require-coverage "--runtime=$runtime@$(pinned "$runtime")"
+      echo "check of 15 hooks on the $kind events, $runtime: $(ratio "$turns") bare turns of $(ratio "$bare") s"
+    done
+  done
+}
+
 # The processor time of a command and of all that it waits for.
 cpu_seconds() {
   local TIMEFORMAT='%U + %S'
@@ -215,10 +235,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test one-liners large-project tap recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners check large-project tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | one-liners | large-project | tap | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | check | large-project | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done
