@@ -222,7 +222,7 @@ pub enum ScriptDefect {
 impl DeclaredHook {
     pub fn title(&self) -> String {
         let mut title = self.event.clone();
-        if let Some(matcher) = &self.matcher {
+        if let Some(matcher) = self.matcher.as_ref().filter(|matcher| !matcher.is_empty()) {
             title += &format!(" ({matcher})");
         }
         if !title.is_empty() && !self.command.is_empty() {

@@ -3,11 +3,13 @@
 mod chat;
 mod gemini;
 mod messages;
+mod page;
 mod responses;
 mod script;
 mod server;
 mod wire;
 
+pub use page::{PAGE_PATH, SecurePage};
 pub use script::TurnProgress;
-pub use server::{HOOK_PATH, PAGE_PATH, Server};
+pub use server::{HOOK_PATH, Server};
 pub use wire::{Caller, ModelAnswer, NativeCall, Request};

@@ -13,6 +13,7 @@ use axum::response::{Html, IntoResponse, Response};
 use serde_json::json;
 use tokio::sync::oneshot;
 
+use super::page::{PAGE, PAGE_PATH};
 use super::script::{Move, Script, TurnProgress};
 use super::wire::{Body, Caller, WireFormat};
 use super::{chat, gemini, messages, responses};
@@ -23,7 +24,6 @@ use crate::spec::Wire;
 
 const LARGEST_REQUEST: usize = 64 << 20;
 /// Beside the model, it serves a page to fetch, and our own `http` hooks by their labels.
-pub const PAGE_PATH: &str = "/page";
 pub const HOOK_PATH: &str = "/hook/";
 
 /// Serves until dropped.
@@ -102,7 +102,7 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
         return StatusCode::FORBIDDEN.into_response();
     }
     if uri.path() == PAGE_PATH {
-        return Html("<!doctype html><title>Hello</title><p>A page for the agent to fetch.").into_response();
+        return Html(PAGE).into_response();
     }
     if let Some(label) = uri.path().strip_prefix(HOOK_PATH) {
         let (status, reply) = lock(&shared.script).caller.http_hook(label, &body);

@@ -144,6 +144,13 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn fetches_the_page(&self) -> bool {
+        self.calls().iter().map(|call| &call.action).any(|action| {
+            action.arguments.as_ref().is_some_and(|arguments| arguments.to_string().contains("${web}"))
+                || action.child_steps.iter().any(Self::fetches_the_page)
+        })
+    }
+
     pub fn calls(&self) -> &[Call] {
         match self {
             Self::Calls { calls, .. } => calls,

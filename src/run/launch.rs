@@ -12,8 +12,8 @@ use super::session::Session;
 use super::{live, switches};
 use crate::evidence::Evidence;
 use crate::install::{self, Installed};
-use crate::model::{Caller, Server};
-use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Workspace, probe_step};
+use crate::model::{Caller, PAGE_PATH, SecurePage, Server};
+use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Step, Workspace, probe_step};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
 use crate::roles::{recorder, records};
@@ -72,9 +72,11 @@ impl Launcher<'_> {
         let (adapter, bell) = (self.runtime.adapter, Bell::default());
         // A user's file steps start where their shell steps do.
         let start = plan.setup.start_in.clone().filter(|_| plan.workspace != Workspace::Ours).unwrap_or_default();
+        let secure_page = serve_secure_page(places, contract, &mut plan)?;
         let tools = |origin: &str| -> Box<dyn Caller> {
             let (contract, places, model_hooks) = (contract.clone(), places.clone(), plan.model_hooks.clone());
-            Box::new(Tools { adapter, contract, places, start, origin: origin.to_owned(), model_hooks })
+            let page = secure_page.as_ref().map_or(format!("{origin}{PAGE_PATH}"), SecurePage::url);
+            Box::new(Tools { adapter, contract, places, start, page, model_hooks })
         };
         let start_model =
             || Server::start(contract.wire, tools, File::create(places.path("${launch}/logs/model.log"))?, &bell);
@@ -166,6 +168,18 @@ fn furnish(places: &Places, plan: &mut Plan) -> Result<()> {
         Path::new(&places.launch),
         plan.hooks.iter().map(|hook| (hook.label.as_str(), orders(&hook.orders))),
     )?)
+}
+
+/// Only for a launch that fetches the page, since hooks inherit the variable.
+fn serve_secure_page(places: &Places, contract: &Contract, plan: &mut Plan) -> Result<Option<SecurePage>> {
+    let is_fetched = plan.turns.iter().flat_map(|turn| &turn.steps).any(Step::fetches_the_page);
+    let Some(variable) = contract.certificates_variable.as_ref().filter(|_| is_fetched) else { return Ok(None) };
+    let page = SecurePage::start()?;
+    let users_own = plan.env.get(variable).and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+    let file = "${launch}/certificates.pem";
+    places.write(file, format!("{}{users_own}", page.certificate))?;
+    plan.env.insert(variable.clone(), places.text(file));
+    Ok(Some(page))
 }
 
 fn base_env(context: &Context) -> Result<BTreeMap<OsString, OsString>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::adapter::Adapter;
 use super::context::Places;
 use super::model_hooks;
-use crate::model::{Caller, ModelAnswer, NativeCall, PAGE_PATH, Request};
+use crate::model::{Caller, ModelAnswer, NativeCall, Request};
 use crate::plan::{Action, ModelHook};
 use crate::roles::{recorder, records};
 use crate::spec::Contract;
@@ -19,15 +19,15 @@ pub struct Tools {
     pub places: Places,
     /// Where in the workspace a relative path starts.
     pub start: String,
-    /// The scripted model's own.
-    pub origin: String,
+    /// The address of the page to fetch.
+    pub page: String,
     pub model_hooks: Vec<ModelHook>,
 }
 
 impl Tools {
     fn templated(&self, action: &Action) -> Vec<NativeCall> {
         let lookup = |name: &str| match name {
-            "web" => Some(format!("{}{PAGE_PATH}", self.origin)),
+            "web" => Some(self.page.clone()),
             "absolute_path" if !action.values.contains_key(name) => action
                 .values
                 .get("path")

@@ -43,6 +43,8 @@ pub struct Contract {
     pub unverified: Option<String>,
     pub package: Package,
     pub wire: Wire,
+    /// Set where the web tool insists on TLS: the variable that names a file of further certificates to trust.
+    pub certificates_variable: Option<String>,
     pub surfaces: Vec<Surface>,
     /// What reports call the headless surface, if not `headless`.
     pub headless_mode: Option<String>,

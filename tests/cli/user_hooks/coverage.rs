@@ -10,7 +10,8 @@ fn hook_every_event(sandbox: &Sandbox, runtime: &str) -> usize {
         contract["events"].as_object().unwrap().values().map(|event| event["name"].as_str().unwrap()).collect();
     let entry = |event: &str| {
         // This one has to answer with the directory that it made.
-        let command = if event == "WorktreeCreate" { "mkdir -p tree && echo \"$PWD/tree\"" } else { "true" };
+        let command =
+            if event == "WorktreeCreate" { "git worktree add -qd tree && echo \"$PWD/tree\"" } else { "true" };
         let handler = json!({"type": "command", "command": command});
         (event.to_owned(), if runtime == "copilot" { json!([handler]) } else { json!([{"hooks": [handler]}]) })
     };
