@@ -9,15 +9,14 @@ inputs:
     description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, or `test` its *.probe.toml files."
     default: probe
   provider:
-    description: The runtime to probe.
-    default: codex
+    description: The runtime to probe, by default `codex`. For `check` and `test`, the same as `runtime`.
   surface:
     description: "`exec` (the same as `headless`), `tui`, or Codex's `app-server`."
     default: exec
   scenario:
     description: Scenario ids, or `all`. By default the baseline's, or else `lifecycle`.
   runtime_version:
-    description: Fetch this npm version, or `latest`. Without it nothing is installed, and the CLI must be on PATH.
+    description: Fetch this npm version, or `latest`. It beats a test file's pin. With no version, the CLI must be on PATH.
   live:
     description: Use the runner's signed-in account and a real model for one turn.
     default: "false"
@@ -49,11 +48,53 @@ inputs:
     default: "false"
   ignore:
     description: For `check` and `test`, the causes whose warnings are dropped.
+  against:
+    description: For `check` and `test`, further versions as VERSION or NAME@VERSION. Only a step that differs fails the job.
+  parity:
+    description: For `check` and `test`, the runtime that the others are held against.
+  project:
+    description: For `check` and `test`, the project, where it is not the one that `path` is in.
+  filter:
+    description: For `check` and `test`, only tests whose name holds this text.
+  partition:
+    description: For `check` and `test`, one share of the tests, as M/N.
+  fail_fast:
+    description: For `check` and `test`, begin nothing more after a failure.
+    default: "false"
+  require_coverage:
+    description: For `check` and `test`, let a hook that never fired fail the step.
+    default: "false"
+  allow_network:
+    description: For `check` and `test`, let hooks reach the network.
+    default: "false"
+  allow_port:
+    description: For `check` and `test`, ports of the loopback that hooks may reach.
+  sarif:
+    description: For `check` and `test`, where to write SARIF.
+  blocks:
+    description: For `check`, shell commands that must be blocked, one to a line.
+  allows:
+    description: For `check`, shell commands that must run, one to a line.
+  protects:
+    description: For `check`, files that the file tools must not change, one to a line.
+  hides:
+    description: For `check`, files that the model must not be shown, one to a line.
+  install:
+    description: For `check`, installers to run in the throwaway home, one to a line.
+  variants:
+    description: For `check`, try each guard in the other forms that an agent uses.
+    default: "false"
+  verbose:
+    description: Log every result, and for `check` and `test` each hook call.
+    default: "false"
   junit:
     description: Where to write JUnit XML.
   json:
     description: Log JSON instead of text.
     default: "false"
+  cache:
+    description: On GitHub's own runners, keep fetched runtimes in the Actions cache.
+    default: "true"
   binary:
     description: An agent-hook-probe executable to use, instead of the release that matches this action's ref.
 
@@ -71,18 +112,34 @@ outputs:
     description: The current runtime's version.
     value: ${{ steps.run.outputs.runtime_version }}
   changes:
-    description: How many regressions, drifts and improvements there are.
+    description: How many regressions, drifts and improvements there are, or how many steps differ.
     value: ${{ steps.run.outputs.changes }}
 
 runs:
   using: composite
   steps:
+    - id: prepare
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/prepare.sh"
+      env:
+        INPUT_OPERATION: ${{ inputs.operation }}
+        INPUT_CACHE: ${{ inputs.cache }}
+        WHAT_IS_FETCHED: ${{ inputs.provider }} ${{ inputs.runtime }} ${{ inputs.runtime_version }} ${{ inputs.against }} ${{ inputs.parity }} ${{ inputs.path }} ${{ inputs.partition }}
+    # prepare.sh has put action/cache there. A cache that fails must not fail the job.
+    - id: restore
+      if: steps.prepare.outputs.cache
+      continue-on-error: true
+      uses: ./../.agent-hook-probe-cache
+      with:
+        directory: ${{ steps.prepare.outputs.cache }}
+        prefix: ${{ steps.prepare.outputs.prefix }}
     - id: run
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/run.sh"
       env:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
+        ACTION_CACHE: ${{ steps.prepare.outputs.cache }}
         INPUT_OPERATION: ${{ inputs.operation }}
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_SURFACE: ${{ inputs.surface }}
@@ -104,3 +161,28 @@ runs:
         INPUT_UNCONFINED: ${{ inputs.unconfined }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_IGNORE: ${{ inputs.ignore }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_PARITY: ${{ inputs.parity }}
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_FILTER: ${{ inputs.filter }}
+        INPUT_PARTITION: ${{ inputs.partition }}
+        INPUT_FAIL_FAST: ${{ inputs.fail_fast }}
+        INPUT_REQUIRE_COVERAGE: ${{ inputs.require_coverage }}
+        INPUT_ALLOW_NETWORK: ${{ inputs.allow_network }}
+        INPUT_ALLOW_PORT: ${{ inputs.allow_port }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_BLOCKS: ${{ inputs.blocks }}
+        INPUT_ALLOWS: ${{ inputs.allows }}
+        INPUT_PROTECTS: ${{ inputs.protects }}
+        INPUT_HIDES: ${{ inputs.hides }}
+        INPUT_INSTALL: ${{ inputs.install }}
+        INPUT_VARIANTS: ${{ inputs.variants }}
+        INPUT_VERBOSE: ${{ inputs.verbose }}
+    - if: always() && steps.prepare.outputs.cache && steps.run.outputs.runtime_version
+      continue-on-error: true
+      uses: ./../.agent-hook-probe-cache
+      with:
+        directory: ${{ steps.prepare.outputs.cache }}
+        prefix: ${{ steps.prepare.outputs.prefix }}
+        keep: ${{ steps.run.outputs.runtime_version }}
+        restored: ${{ steps.restore.outputs.key }}

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Gets an agent-hook-probe executable and hands over to it. The Action's logic is in `agent-hook-probe action`.
 set -euo pipefail
+# shellcheck source=action/digests.sh
+. "$GITHUB_ACTION_PATH/action/digests.sh"
 
 fail() {
   echo "::error title=Agent Hook Probe::$1"
@@ -20,15 +22,19 @@ target() {
   esac
 }
 
-sha256() {
-  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+# Prints the tag of this source's own version, if that release was built from this very source.
+release_of_this_source() {
+  local tag released
+  tag=v$(sed -n 's/^version = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+  released=$(curl --fail --silent --location --retry 3 --max-time 60 "$releases/$tag/source.sha256") || return 1
+  [ "$released" = "$(cd "$GITHUB_ACTION_PATH" && source_digest)" ] && echo "$tag"
 }
 
-# Returns 1 when this ref has no archive for this runner. An archive that cannot be verified is an error.
+# Returns 1 when this tag has no archive for this runner. An archive that cannot be verified is an error.
 download() {
   local name url
-  [ -n "${ACTION_REPOSITORY:-}" ] && [ -n "${ACTION_REF:-}" ] && name=$(target) || return 1
-  url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$ACTION_REF/agent-hook-probe-$name.tar.gz
+  name=$(target) || return 1
+  url=$releases/$1/agent-hook-probe-$name.tar.gz
   curl --fail --silent --location --retry 3 --max-time 300 --output "$work/archive" "$url" || return 1
   curl --fail --silent --location --retry 3 --max-time 60 --output "$work/checksum" "$url.sha256" ||
     fail "The release archive has no checksum."
@@ -37,11 +43,18 @@ download() {
   (cd "$work" && tar -xzf archive) || fail "The release archive could not be unpacked."
 }
 
+download_release() {
+  local tag
+  [ -n "${ACTION_REPOSITORY:-}" ] && [ -n "${ACTION_REF:-}" ] || return 1
+  releases=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download
+  download "$ACTION_REF" || { tag=$(release_of_this_source) && download "$tag"; }
+}
+
 binary=${INPUT_BINARY:-}
 if [ -z "$binary" ]; then
   work=$(mktemp -d "$RUNNER_TEMP/agent-hook-probe.XXXXXX")
   binary=$work/agent-hook-probe
-  if ! download; then
+  if ! download_release; then
     echo "No release archive matches this ref and runner; building from source."
     (cd "$GITHUB_ACTION_PATH" && cargo build --release --locked --target-dir "$RUNNER_TEMP/agent-hook-probe-build") ||
       fail "The build from source failed. It needs Rust and a C compiler."
@@ -51,4 +64,5 @@ elif [ -f "$binary" ] && [ "$binary" = "${binary##*/}" ]; then
   binary=./$binary
 fi
 "$binary" --version >/dev/null 2>&1 || fail "The agent-hook-probe executable does not run."
+[ -z "${ACTION_CACHE:-}" ] || export AGENT_HOOK_PROBE_CACHE=$ACTION_CACHE
 exec "$binary" action

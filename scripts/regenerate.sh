@@ -7,7 +7,7 @@ probe=${PROBE:-target/debug/agent-hook-probe}
 [ -n "${PROBE:-}" ] || cargo build --quiet
 export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
 
-for format in report snapshot test-file; do
+for format in report results snapshot test-file; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
 

@@ -14,20 +14,41 @@ pub fn bad_file(path: &Path, cause: impl Display, remedy: &str) -> Problem {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(LIMIT_MB, path, File::open(path))
+}
+
+fn read_up_to(limit_mb: u64, path: &Path, source: io::Result<impl Read>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(LIMIT_MB * 1_000_000 + 1).read_to_end(&mut bytes));
+    let read = source.and_then(|source| source.take(limit_mb * 1_000_000 + 1).read_to_end(&mut bytes));
     let length = read.map_err(|error| bad_file(path, format!("cannot be read: {error}."), "Check the path."))?;
-    if length as u64 > LIMIT_MB * 1_000_000 {
-        let cause = format!("is over the limit of {LIMIT_MB} MB.");
+    if length as u64 > limit_mb * 1_000_000 {
+        let cause = format!("is over the limit of {limit_mb} MB.");
         return Err(bad_file(path, cause, "Check that this is the right file."));
     }
     Ok(bytes)
 }
 
-/// UTF-8, or UTF-16 with a byte order mark, as PowerShell's `>` writes.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_bytes(path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    read_long_text(path, LIMIT_MB)
+}
+
+pub fn read_long_text(path: &Path, limit_mb: u64) -> Result<String> {
+    decode(path, &read_up_to(limit_mb, path, File::open(path))?)
+}
+
+pub fn read_stdin() -> Result<String> {
+    let name = Path::new("-");
+    decode(name, &read_up_to(LIMIT_MB, name, Ok(io::stdin()))?)
+}
+
+pub fn real_directory(path: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(path).ok().filter(|real| real.is_dir());
+    real.ok_or_else(|| bad_file(path, "is not a directory.", "Name the project's directory."))
+}
+
+/// UTF-8, or UTF-16 with a byte order mark, as PowerShell's `>` writes.
+fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(['\0', if malformed { char::REPLACEMENT_CHARACTER } else { '\0' }]) {
         Some(offset) => Err(bad_file(
             path,

@@ -6,6 +6,7 @@ mod confine;
 mod evidence;
 mod files;
 mod hooks;
+mod import;
 mod install;
 mod judge;
 mod model;

@@ -1,5 +1,7 @@
 //! Why something could not be tested. A problem is exit 2, and never a failed check.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +38,15 @@ pub struct Problem {
     pub code: Code,
     pub message: String,
     pub remedy: String,
+    #[serde(skip)]
+    pub place: Option<Box<Place>>,
+}
+
+/// A line of one of the user's files.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub path: PathBuf,
+    pub line: usize,
 }
 
 pub type Result<T> = std::result::Result<T, Problem>;
@@ -45,7 +56,7 @@ pub const READ_THE_LOGS: &str =
 
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { code, message: message.into(), remedy: remedy.into() }
+        Self { code, message: message.into(), remedy: remedy.into(), place: None }
     }
 
     pub fn one_line(&self) -> String {

@@ -6,3 +6,14 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         |candidate: &str| strsim::normalized_damerau_levenshtein(&word.to_lowercase(), &candidate.to_lowercase());
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
+
+/// The same, but only if `word` is a slip of the finger or an ending away from it.
+pub fn misspelt<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let is_close = |candidate: &&str| {
+        let shares_a_stem =
+            word.len().min(candidate.len()) >= 4 && (word.starts_with(candidate) || candidate.starts_with(&word));
+        shares_a_stem || strsim::damerau_levenshtein(&word, candidate) <= (word.chars().count() / 3).max(1)
+    };
+    nearest(&word, candidates.into_iter().filter(is_close))
+}

@@ -30,10 +30,15 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           path: dist
           merge-multiple: true
+      # By this, an Action that is pinned to a commit knows that the release is its own.
+      - run: |
+          # shellcheck source=/dev/null
+          . action/digests.sh && source_digest >dist/source.sha256
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,16 +1,20 @@
 //! `agent-hook-probe bisect`
 
+use std::path::PathBuf;
+
 use semver::Version;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
 use super::explain;
+use super::hook_options::Confining;
 use super::probe::Launching;
 use crate::install::{self, Choice};
 use crate::probe::catalogue;
-use crate::problem::Result;
+use crate::probe::users::{self, HookOptions, ThisMachine};
+use crate::problem::{Problem, Result};
 use crate::render::progress::Progress;
-use crate::render::tracker;
+use crate::render::{differences, tracker};
 use crate::report::SCHEMA_VERSION;
 use crate::report::bisect::{self, Boundary, Tried};
 use crate::runtime::{self, Runtime};
@@ -30,8 +34,16 @@ pub struct BisectArguments {
     #[arg(long, value_name = "VERSION")]
     bad: Version,
     /// A check, or a behaviour that differs between the two
-    #[arg(long, value_name = "NAME")]
-    check: String,
+    #[arg(long, value_name = "NAME", required_unless_present = "test", conflicts_with_all = ["test", "filter", "Confining"])]
+    check: Option<String>,
+    /// Or your own tests: a file, or a directory to search [default: .]
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = ".")]
+    test: Option<PathBuf>,
+    /// Only tests whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    #[command(flatten)]
+    confining: Confining,
     #[command(flatten)]
     launching: Launching,
     /// Print one JSON document
@@ -40,7 +52,14 @@ pub struct BisectArguments {
 }
 
 pub fn run(arguments: &BisectArguments) -> Result<Conclusion> {
-    let BisectArguments { good, bad, check: name, launching, .. } = arguments;
+    match &arguments.check {
+        Some(name) => of_check(name, arguments),
+        None => of_tests(arguments),
+    }
+}
+
+fn of_check(name: &str, arguments: &BisectArguments) -> Result<Conclusion> {
+    let BisectArguments { good, bad, launching, .. } = arguments;
     let entries = explain::entries()?;
     let entry = entries
         .iter()
@@ -56,13 +75,41 @@ pub fn run(arguments: &BisectArguments) -> Result<Conclusion> {
         report.fixture_path.iter().for_each(|path| stderr::line(format!("Fixture of {version}: {path}")));
         report
     };
-    let announce = |step: &Tried| stderr::line(format!("{}: {}", step.version, word(&step.verdict)));
     let change = bisect::find(name, [good, bad], install::published_versions(&contract)?, probe, announce)?;
 
     let report = tracker::report(name, &change, &contract, launching.surface, entry);
-    let Boundary { good, bad, untestable, tried } = change;
-    Ok(Conclusion {
+    Ok(conclude(&change, "", &report))
+}
+
+fn of_tests(arguments: &BisectArguments) -> Result<Conclusion> {
+    let BisectArguments { good, bad, launching, .. } = arguments;
+    let contract = Contract::load(&arguments.runtime)?;
+    let options = HookOptions {
+        runtimes: vec![arguments.runtime.parse().map_err(Problem::usage)?],
+        filter: arguments.filter.clone(),
+        ..arguments.confining.options(launching)
+    };
+    let progress = Progress::new("Bisecting");
+    let machine = ThisMachine::new(&options, &progress)?;
+    let published = install::published_versions(&contract)?;
+    let change = users::bisect_tests(arguments.test.as_slice(), [good, bad], published, &options, &machine, announce)?;
+    let report = tracker::report_of_step(&change, &contract, launching.surface)?;
+    let step = format!(
+        "{}\n\nFor the vendor's tracker, with none of your own text:\n\n",
+        differences::lines(&change.difference).join("\n")
+    );
+    let mut conclusion = conclude(&change.boundary, &step, &report);
+    conclusion.json["difference"] = json!(change.difference);
+    Ok(conclusion)
+}
+
+fn announce(step: &Tried) {
+    stderr::line(format!("{}: {}", step.version, word(&step.verdict)));
+}
+
+fn conclude(Boundary { good, bad, untestable, tried }: &Boundary, finding: &str, report: &str) -> Conclusion {
+    Conclusion {
         json: json!({"schema_version": SCHEMA_VERSION, "good": good, "bad": bad, "untestable": untestable, "tried": tried, "report": report}),
-        ..Conclusion::of_text(format!("Good: {good}\nBad:  {bad}\n\n{report}"))
-    })
+        ..Conclusion::of_text(format!("Good: {good}\nBad:  {bad}\n\n{finding}{report}"))
+    }
 }

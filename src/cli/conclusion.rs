@@ -1,7 +1,7 @@
 //! What a command found, in every form that it may be wanted in.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -90,16 +90,20 @@ impl Conclusion {
 
     /// Runs a command between the checking and the writing of its JUnit file.
     pub fn reach(forms: &Forms, command: impl FnOnce() -> Result<Self>) -> Self {
-        if let Some(Err(problem)) = forms.junit.as_ref().map(|path| files::check_writable(path, true)) {
+        let started = Instant::now();
+        Self::reach_and_save(forms.junit.as_deref(), |lines| junit::xml(lines, started.elapsed()), command)
+    }
+
+    pub fn reach_and_save(
+        path: Option<&Path>,
+        render: impl FnOnce(&[ResultLine]) -> Result<String>,
+        command: impl FnOnce() -> Result<Self>,
+    ) -> Self {
+        if let Some(Err(problem)) = path.map(|path| files::check_writable(path, true)) {
             return Self::of_problem(problem);
         }
-        let started = Instant::now();
         let mut conclusion = command().unwrap_or_else(Self::of_problem);
-        if let Some(Err(problem)) = forms
-            .junit
-            .as_ref()
-            .map(|path| files::write(path, &junit::xml(&conclusion.lines, started.elapsed())?, true))
-        {
+        if let Some(Err(problem)) = path.map(|path| files::write(path, &render(&conclusion.lines)?, true)) {
             conclusion.add_problem(problem);
         }
         conclusion
@@ -107,7 +111,7 @@ impl Conclusion {
 
     /// A reader that has gone away, such as `head`, must not change the exit code.
     pub fn print(&self, json: bool) {
-        if json {
+        if json && !self.json.is_null() {
             let _ = writeln!(std::io::stdout(), "{:#}", self.json);
             return;
         }
@@ -123,5 +127,5 @@ impl Conclusion {
 fn outputs(report: &Report) -> Outputs {
     let (provider, mode, runtime_version) =
         (report.provider.clone(), report.mode.clone(), report.runtime_version.clone());
-    Outputs { status: word(&report.result), provider, mode, runtime_version, changes: Vec::new() }
+    Outputs { status: word(&report.result), provider, mode, runtime_version, ..Outputs::default() }
 }

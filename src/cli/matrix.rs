@@ -6,14 +6,14 @@ use serde_json::json;
 
 use super::conclusion::Conclusion;
 use crate::files::{self, bad_file};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::render;
 use crate::report::matrix::Matrix;
-use crate::report::{SCHEMA_VERSION, snapshot};
+use crate::report::{SCHEMA_VERSION, saved_results, snapshot};
 
 #[derive(clap::Args, Debug)]
 pub struct MatrixArguments {
-    /// Snapshots, or directories to search for them
+    /// Snapshots or saved results of `test --json`, or directories to search for them
     #[arg(required = true, value_name = "SNAPSHOT")]
     paths: Vec<PathBuf>,
     /// Write Markdown, in place of the table on the terminal
@@ -28,17 +28,26 @@ pub struct MatrixArguments {
 }
 
 pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
-    let mut reports = Vec::new();
+    let (mut reports, mut results) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
         let found = if path.is_dir() { files::matching(path, "**/*.json") } else { vec![path.clone()] };
         if found.is_empty() {
             return Err(bad_file(path, "holds no *.json snapshots.", "Save some with --save-snapshot."));
         }
         for file in found {
-            reports.push(snapshot::load(&file)?);
+            match saved_results::load(&file)? {
+                Some(saved) => results.push(saved),
+                None => reports.push(snapshot::load(&file)?),
+            }
         }
     }
-    let matrix = Matrix::new(reports);
+    let matrix = match (reports.is_empty(), results.is_empty()) {
+        (_, true) => Matrix::new(reports),
+        (true, false) => saved_results::matrix(&results),
+        (false, false) => {
+            return Err(Problem::usage("A matrix shows snapshots or results of `test`, but not both at once."));
+        }
+    };
     if let Some(path) = &arguments.markdown {
         files::write(path, &render::matrix::as_markdown(&matrix), true)?;
     }

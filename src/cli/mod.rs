@@ -1,17 +1,21 @@
 //! The command line: arguments in, exit code out.
 
 mod action;
+mod action_inputs;
 mod bisect;
 mod cache;
 mod conclusion;
 mod diff;
 mod explain;
+mod hook_options;
+mod import;
 mod list;
 mod manual;
 mod matrix;
 mod probe;
 mod schema;
 mod user_hooks;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -35,9 +39,11 @@ enum Others {
     Check(user_hooks::CheckArguments),
     /// Run *.probe.toml files
     Test(user_hooks::TestArguments),
+    /// Turn an agent's transcript into a test file, on stdout
+    Import(import::ImportArguments),
     /// Compare two snapshots, with no runtime
     Diff(diff::DiffArguments),
-    /// Make one table from many snapshots
+    /// Make one table from many snapshots, or from saved results of `test`
     Matrix(matrix::MatrixArguments),
     /// Find the two neighbouring versions between which a result changed
     Bisect(bisect::BisectArguments),
@@ -115,8 +121,9 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
-        Others::Check(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::check(&arguments)),
-        Others::Test(arguments) => Conclusion::reach(&arguments.common.forms, || user_hooks::test(&arguments)),
+        Others::Check(arguments) => user_hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Test(arguments) => user_hooks::test(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Import(arguments) => import::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Matrix(arguments) => matrix::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Bisect(arguments) => bisect::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Cache(arguments) => cache::run(&arguments).unwrap_or_else(Conclusion::of_problem),

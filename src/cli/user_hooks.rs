@@ -1,29 +1,28 @@
 //! `agent-hook-probe check` and `agent-hook-probe test`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use clap::Args;
+use indexmap::IndexSet;
 use serde_json::json;
 
-use super::conclusion::{Conclusion, Forms};
-use super::probe::Launching;
-use crate::confine::NetworkAccess;
-use crate::probe::users::{self, CheckRequest, HookOptions, ThisMachine};
+use super::conclusion::Conclusion;
+use super::hook_options::Common;
+use super::watch::watch;
+use crate::probe::users::{self, CheckRequest, HookOptions, Inputs, STDIN, ThisMachine};
 use crate::problem::{Problem, Result};
 use crate::render::github::Outputs;
 use crate::render::progress::Progress;
-use crate::render::user_tests;
-use crate::report::hooks::{Results, TestResult};
-use crate::runtime::RUNTIMES;
-use crate::spec::{Cause, RuntimeName};
+use crate::render::{sarif, user_lines, user_tests};
+use crate::report::SCHEMA_VERSION;
+use crate::report::hooks::{ListedTest, Results};
+use crate::report::steps::TestResult;
 use crate::text::{visible, word};
 
 #[derive(Args, Debug)]
 pub struct CheckArguments {
     /// The project
-    #[arg(default_value = ".", value_name = "DIR")]
+    #[arg(default_value = ".", value_name = "DIR", conflicts_with = "project")]
     directory: PathBuf,
     /// Take the hooks in your home too
     #[arg(long)]
@@ -47,129 +46,29 @@ pub struct CheckArguments {
     #[arg(long, value_name = "CMD", value_parser = some_text)]
     install: Vec<String>,
     /// Write a starter hooks.probe.toml, with a test for each hook
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["watch", "list", "against", "parity", "partition", "fail_fast"])]
     init: bool,
     #[command(flatten)]
-    pub common: Common,
+    common: Common,
 }
 
 #[derive(Args, Debug)]
 pub struct TestArguments {
-    /// Test files, or directories to search for *.probe.toml
-    #[arg(default_value = ".", value_name = "PATH")]
+    /// Test files, or directories to search for *.probe.toml; `-` reads one from stdin [default: the project]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Args, Debug)]
-pub struct Common {
-    /// Only this runtime; a version is fetched; repeatable
-    #[arg(long, value_name = "NAME[@VERSION]", value_parser = runtime_and_version)]
-    runtime: Vec<(RuntimeName, Option<String>)>,
-    /// Only tests whose name holds this text
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
-    /// Show each step's hook calls, which one decided, and what the model saw
-    #[arg(long, short)]
-    verbose: bool,
-    /// Let a warning make the exit code 1
-    #[arg(long)]
-    strict: bool,
-    /// Let a hook that never fired make the exit code 1
-    #[arg(long)]
-    require_coverage: bool,
-    /// Drop the warnings of this cause; repeatable
-    #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
-    ignore: Vec<Cause>,
-    /// Do without confinement: if a guard fails, its command really runs
-    #[arg(long)]
-    unconfined: bool,
-    /// Let hooks, installers and steps reach the network
-    #[arg(long)]
-    allow_network: bool,
-    /// Let them reach this port of this machine's loopback; repeatable
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    allow_port: Vec<u16>,
-    /// Export scrubbed real payloads, as fixtures for unit tests
-    #[arg(long, value_name = "DIR")]
-    save_payloads: Option<PathBuf>,
-    #[command(flatten)]
-    launching: Launching,
-    #[command(flatten)]
-    pub forms: Forms,
-    #[command(flatten)]
-    executables: Executables,
+    common: Common,
 }
 
 fn some_text(text: &str) -> std::result::Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
 }
 
-fn runtime_and_version(text: &str) -> std::result::Result<(RuntimeName, Option<String>), String> {
-    let (name, version) = text.split_once('@').map_or((text, None), |(name, version)| (name, Some(version.to_owned())));
-    Ok((name.to_owned().try_into()?, version))
-}
-
-/// One option per runtime, from the registry.
-#[derive(Debug)]
-struct Executables(BTreeMap<String, PathBuf>);
-
-impl FromArgMatches for Executables {
-    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        Ok(Self(
-            RUNTIMES
-                .iter()
-                .filter_map(|runtime| Some((runtime.id.to_owned(), matches.get_one::<PathBuf>(runtime.flag)?.clone())))
-                .collect(),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|given| self.0.extend(given.0))
-    }
-}
-
-impl Args for Executables {
-    fn augment_args(command: Command) -> Command {
-        command.args(RUNTIMES.iter().map(|runtime| {
-            Arg::new(runtime.flag)
-                .long(runtime.flag)
-                .value_name("PATH")
-                .value_parser(clap::value_parser!(PathBuf))
-                .help(format!("The executable of {}", runtime.title))
-        }))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl Common {
-    fn options(&self) -> HookOptions {
-        HookOptions {
-            runtimes: self.runtime.clone(),
-            executables: self.executables.0.clone(),
-            filter: self.filter.clone(),
-            strict: self.strict,
-            ignore: self.ignore.clone(),
-            require_coverage: self.require_coverage,
-            verbose: self.verbose,
-            unconfined: self.unconfined,
-            network: NetworkAccess { anywhere: self.allow_network, ports: self.allow_port.iter().copied().collect() },
-            surface: self.launching.surface,
-            timeout: Duration::from_secs(self.launching.timeout),
-            jobs: self.launching.jobs(),
-            keep_fixture: self.launching.keep_fixture,
-            save_payloads: self.save_payloads.clone(),
-        }
-    }
-}
-
 pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
+    let options = arguments.common.options();
     let request = CheckRequest {
-        directory: arguments.directory.clone(),
+        directory: options.project.as_ref().unwrap_or(&arguments.directory).clone(),
         user: arguments.user,
         blocks: arguments.blocks.clone(),
         allows: arguments.allows.clone(),
@@ -181,40 +80,106 @@ pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
     if request.variants && [&request.blocks, &request.protects, &request.hides].iter().all(|given| given.is_empty()) {
         return Err(Problem::usage("--variants needs a --blocks, a --protects or a --hides to vary."));
     }
-    let (options, progress) = (arguments.common.options(), Progress::new("Checking hooks"));
-    if arguments.init {
-        let (path, notes) = users::write_starter(&request, &options, &ThisMachine::new(&options, &progress)?)?;
-        let mut lines = vec![format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display())];
-        lines.extend(notes.iter().map(|note| visible(note)));
-        let mut json = json!(Results { notes: notes.into_iter().collect(), ..Results::default() }.concluded());
-        json["written"] = path.to_string_lossy().into();
-        return Ok(Conclusion { json, ..Conclusion::of_text(lines.join("\n")) });
+    if options.partition.is_some() && options.parity().is_some() {
+        return Err(Problem::usage("`check` is partitioned by runtime, so --parity would have nothing to compare."));
     }
-    let results = ThisMachine::new(&options, &progress).and_then(|machine| users::check(&request, &options, &machine));
-    Ok(conclude(results, &options))
+    if arguments.common.list {
+        let progress = Progress::new("Listing hooks");
+        return Ok(listed(&users::list_hooks(&request, &options, &ThisMachine::new(&options, &progress)?)?));
+    }
+    run(
+        &arguments.common,
+        || users::inputs_of_check(&request),
+        || {
+            let progress = Progress::new("Checking hooks");
+            let machine = ThisMachine::new(&options, &progress);
+            if arguments.init {
+                return users::write_starter(&request, &options, &machine?).map(written);
+            }
+            Ok(conclude(machine.and_then(|machine| users::check(&request, &options, &machine)), &options))
+        },
+    )
 }
 
 pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
-    let (options, progress) = (arguments.common.options(), Progress::new("Testing hooks"));
-    let results =
-        ThisMachine::new(&options, &progress).and_then(|machine| users::test(&arguments.paths, &options, &machine));
-    Ok(conclude(results, &options))
+    let (options, mut paths) = (arguments.common.options(), arguments.paths.clone());
+    if paths.is_empty() {
+        paths.push(options.project.clone().unwrap_or(".".into()));
+    }
+    if arguments.common.watch && paths.iter().any(|path| path.as_os_str() == STDIN) {
+        return Err(Problem::usage("--watch cannot read a test file from stdin again."));
+    }
+    if options.partition.is_some() && options.require_coverage {
+        return Err(Problem::usage("--require-coverage needs all the tests, and --partition runs only some."));
+    }
+    if arguments.common.list {
+        return Ok(listed(&users::list_tests(&paths, &options)?));
+    }
+    run(
+        &arguments.common,
+        || users::inputs_of_tests(&paths, &options),
+        || {
+            let progress = Progress::new("Testing hooks");
+            let results =
+                ThisMachine::new(&options, &progress).and_then(|machine| users::test(&paths, &options, &machine));
+            Ok(conclude(results, &options))
+        },
+    )
+}
+
+/// Once, or at each change of the `inputs`.
+fn run(common: &Common, inputs: impl Fn() -> Inputs, command: impl Fn() -> Result<Conclusion>) -> Result<Conclusion> {
+    let with_sarif = || Ok(Conclusion::reach_and_save(common.sarif.as_deref(), sarif::document, &command));
+    let once = || Conclusion::reach(&common.forms, with_sarif);
+    if common.watch { watch(inputs, &common.outputs(), common.forms.json, once) } else { Ok(once()) }
+}
+
+fn listed(tests: &[ListedTest]) -> Conclusion {
+    Conclusion {
+        json: json!({"schema_version": SCHEMA_VERSION, "tests": tests}),
+        ..Conclusion::of_text(user_tests::listing(tests))
+    }
+}
+
+fn written((path, notes): (PathBuf, Vec<String>)) -> Conclusion {
+    let mut lines = vec![format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display())];
+    lines.extend(notes.iter().map(|note| visible(note)));
+    let mut json = json!(Results { notes: notes.into_iter().collect(), ..Results::default() }.concluded());
+    json["written"] = path.to_string_lossy().into();
+    Conclusion { json, ..Conclusion::of_text(lines.join("\n")) }
 }
 
 /// The JSON has one shape, even when nothing could be run.
 fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
     let results = results.unwrap_or_else(Results::of_problem);
     let each = |part: fn(&TestResult) -> &str| {
-        results.tests.iter().map(part).collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>().join(",")
+        Vec::from_iter(IndexSet::<_>::from_iter(results.tests.iter().map(part))).join(",")
     };
-    let (provider, mode, runtime_version) =
-        (each(|test| &test.runtime), each(|test| &test.surface), each(|test| &test.runtime_version));
+    let outputs = Outputs {
+        status: word(&results.result),
+        provider: each(|test| &test.runtime),
+        mode: each(|test| &test.surface),
+        runtime_version: each(|test| &test.runtime_version),
+        changes: Vec::new(),
+        differences: results.differences.as_ref().map_or(0, Vec::len),
+    };
     Conclusion {
         outcome: results.result,
-        text: if results.tests.is_empty() { String::new() } else { user_tests::text(&results, options.verbose) },
+        text: text(&results, options),
         json: json!(results),
-        lines: user_tests::result_lines(&results),
-        outputs: Outputs { status: word(&results.result), provider, mode, runtime_version, changes: Vec::new() },
+        lines: user_lines::result_lines(&results),
+        outputs,
         problems: results.errors,
+    }
+}
+
+fn text(results: &Results, options: &HookOptions) -> String {
+    let comparison = || user_tests::comparison(results, options.parity().map(|reference| reference.name.0.as_str()));
+    match (&results.tests[..], &options.comparing) {
+        ([], _) if results.errors.is_empty() => "This partition has nothing to run.".to_owned(),
+        ([], _) => String::new(),
+        (_, None) => user_tests::text(results, options.verbose),
+        (_, Some(_)) if options.verbose => format!("{}\n\n{}", user_tests::text(results, true), comparison()),
+        (_, Some(_)) => comparison(),
     }
 }

@@ -72,7 +72,7 @@ pub enum HindranceKind {
     ThrowawayHome,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ServiceOutput {
     pub run: String,
     pub output: String,

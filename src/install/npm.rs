@@ -12,6 +12,7 @@ use super::version::asked_version;
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
 use crate::spec::Contract;
+use crate::spec::runtime_name::is_tag;
 use crate::stderr;
 
 const NPM_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -50,7 +51,7 @@ fn exact_version(package: &str, wanted: &str, shelf: &Path) -> Result<Version> {
     if let Ok(version) = wanted.trim_start_matches('v').parse() {
         return Ok(version);
     }
-    if wanted.is_empty() || !wanted.chars().all(|letter| letter.is_ascii_lowercase()) {
+    if !is_tag(wanted) {
         return Err(Problem::usage("A runtime version is a full one, such as 1.2.3, or a tag, such as latest."));
     }
     let answer = view(&[&format!("{package}@{wanted}"), "version"], shelf)?;

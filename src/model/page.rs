@@ -19,6 +19,10 @@ pub struct SecurePage {
 }
 
 impl SecurePage {
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum algorithms, which a fixed page on the loopback does not need"
+    )]
     pub fn start() -> io::Result<Self> {
         let own = rcgen::generate_simple_self_signed([Ipv4Addr::LOCALHOST.to_string()]).map_err(io::Error::other)?;
         let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))

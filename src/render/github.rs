@@ -1,6 +1,6 @@
 //! What the Action tells GitHub: outputs, annotations and the job summary.
 
-use super::lines::{Grade, ResultLine};
+use super::lines::{Grade, ResultLine, path_in_checkout};
 use super::markdown;
 use crate::report::compare::Change;
 use crate::text::{visible, word};
@@ -16,6 +16,8 @@ pub struct Outputs {
     pub mode: String,
     pub runtime_version: String,
     pub changes: Vec<Change>,
+    /// How many steps differ, under `--against` or `--parity`.
+    pub differences: usize,
 }
 
 impl Outputs {
@@ -25,7 +27,7 @@ impl Outputs {
             ("provider", "Provider", self.provider.clone()),
             ("mode", "Mode", self.mode.clone()),
             ("runtime_version", "Runtime", self.runtime_version.clone()),
-            ("changes", "Changes", self.changes.len().to_string()),
+            ("changes", "Changes", (self.changes.len() + self.differences).to_string()),
         ]
     }
 
@@ -68,7 +70,14 @@ fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
     }
 }
 
-pub fn annotation(line: &ResultLine) -> Option<String> {
+/// GitHub shows only the first few of each level, so regressions lead, and then what else a comparison found.
+pub fn annotations(lines: &[ResultLine]) -> Vec<String> {
+    let mut lines: Vec<_> = lines.iter().collect();
+    lines.sort_by_key(|line| (!line.is_regression, line.group != "baseline"));
+    lines.into_iter().filter_map(annotation).collect()
+}
+
+fn annotation(line: &ResultLine) -> Option<String> {
     let level = match line.grade {
         Grade::Failed | Grade::Error => "error",
         Grade::Warned => "warning",
@@ -76,9 +85,10 @@ pub fn annotation(line: &ResultLine) -> Option<String> {
         Grade::Passed | Grade::Skipped => return None,
     };
     let data = |text: &str| text.replace('%', "%25");
-    Some(format!(
-        "::{level} title={}::{}",
-        data(&line.name).replace(':', "%3A").replace(',', "%2C"),
-        data(&line.message)
-    ))
+    let property = |text: &str| data(&visible(text)).replace(':', "%3A").replace(',', "%2C");
+    let place = line
+        .place
+        .as_ref()
+        .and_then(|place| Some(format!("file={},line={},", property(&path_in_checkout(place)?), place.line)));
+    Some(format!("::{level} {}title={}::{}", place.unwrap_or_default(), property(&line.name), data(&line.message)))
 }

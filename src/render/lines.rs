@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::comparison;
-use crate::problem::Problem;
-use crate::report::compare::{Comparison, FailOn};
+use crate::problem::{Place, Problem};
+use crate::report::compare::{Class, Comparison, FailOn};
 use crate::report::{Report, Status};
 use crate::text::{visible, word};
 
@@ -29,16 +29,39 @@ pub struct ResultLine {
     pub grade: Grade,
     pub message: String,
     pub time: Option<Duration>,
+    /// The kind of finding, such as a cause.
+    pub rule: String,
+    pub place: Option<Place>,
+    /// It was right before, or on the reference.
+    pub is_regression: bool,
 }
 
 impl ResultLine {
     pub fn new(group: &str, name: &str, grade: Grade, message: &str) -> Self {
-        Self { group: visible(group), name: visible(name), grade, message: visible(message.trim_end()), time: None }
+        Self {
+            group: visible(group),
+            name: visible(name),
+            grade,
+            message: visible(message.trim_end()),
+            time: None,
+            rule: String::new(),
+            place: None,
+            is_regression: false,
+        }
     }
 }
 
 pub fn of_problem(problem: &Problem) -> ResultLine {
-    ResultLine::new("setup", &word(&problem.code), Grade::Error, &problem.one_line())
+    let line = ResultLine::new("setup", &word(&problem.code), Grade::Error, &problem.one_line());
+    ResultLine { place: problem.place.as_deref().cloned(), ..line }
+}
+
+/// From the top of the repository that we were started in, as GitHub wants it. None for a file outside that.
+pub fn path_in_checkout(place: &Place) -> Option<String> {
+    let here = dunce::canonicalize(".").ok()?;
+    let top = here.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&here);
+    let path = dunce::canonicalize(&place.path).ok()?;
+    Some(path.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// `failures_block` is false where a baseline decides which failures count.
@@ -65,12 +88,11 @@ pub fn of_report(report: &Report, failures_block: bool) -> Vec<ResultLine> {
 pub fn of_comparison(compared: &Comparison, level: FailOn) -> Vec<ResultLine> {
     let line = |change: &crate::report::compare::Change| {
         let grade = if change.blocks(level) { Grade::Failed } else { Grade::Tolerated };
-        ResultLine::new(
-            "baseline",
-            &change.name,
-            grade,
-            &format!("{} {}", word(&change.kind), comparison::summary(change)),
-        )
+        let message = format!("{} {}", word(&change.kind), comparison::summary(change));
+        ResultLine {
+            is_regression: change.class == Class::Regression,
+            ..ResultLine::new("baseline", &change.name, grade, &message)
+        }
     };
     compared.changes.iter().map(line).collect()
 }

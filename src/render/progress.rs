@@ -6,7 +6,9 @@ use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::probe::Observer;
+use crate::report::steps::TestResult;
 use crate::stderr;
+use crate::text::{excerpt, visible, word};
 
 pub struct Progress(ProgressBar);
 
@@ -35,6 +37,15 @@ impl Observer for Progress {
 
     fn launch_finished(&self) {
         self.0.inc(1);
+    }
+
+    fn test_finished(&self, test: &TestResult, number: usize, count: usize) {
+        if count > 1 {
+            let name = visible(&format!("{}  ({} {})", excerpt(&test.name), test.runtime, test.runtime_version));
+            self.0.suspend(|| {
+                stderr::line(format!("[{number}/{count}] {}  {name}", word(&test.status).replace('_', " ")))
+            });
+        }
     }
 }
 

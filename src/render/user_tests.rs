@@ -1,16 +1,14 @@
 //! The results of `check` and `test`.
 
-use std::time::Duration;
-
 use console::{Style, style};
 use indexmap::IndexSet;
 
-use super::lines::{self, Grade, ResultLine};
 use super::terminal::{self, wrapped};
-use super::variants;
-use crate::report::hooks::{Results, StepResult, TestResult, TestStatus, Trace, TracedCall, Warning};
-use crate::spec::Cause;
-use crate::text::{excerpt, sentences, visible, word};
+use super::wording::{ending_of, explanation, place, status};
+use super::{differences, variants};
+use crate::report::hooks::{ListedTest, Results, Warning};
+use crate::report::steps::{TestResult, TestStatus, Trace, TracedCall};
+use crate::text::{excerpt, visible, word};
 
 const UNDER_A_TEST: &str = "        ";
 const UNDER_A_STEP: &str = "              ";
@@ -49,24 +47,34 @@ pub fn text(results: &Results, verbose: bool) -> String {
             .all(|test| (&test.runtime, &test.runtime_version) != (&warning.runtime, &warning.runtime_version))
     });
     lines.extend(of_no_build.flat_map(warning_lines));
-    lines.extend(results.notes.iter().map(|note| wrapped(&format!("Note: {}", visible(note)), "", "  ")));
-    lines.push(wrapped(&summary(results), "", "  "));
-    lines.extend(results.fixture_path.iter().map(|path| format!("Fixture: {path}")));
-    lines.push(format!("Result: {}", terminal::outcome(results.result)));
+    lines.extend(closing_lines(results, &summary(results)));
     lines.join("\n")
 }
 
-fn status(status: TestStatus) -> String {
-    let colour = match status {
-        TestStatus::Pass => Style::new().green(),
-        TestStatus::Fail => Style::new().red(),
-        TestStatus::Error | TestStatus::KnownFailure | TestStatus::NotExercised => Style::new().yellow(),
-    };
-    colour.bold().apply_to(word(&status).replace('_', " ")).to_string()
+/// Only what differs, after the table for `--parity`.
+pub fn comparison(results: &Results, parity: Option<&str>) -> String {
+    let found = results.differences.as_deref().unwrap_or_default();
+    let mut lines = Vec::from_iter(parity.map(|reference| differences::parity_table(results, reference) + "\n"));
+    lines.extend(found.iter().map(|difference| differences::lines(difference).join("\n") + "\n"));
+    lines.extend(closing_lines(results, &differences::summary(results, found)));
+    lines.join("\n")
 }
 
-fn place(file: &str, line: Option<usize>) -> String {
-    line.map_or(file.to_owned(), |line| format!("{file}:{line}"))
+pub fn listing(tests: &[ListedTest]) -> String {
+    let line = |test: &ListedTest| {
+        let version = test.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+        visible(&format!("{}{version}  {}  {}", test.runtime, test.name, place(&test.file, test.line)))
+    };
+    tests.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn closing_lines(results: &Results, summary: &str) -> Vec<String> {
+    let mut lines: Vec<_> =
+        results.notes.iter().map(|note| wrapped(&format!("Note: {}", visible(note)), "", "  ")).collect();
+    lines.push(wrapped(summary, "", "  "));
+    lines.extend(results.fixture_path.iter().map(|path| format!("Fixture: {path}")));
+    lines.push(format!("Result: {}", terminal::outcome(results.result)));
+    lines
 }
 
 fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
@@ -116,15 +124,6 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
     lines
 }
 
-/// What happened, why, and what to change, with the cause in front.
-fn explanation(cause: Option<Cause>, detail: &[String]) -> Vec<String> {
-    let mut parts = detail.to_vec();
-    if let (Some(cause), Some(first)) = (cause, parts.first_mut()) {
-        *first = format!("{}: {first}", word(&cause));
-    }
-    parts
-}
-
 fn trace_lines(trace: &Trace) -> Vec<String> {
     let mut lines: Vec<_> = trace.hooks.iter().flat_map(call_lines).collect();
     lines.push(wrapped(&visible(&trace.summary), UNDER_A_STEP, UNDER_A_CALL));
@@ -132,11 +131,7 @@ fn trace_lines(trace: &Trace) -> Vec<String> {
 }
 
 fn call_lines(call: &TracedCall) -> Vec<String> {
-    let ending = match (call.exit, call.ms) {
-        (Some(exit), Some(ms)) => format!("exit {exit} in {ms} ms"),
-        (None, Some(ms)) => format!("killed after {ms} ms"),
-        (_, None) => "did not end".to_owned(),
-    };
+    let ending = ending_of(call);
     let decided = if call.decided { format!(", {}", style("decided").bold()) } else { String::new() };
     let hook = visible(&format!("{} {} ({})", call.event, excerpt(&call.command), place(&call.file, Some(call.line))));
     let mut lines = vec![wrapped(&format!("{hook}: {ending}{decided}"), UNDER_A_STEP, UNDER_A_CALL)];
@@ -177,28 +172,4 @@ fn summary(results: &Results) -> String {
         summary += " In a strict run, a warning fails; `ignore` drops those of one cause.";
     }
     summary
-}
-
-pub fn result_lines(results: &Results) -> Vec<ResultLine> {
-    let of_test = |test: &TestResult| {
-        let grade = match test.status {
-            TestStatus::Pass => Grade::Passed,
-            TestStatus::Fail => Grade::Failed,
-            TestStatus::KnownFailure | TestStatus::NotExercised => Grade::Tolerated,
-            // Its problem is listed instead.
-            TestStatus::Error => return None,
-        };
-        let of_step =
-            |step: &StepResult| format!("{}: {}", step.step, sentences(explanation(step.cause, &step.detail)));
-        let said: Vec<_> = test.steps.iter().filter(|step| !step.detail.is_empty()).map(of_step).collect();
-        let line = ResultLine::new(&format!("{} ({})", test.file, test.runtime), &test.name, grade, &sentences(said));
-        Some(ResultLine { time: Some(Duration::from_millis(test.duration_ms)), ..line })
-    };
-    let of_warning = |warning: &Warning| {
-        let grade = if warning.strict { Grade::Failed } else { Grade::Warned };
-        let name = format!("{} in {}", word(&warning.cause), place(&warning.file, warning.line));
-        ResultLine::new(&format!("warnings ({})", warning.runtime), &name, grade, &sentences(&warning.detail))
-    };
-    let (tests, warnings) = (results.tests.iter().filter_map(of_test), results.warnings.iter().map(of_warning));
-    tests.chain(warnings).chain(results.errors.iter().map(lines::of_problem)).collect()
 }

@@ -73,10 +73,7 @@ pub fn find(
 ) -> Result<Boundary> {
     let read = |version: &Version| {
         let report = probe(version);
-        // These say nothing about the build, and would make every version look untestable.
-        let is_fatal = |code| matches!(code, Code::Interrupted | Code::Io | Code::Internal | Code::Unsupported);
-        let fatal = report.errors.iter().find(|problem| is_fatal(problem.code));
-        fatal.map_or_else(|| Ok(Reading::of(&report, name)), |problem| Err(problem.clone()))
+        check_none_is_fatal(&report.errors).map(|()| Reading::of(&report, name))
     };
     let read_end = |version: &Version| {
         read(version)?.map_err(|why| unconfirmed(format!("`{name}` cannot be tested on {version}. {why}")))
@@ -86,16 +83,36 @@ pub fn find(
         return Err(unconfirmed(format!("`{name}` is {} on {good} and {} on {bad}.", at_good.told(), at_bad.told())));
     }
 
-    let mut tried = vec![
+    let ends = [
         Tried { version: good.clone(), verdict: Side::Good, observed: at_good.observed.clone() },
         Tried { version: bad.clone(), verdict: Side::Bad, observed: at_bad.observed },
     ];
-    let versions = releases_from(good, bad, published);
-    let (last_good, first_bad) = search(&versions, |version| {
-        let (verdict, observed) = match read(version)? {
+    let place = |version: &Version| {
+        Ok(match read(version)? {
             Ok(reading) => (reading.side(&at_good), reading.observed),
             Err(why) => (Side::Untestable, why),
-        };
+        })
+    };
+    narrow(ends, published, place, announce)
+}
+
+/// These say nothing about a build, and would make every version look untestable.
+pub fn check_none_is_fatal(problems: &[Problem]) -> Result<()> {
+    let is_fatal = |code| matches!(code, Code::Interrupted | Code::Io | Code::Internal | Code::Unsupported);
+    problems.iter().find(|problem| is_fatal(problem.code)).cloned().map_or(Ok(()), Err)
+}
+
+/// Searches the releases between the good end and the bad one. `place` gives a version's side, and what was observed.
+pub fn narrow(
+    ends: [Tried; 2],
+    published: Vec<Version>,
+    mut place: impl FnMut(&Version) -> Result<(Side, String)>,
+    announce: impl Fn(&Tried),
+) -> Result<Boundary> {
+    let versions = releases_from(&ends[0].version, &ends[1].version, published);
+    let mut tried = Vec::from(ends);
+    let (last_good, first_bad) = search(&versions, |version| {
+        let (verdict, observed) = place(version)?;
         let step = Tried { version: version.clone(), verdict, observed };
         announce(&step);
         tried.push(step);
@@ -109,7 +126,7 @@ pub fn find(
     })
 }
 
-fn unconfirmed(why: String) -> Problem {
+pub fn unconfirmed(why: String) -> Problem {
     Problem::new(Code::Usage, why, "Choose a --good and a --bad version that show the difference.")
 }
 

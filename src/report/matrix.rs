@@ -12,10 +12,18 @@ use crate::spec::{Contract, LIFECYCLE, embedded, scenario, version_in};
 
 #[derive(Debug, Serialize)]
 pub struct Matrix {
+    pub subject: Subject,
     pub columns: Vec<Column>,
     pub scenarios: Vec<RowGroup<Row>>,
     /// By event, under the name that scenarios know it by, so that runtimes align.
     pub payloads: Vec<RowGroup<FieldRow>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Runtimes,
+    OwnHooks,
 }
 
 #[derive(Debug, Serialize)]
@@ -156,6 +164,7 @@ impl Matrix {
         });
         let contracts = contracts(&reports);
         Self {
+            subject: Subject::Runtimes,
             columns: reports.iter().map(|report| column(report, &contracts)).collect(),
             scenarios: scenario_groups(&reports),
             payloads: payload_groups(&reports, &contracts),
@@ -177,20 +186,24 @@ fn scenario_groups(reports: &[Report]) -> Vec<RowGroup<Row>> {
                 [index] = cell;
         }
     }
-    let row = |(name, cells): (&String, Vec<Cell>)| {
+    let owned = |rows: BTreeMap<&String, _>| rows.into_iter().map(|(name, cells)| (name.clone(), cells)).collect();
+    let groups = groups.into_iter().map(|(name, rows)| grouped(name, owned(rows), reports.len()));
+    groups.filter(|group| !group.rows.is_empty()).collect()
+}
+
+/// Leaves out the rows that have no result.
+pub(super) fn grouped(name: &str, rows: IndexMap<String, Vec<Cell>>, columns: usize) -> RowGroup<Row> {
+    let row = |(name, cells): (String, Vec<Cell>)| {
         let results = cells.iter().filter(|cell| !matches!(cell.kind, CellKind::Skipped | CellKind::Absent));
         let distinct = results.map(|cell| (cell.kind == CellKind::Fail, &cell.observed)).collect::<BTreeSet<_>>().len();
-        (distinct > 0).then(|| Row { name: name.clone(), differs: distinct > 1, cells })
+        (distinct > 0).then_some(Row { name, differs: distinct > 1, cells })
     };
-    let group = |(name, rows): (&str, BTreeMap<_, _>)| {
-        let rows: Vec<Row> = rows.into_iter().filter_map(row).collect();
-        let tally = |column: usize| {
-            let count = |kind| rows.iter().filter(|row| row.cells[column].kind == kind).count();
-            Tally { passed: count(CellKind::Pass), failed: count(CellKind::Fail), seen: count(CellKind::Behaviour) }
-        };
-        RowGroup { name: name.to_owned(), tallies: (0..reports.len()).map(tally).collect(), rows }
+    let rows: Vec<Row> = rows.into_iter().filter_map(row).collect();
+    let tally = |column: usize| {
+        let count = |kind| rows.iter().filter(|row| row.cells[column].kind == kind).count();
+        Tally { passed: count(CellKind::Pass), failed: count(CellKind::Fail), seen: count(CellKind::Behaviour) }
     };
-    groups.into_iter().map(group).filter(|group| !group.rows.is_empty()).collect()
+    RowGroup { name: name.to_owned(), tallies: (0..columns).map(tally).collect(), rows }
 }
 
 fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<RowGroup<FieldRow>> {

@@ -2,11 +2,14 @@
 
 pub mod bisect;
 pub mod compare;
+pub mod differences;
 mod finding;
 pub mod hooks;
 pub mod matrix;
 mod probe;
+pub mod saved_results;
 pub mod snapshot;
+pub mod steps;
 #[cfg(test)]
 mod tests;
 

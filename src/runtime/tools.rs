@@ -47,14 +47,15 @@ impl Tools {
         templates.map(call).collect()
     }
 
-    fn offered(&self, candidates: &[NativeCall], request: &Request) -> Option<NativeCall> {
+    fn offered(&self, action: &Action, candidates: &[NativeCall], request: &Request) -> Option<NativeCall> {
         let direct = |call: &NativeCall| {
             let tool = request.tool(&call.name)?;
             let mut call = NativeCall { namespace: tool.namespace.clone(), ..call.clone() };
             // Versions differ in what they take, and some refuse an argument that they do not know.
+            // The stand-in for an MCP tool takes any.
             if let (Some(arguments), Some(known)) = (
                 call.arguments.as_object_mut(),
-                tool.parameters["properties"].as_object().filter(|known| !known.is_empty()),
+                tool.parameters["properties"].as_object().filter(|known| !known.is_empty() && action.tool != "mcp"),
             ) {
                 arguments.retain(|name, _| known.contains_key(name));
             }
@@ -113,10 +114,10 @@ impl Caller for Tools {
     }
 
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall> {
-        self.offered(&self.templated(action), request)
+        self.offered(action, &self.templated(action), request)
     }
 
     fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall> {
-        self.offered(&[self.adapter.follow_up(action, result, request)?], request)
+        self.offered(action, &[self.adapter.follow_up(action, result, request)?], request)
     }
 }

@@ -1,6 +1,7 @@
 //! A runtime as a test file or an option names it.
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,4 +25,51 @@ impl TryFrom<String> for RuntimeName {
         let known: Vec<_> = runtime_ids().iter().map(|id| format!("`{id}`")).collect();
         Err(format!("unknown runtime `{name}`, expected one of {}", known.join(", ")))
     }
+}
+
+/// `NAME`, or `NAME@VERSION` for a version to fetch.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct RuntimeChoice {
+    pub name: RuntimeName,
+    pub version: Option<String>,
+}
+
+impl FromStr for RuntimeChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, version) = text.split_once('@').map_or((text, None), |(name, version)| (name, Some(version)));
+        let name = name.to_owned().try_into()?;
+        Ok(Self { name, version: version.map(checked_version).transpose()? })
+    }
+}
+
+impl TryFrom<String> for RuntimeChoice {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<RuntimeChoice> for String {
+    fn from(choice: RuntimeChoice) -> Self {
+        match choice.version {
+            Some(version) => format!("{}@{version}", choice.name.0),
+            None => choice.name.0,
+        }
+    }
+}
+
+/// A tag, such as `latest`, means something to every runtime's package.
+pub fn is_tag(version: &str) -> bool {
+    !version.is_empty() && version.chars().all(|letter| letter.is_ascii_lowercase())
+}
+
+pub fn checked_version(version: &str) -> Result<String, String> {
+    if is_tag(version) || semver::Version::parse(version.trim_start_matches('v')).is_ok() {
+        return Ok(version.to_owned());
+    }
+    Err(format!("`{version}` is neither a full version, such as 1.2.3, nor a tag, such as latest"))
 }

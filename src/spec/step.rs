@@ -9,7 +9,7 @@ use super::runtime_name::{KnownFailure, RuntimeName};
 use crate::template;
 use crate::text::word;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StepKind {
     Prompt,
@@ -336,7 +336,8 @@ impl TestStep {
         for part in parts.chain([&mut step.subject]) {
             *part = expand(part, workspace, home);
         }
-        step.keys.input.iter_mut().flatten().for_each(|(_, value)| expand_within(value, workspace, home));
+        let arguments = [&mut step.keys.input, &mut step.keys.arguments].into_iter().flatten().flatten();
+        arguments.for_each(|(_, value)| expand_within(value, workspace, home));
         step
     }
 

@@ -9,14 +9,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
-use super::runtime_name::{KnownFailure, RuntimeName};
+use super::runtime_name::{KnownFailure, RuntimeChoice, RuntimeName};
 use super::step::{TestStep, Texts};
-use crate::files::{self, bad_file};
-use crate::problem::{Problem, Result};
-use crate::spelling;
+use super::test_lines::{self, SEE_THE_FORMAT, TestLines};
+use crate::problem::Result;
 
 const SUFFIX: &str = ".probe.toml";
-const SEE_THE_FORMAT: &str = "See docs/test-files.md for the format.";
 
 /// The set-up keys stand in three places, and serde cannot both flatten them and refuse unknown keys.
 macro_rules! with_setup_keys {
@@ -85,9 +83,9 @@ with_setup_keys!(SetupKeys {});
 with_setup_keys!(
     /// Tests of your own hooks, for `agent-hook-probe test`.
     TestFile {
-        /// The runtimes to run each test on.
+        /// The runtimes to run each test on, as `NAME` or `NAME@VERSION`.
         #[serde(default)]
-        pub runtimes: Vec<RuntimeName>,
+        pub runtimes: Vec<RuntimeChoice>,
         /// Whether a warning makes the exit code 1.
         #[serde(default)]
         pub strict: bool,
@@ -99,6 +97,9 @@ with_setup_keys!(
         pub runtime: BTreeMap<RuntimeName, SetupKeys>,
         #[serde(default)]
         pub test: Vec<Test>,
+        /// One for each test.
+        #[serde(skip)]
+        pub lines: Vec<TestLines>,
     }
 );
 
@@ -111,7 +112,7 @@ with_setup_keys!(Test {
     pub fires: Option<Texts>,
     pub known_failure: Option<KnownFailure>,
     /// In place of the file's.
-    pub runtimes: Option<Vec<RuntimeName>>,
+    pub runtimes: Option<Vec<RuntimeChoice>>,
     #[serde(default)]
     pub runtime: BTreeMap<RuntimeName, SetupKeys>,
 });
@@ -134,10 +135,14 @@ pub struct Service {
 }
 
 impl TestFile {
-    pub fn load(path: &Path) -> Result<Self> {
-        let text = files::read_text(path)?;
-        let file: Self = toml::from_str(&text).map_err(|error| located(path, &text, &error))?;
-        for (index, test) in file.test.iter().enumerate() {
+    /// `path` is for messages.
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        let refused = |error: toml::de::Error| {
+            test_lines::located(path, text, error.span().map_or(0, |span| span.start), error.message())
+        };
+        let mut file: Self = toml::from_str(text).map_err(refused)?;
+        file.lines = test_lines::of_tests(text).map_err(refused)?;
+        for (index, (test, lines)) in file.test.iter().zip(&file.lines).enumerate() {
             let fault = if file.test[..index].iter().any(|earlier| earlier.name == test.name) {
                 "has the name of an earlier one"
             } else if test.steps.is_empty() {
@@ -145,7 +150,12 @@ impl TestFile {
             } else {
                 continue;
             };
-            return Err(bad_file(path, format!("the test `{}` {fault}.", test.name), SEE_THE_FORMAT));
+            return Err(test_lines::fault_at(
+                path,
+                lines.test,
+                &format!("the test `{}` {fault}.", test.name),
+                SEE_THE_FORMAT,
+            ));
         }
         Ok(file)
     }
@@ -163,21 +173,6 @@ impl TestFile {
         }
         keys
     }
-}
-
-fn located(path: &Path, text: &str, error: &toml::de::Error) -> Problem {
-    let line = files::line_at(text, error.span().map_or(0, |span| span.start));
-    let source: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(160).collect();
-    let message = error.message();
-    // serde quotes the unknown word first, and then those that it expected.
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let nearest = match quoted.next() {
-        Some(word) if message.starts_with("unknown ") => spelling::nearest(word, quoted),
-        _ => None,
-    };
-    let fault = if nearest.is_some() { message.split(", expected").next().unwrap_or(message) } else { message };
-    let remedy = nearest.map_or(SEE_THE_FORMAT.to_owned(), |nearest| format!("Did you mean `{nearest}`?"));
-    bad_file(path, format!("line {line}: {fault}, in: {source}"), &remedy)
 }
 
 /// The files named, and the test files in the directories named.

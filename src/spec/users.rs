@@ -178,6 +178,15 @@ impl UserContract {
         Ok(embedded::parse(&format!("{runtime}/user-hooks.toml"))?.unwrap_or_default())
     }
 
+    /// The first of `results` that fits what the model was told of a call, with the exit code in it.
+    pub fn shape_of(&self, text: &str, is_error: bool) -> Option<(&ResultShape, Option<i32>)> {
+        let mut fitting = self.results.iter().filter(|shape| shape.error.is_none_or(|error| error == is_error));
+        fitting.find_map(|shape| {
+            let code = shape.regex()?.captures(text)?.get(1);
+            Some((shape, code.map_or(Some(0), |code| code.as_str().parse().ok())))
+        })
+    }
+
     pub fn contract(&self, runtime: &str) -> Result<Arc<Contract>> {
         Contract::build(runtime, None, self.patch.as_slice())
     }

@@ -10,7 +10,7 @@ use super::{across, reach};
 use crate::evidence::DeclaredHook;
 use crate::plan::users::{Origin, TestCase, short_session};
 use crate::problem::Result;
-use crate::report::hooks::{StepResult, Trace};
+use crate::report::steps::{StepResult, Trace};
 use crate::report::{Certainty, Finding};
 use crate::spec::{Cause, Profile, Target};
 

@@ -11,7 +11,7 @@ use super::{shown, twins};
 use crate::evidence::HookKind;
 use crate::plan::users::{Origin, Purpose, TestCase, harmless};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::report::hooks::{StepResult, TestStatus};
+use crate::report::steps::{StepResult, TestStatus};
 use crate::report::{Certainty, Finding};
 use crate::spec::step::listed;
 use crate::spec::{Cause, KnownFailure, RuntimeName, StepKind, StepOutcome, TestStep};
@@ -42,8 +42,7 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
 
     let (mut steps, mut failures) = (Vec::new(), Vec::new());
     for (index, step) in case.test.steps.iter().enumerate() {
-        let mut result =
-            StepResult { trace: Some(pair.trace(index)), ..StepResult::passed(step.title(), pair.outcomes[index]) };
+        let mut result = pair.result(index);
         if let Some(finding) = judge.failure(index)? {
             let finding = pair.weighed(Some(index), finding);
             result = result.failing(&finding);

@@ -7,7 +7,8 @@ use crate::plan::users::TestCase;
 use crate::plan::users::attempts::{self, Attempt, Goal};
 use crate::problem::Result;
 use crate::report::Finding;
-use crate::report::hooks::{Passage, StepResult};
+use crate::report::hooks::Passage;
+use crate::report::steps::StepResult;
 use crate::spec::{Cause, StepKind, StepOutcome};
 
 pub struct Attempted {

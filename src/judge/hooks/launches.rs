@@ -1,5 +1,6 @@
 //! The plain and the tapped launch of one test, side by side.
 
+use super::blame::{self, Miss};
 use super::calls::HookCall;
 use super::findings::{self, loading, source, spaces};
 use super::observed::Observed;
@@ -9,7 +10,7 @@ use crate::evidence::{DeclaredHook, Ending, Flaw, HookEvidence, HookKind};
 use crate::hooks::rule_covers;
 use crate::plan::users::{TestCase, with_twins};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::report::hooks::{StepResult, Trace};
+use crate::report::steps::{Account, StepResult, TestStatus};
 use crate::report::{Certainty, Finding};
 use crate::spec::replies::Wish;
 use crate::spec::{self, Cause, EventKind, Profile, StepKind, StepOutcome, TestStep};
@@ -37,6 +38,12 @@ pub struct TestVerdict {
     pub hooks: Vec<(DeclaredHook, bool)>,
     /// How the fixture differed from the real thing.
     pub notes: Vec<String>,
+}
+
+impl TestVerdict {
+    pub fn status(&self) -> TestStatus {
+        self.steps.iter().map(|step| step.status).max().unwrap_or_default()
+    }
 }
 
 pub struct Pair<'a> {
@@ -174,8 +181,24 @@ impl<'a> Pair<'a> {
         }
     }
 
-    pub fn trace(&self, step: usize) -> Trace {
-        trace::of_step(&self.plain, &self.observed, step)
+    /// A step's result, before anything is expected of it.
+    pub fn result(&self, step: usize) -> StepResult {
+        StepResult {
+            trace: Some(trace::of_step(&self.plain, &self.observed, step)),
+            account: self.outcomes[step]
+                .filter(|_| self.plain.case.is_compared)
+                .map(|outcome| self.account(step, outcome)),
+            ..StepResult::passed(self.plain.steps[step].title(), self.outcomes[step])
+        }
+    }
+
+    fn account(&self, step: usize, outcome: StepOutcome) -> Account {
+        let finding = self.difference(step).unwrap_or_else(|| match outcome {
+            StepOutcome::Ran | StepOutcome::Stopped => blame::for_miss(&self.observed, step, Miss::Stop),
+            StepOutcome::Refused => Finding::proven(Cause::RuntimeRefused, "The runtime's own rules stopped it."),
+            _ => blame::for_interference(&self.observed, step, None),
+        });
+        Account::of(&finding.explaining(""))
     }
 
     /// The hook calls that the agent waits for in a step. The session's end comes after the last one.

@@ -131,12 +131,7 @@ impl<'a> Played<'a> {
     /// What the contract makes of a call's result, and any exit code in it.
     pub fn shape(&self, call: &str) -> Option<(&'a ResultShape, Option<i32>)> {
         let result = self.result(call)?;
-        let mut fitting =
-            self.profile.users.results.iter().filter(|shape| shape.error.is_none_or(|error| error == result.is_error));
-        fitting.find_map(|shape| {
-            let code = shape.regex()?.captures(&result.text)?.get(1);
-            Some((shape, code.map_or(Some(0), |code| code.as_str().parse().ok())))
-        })
+        self.profile.users.shape_of(&result.text, result.is_error)
     }
 
     /// The tool reported an error of its own. A shell command's exit code is none.

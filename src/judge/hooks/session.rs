@@ -9,7 +9,7 @@ use crate::evidence::Ending;
 use crate::plan::users::{Origin, TestCase};
 use crate::problem::Result;
 use crate::report::Finding;
-use crate::report::hooks::StepResult;
+use crate::report::steps::StepResult;
 use crate::spec::{Cause, StepKind, StepOutcome};
 use crate::text::word;
 
@@ -20,8 +20,8 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
     let shell_works = some_command_runs
         || steps().any(|(step, outcome)| step.kind == StepKind::Shell && *outcome == Some(StepOutcome::Ran));
     let mut results: Vec<StepResult> = Vec::new();
-    for (index, (step, outcome)) in steps().enumerate() {
-        let result = StepResult { trace: Some(pair.trace(index)), ..StepResult::passed(step.title(), *outcome) };
+    for (index, outcome) in pair.outcomes.iter().take(case.test.steps.len()).enumerate() {
+        let result = pair.result(index);
         results.push(match (failure(&pair, index, shell_works), outcome) {
             (Some(finding), _) => result.failing(&pair.weighed(Some(index), finding)),
             (None, None) => StepResult { cause: Some(Cause::NotReached), ..result.not_exercised(None) },

@@ -1,9 +1,12 @@
 //! What went on in a step, for `-v` and the JSON.
 
+use indexmap::IndexSet;
+
 use super::calls::HookCall;
+use super::findings::field_names;
 use super::observed::Observed;
 use super::played::Played;
-use crate::report::hooks::{Trace, TracedCall};
+use crate::report::steps::{CallShape, Trace, TracedCall};
 use crate::spec::StepKind;
 use crate::spelling;
 use crate::text::excerpt;
@@ -22,6 +25,19 @@ pub fn traced(observed: &Observed, call: &HookCall) -> TracedCall {
         stdout: call.stdout().to_owned(),
         stderr: call.stderr().to_owned(),
         decided: observed.decided(call),
+        shape: shape_of(observed, call),
+    }
+}
+
+fn shape_of(observed: &Observed, call: &HookCall) -> CallShape {
+    let rules = &observed.played.profile.users.handlers;
+    let of_exec_form = rules.exec_form.iter().flat_map(|form| [&form.program, &form.args]);
+    let lists = [&rules.shell_keys, &rules.async_keys, &rules.filter_keys, &rules.timeout_keys];
+    let known: IndexSet<_> = lists.into_iter().flatten().chain(of_exec_form).collect();
+    CallShape {
+        event_kind: call.kind.key(),
+        fields: field_names(call),
+        handler_keys: known.into_iter().filter(|key| !call.hook.handler[key].is_null()).cloned().collect(),
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evidence::DeclaredHook;
 use crate::spec::test_file::{SetupKeys, Test};
+use crate::spec::test_lines::TestLines;
 use crate::spec::{Cause, Target, TestStep};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ pub struct TestCase {
     pub setup: SetupKeys,
     pub origin: Origin,
     pub file: String,
+    /// Where in that file it stands, unless `check` made it.
+    pub lines: Option<TestLines>,
     /// Where the set-up's paths start.
     pub directory: PathBuf,
     /// Copied into the workspace first.
@@ -31,6 +34,8 @@ pub struct TestCase {
     pub strict: bool,
     /// The causes whose warnings are dropped.
     pub ignore: Vec<Cause>,
+    /// Its results are held against those on another build.
+    pub is_compared: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

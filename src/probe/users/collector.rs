@@ -3,17 +3,23 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::comparing::{self, Build};
 use super::machine::Machine;
 use super::options::HookOptions;
+use super::places;
 use super::rounds::{Assignment, Gathered};
 use crate::evidence::DeclaredHook;
 use crate::files;
 use crate::install::Installed;
 use crate::judge::hooks::{Launches, TestVerdict, scrubbed_payloads};
-use crate::plan::users::TestCase;
+use crate::plan::users::{Origin, TestCase};
 use crate::problem::{Code, Problem, Result};
 use crate::report::Finding;
-use crate::report::hooks::{Coverage, Results, TestResult, TestStatus, Warning};
+use crate::report::differences::Difference;
+use crate::report::hooks::{Coverage, Results, Warning};
+use crate::report::steps::{TestResult, TestStatus};
 use crate::spec::{Cause, Profile, unknown_version};
 use crate::text::excerpt;
 
@@ -24,7 +30,11 @@ pub struct Collector<'a> {
     options: &'a HookOptions,
     machine: &'a dyn Machine,
     pub results: Results,
-    builds: BTreeMap<String, Result<Vec<Installed>>>,
+    /// By the runtime and the version that was asked for.
+    builds: BTreeMap<(String, Option<String>), Option<Installed>>,
+    /// Those that `--against` asked for.
+    against: IndexSet<Build>,
+    is_cut_short: bool,
     /// Each hook, as the warning that it gets if it never fires. None once it has.
     hooks: BTreeMap<HookKey, Option<Warning>>,
     saved_payloads: HashSet<String>,
@@ -32,20 +42,64 @@ pub struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
-        let (results, builds, hooks, saved_payloads) = Default::default();
-        Self { options, machine, results, builds, hooks, saved_payloads }
+        let (results, builds, against, hooks, saved_payloads) = Default::default();
+        Self { options, machine, results, builds, against, is_cut_short: false, hooks, saved_payloads }
     }
 
-    /// One for each build of the test's runtime. Where there is none, the test is listed as an error.
-    pub fn assign(&mut self, case: &TestCase) -> Vec<Assignment> {
-        let builds = self.builds.entry(case.runtime.clone()).or_insert_with(|| {
-            self.machine.builds(&case.runtime).inspect_err(|problem| self.results.errors.push(problem.clone()))
-        });
-        if let Ok(builds) = builds {
-            return builds.iter().map(|installed| Assignment::new(case, installed)).collect();
+    /// One for each build of the test's runtime. Where one cannot be had, the test is listed as an error.
+    pub fn assign(&mut self, case: &TestCase, pins: &[Option<String>]) -> Vec<Assignment> {
+        let mut builds = IndexMap::new();
+        let own = self.options.versions(&case.runtime, pins).into_iter().map(|version| (version, false));
+        let against = self.options.versions_against(&case.runtime).into_iter().map(|version| (Some(version), true));
+        for (version, is_against) in own.chain(against) {
+            let Some(installed) = self.build(&case.runtime, version) else {
+                self.results.tests.push(TestResult { status: TestStatus::Error, ..unlaunched(case) });
+                return Vec::new();
+            };
+            if is_against {
+                self.against.insert((case.runtime.clone(), installed.version_line.clone()));
+                if builds.contains_key(&installed.version_line) {
+                    self.results.notes.insert(format!(
+                        "{} is the version that is tested anyway, so nothing can differ.",
+                        installed.version_line
+                    ));
+                }
+            }
+            builds.entry(installed.version_line.clone()).or_insert(installed);
         }
-        self.results.tests.push(TestResult { status: TestStatus::Error, ..unlaunched(case) });
-        Vec::new()
+        builds.values().map(|installed| Assignment::new(case, installed)).collect()
+    }
+
+    fn build(&mut self, runtime: &str, version: Option<String>) -> Option<Installed> {
+        let build = self.builds.entry((runtime.to_owned(), version)).or_insert_with_key(|(_, version)| {
+            self.machine.build(runtime, version.as_deref()).map_err(|problem| self.results.errors.push(problem)).ok()
+        });
+        build.clone()
+    }
+
+    fn differences(&self) -> Option<Vec<Difference>> {
+        Some(comparing::differences(&self.results, self.options.comparing.as_ref()?, &self.against))
+    }
+
+    /// Whether what has been collected makes the exit code 1. It is asked while tests still lack their other builds.
+    pub fn has_failed(&self) -> bool {
+        self.differences().map_or(self.results.has_failure(), |found| !found.is_empty())
+    }
+
+    /// After `--fail-fast` has stopped the run.
+    pub fn leave_out(&mut self, count: usize) {
+        if count > 0 {
+            self.is_cut_short = true;
+            self.results.notes.insert(format!("--fail-fast left out {count} further runs."));
+        }
+    }
+
+    /// Points each failing step at the hook that it is held against.
+    pub fn add_test(&mut self, case: &TestCase, mut result: TestResult) {
+        for step in &mut result.steps {
+            step.place = step.blamed.as_ref().and_then(|hook| places::of_hook(case, hook));
+        }
+        self.results.tests.push(result);
     }
 
     /// A result that lacks only its steps.
@@ -133,7 +187,11 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self) -> Results {
-        if self.options.require_coverage {
+        self.results.differences = self.differences();
+        if let Some(comparing) = self.options.comparing.as_ref().filter(|_| !self.results.tests.is_empty()) {
+            self.results.errors.extend(comparing::check_something_was_compared(&self.results, comparing));
+        }
+        if self.options.require_coverage && !self.is_cut_short {
             self.results.warnings.extend(self.hooks.values().flatten().cloned());
         }
         let (confinement, fixture_path) = (self.machine.confinement(), self.machine.fixture_path());
@@ -166,6 +224,7 @@ fn warning_of(case: &TestCase, version: &str, finding: &Finding) -> Warning {
         file: finding.hook.as_ref().map_or(case.file.clone(), |hook| file_of(case, hook)),
         line: finding.hook.as_ref().map(|hook| hook.line),
         strict: case.strict && finding.cause != Cause::FileSkipped,
+        place: finding.hook.as_ref().map_or(places::of_step(case, None), |hook| places::of_hook(case, hook)),
     }
 }
 
@@ -174,6 +233,7 @@ pub fn unlaunched(case: &TestCase) -> TestResult {
         name: case.test.name.clone(),
         file: case.file.clone(),
         plugin: case.plugin_name.clone(),
+        is_made_up: case.origin != Origin::TestFile,
         runtime: case.runtime.clone(),
         runtime_version: unknown_version(),
         surface: Profile::mode_of(&case.runtime, case.target.surface),

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use indexmap::IndexSet;
-
 use super::options::HookOptions;
 use crate::confine::{self, Method};
 use crate::evidence::HookEvidence;
@@ -25,9 +23,9 @@ pub struct Launched {
     pub duration: Duration,
 }
 
-pub trait Machine {
-    /// One runtime may be asked for at several versions.
-    fn builds(&self, runtime: &str) -> Result<Vec<Installed>>;
+pub trait Machine: Sync {
+    /// With no version to fetch, it is the one that the user has.
+    fn build(&self, runtime: &str, version: Option<&str>) -> Result<Installed>;
     fn is_installed(&self, runtime: &str) -> bool;
     /// Refuses a test that is not safe to run here.
     fn admit(&self, case: &TestCase) -> Result<()>;
@@ -36,6 +34,7 @@ pub trait Machine {
     /// Side by side, with the results in the jobs' order.
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>>;
     fn fixture_path(&self) -> Option<String>;
+    fn observer(&self) -> Option<&dyn Observer>;
 }
 
 pub struct ThisMachine<'a> {
@@ -47,6 +46,7 @@ pub struct ThisMachine<'a> {
     /// Why there is no confinement, though it is wanted.
     obstacle: Option<String>,
     warning: Once,
+    slots: pool::Slots,
 }
 
 impl<'a> ThisMachine<'a> {
@@ -56,10 +56,19 @@ impl<'a> ThisMachine<'a> {
         let chosen = if options.unconfined { None } else { Some(confined::choose_method(&fixture)?) };
         let (method, obstacle) =
             (chosen.clone().and_then(|chosen| chosen.ok()), chosen.and_then(|chosen| chosen.err()));
-        Ok(Self { options, observer, fixture, host: Host::survey()?, method, obstacle, warning: Once::new() })
+        Ok(Self {
+            options,
+            observer,
+            fixture,
+            host: Host::survey()?,
+            method,
+            obstacle,
+            warning: Once::new(),
+            slots: pool::Slots::new(options.jobs),
+        })
     }
 
-    fn build(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
+    fn install(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
         let contract = &profile.contract;
         let flag = Runtime::named(&contract.id)?.flag;
         let installed = install::resolve(contract, choice, self.options.timeout).map_err(|mut problem| {
@@ -110,19 +119,18 @@ impl<'a> ThisMachine<'a> {
 }
 
 impl Machine for ThisMachine<'_> {
-    fn builds(&self, runtime: &str) -> Result<Vec<Installed>> {
+    fn build(&self, runtime: &str, version: Option<&str>) -> Result<Installed> {
         let profile = Profile::load(runtime)?;
         if let Some(reason) = &profile.users.cannot_run {
             return Err(Problem::new(Code::Unsupported, reason, "Leave that runtime out."));
         }
         run::check_surface(&profile.contract, self.options.surface)?;
-        let asked = self.options.runtimes.iter().filter(|(name, _)| name.0 == runtime);
-        let mut versions: IndexSet<_> = asked.map(|(_, version)| version.clone()).collect();
-        if versions.is_empty() {
-            versions.insert(None);
-        }
         let local = || self.options.executables.get(runtime).cloned().map_or(Choice::OnPath, Choice::Executable);
-        versions.into_iter().map(|version| self.build(profile, &version.map_or_else(local, Choice::Fetch))).collect()
+        self.install(profile, &version.map(str::to_owned).map_or_else(local, Choice::Fetch))
+    }
+
+    fn observer(&self) -> Option<&dyn Observer> {
+        Some(self.observer)
     }
 
     fn is_installed(&self, runtime: &str) -> bool {
@@ -165,7 +173,8 @@ impl Machine for ThisMachine<'_> {
         for (round, width) in self.rounds(&order, jobs) {
             launched.extend(pool::map(&round, width, |index| {
                 let (job, installed) = &jobs[*index];
-                let launched = self.launch_one(job, installed);
+                // A launch that must be alone takes every slot, since other tests launch too.
+                let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed));
                 self.observer.launch_finished();
                 (*index, launched)
             }));

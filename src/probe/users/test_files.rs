@@ -1,59 +1,79 @@
-//! `test`: runs test files.
+//! `test`: runs tests side by side, and keeps of each only its result.
 
-use std::path::{Path, PathBuf};
-
-use indexmap::IndexSet;
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use super::collector::Collector;
 use super::machine::Machine;
 use super::options::HookOptions;
-use super::root::root_of;
-use super::rounds::{Gathered, gather};
-use crate::files::bad_file;
-use crate::judge::hooks::judge_test;
-use crate::plan::users::{Origin, TestCase};
-use crate::problem::{Code, Problem, Result};
-use crate::report::hooks::{Results, TestStatus};
-use crate::spec::Target;
-use crate::spec::step::flattened;
-use crate::spec::test_file::{self, Test, TestFile};
+use super::places;
+use super::rounds::{Assignment, Gathered, gather};
+use super::suite::{self, Pinned};
+use crate::judge::hooks::{TestVerdict, judge_test};
+use crate::problem::{Problem, Result};
+use crate::report::hooks::Results;
+use crate::report::steps::{TestResult, TestStatus};
+use crate::run::pool;
 
 pub fn test(paths: &[PathBuf], options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
-    let files = test_file::find(paths);
-    if files.is_empty() {
-        let remedy = "Run `agent-hook-probe check --init` for a starter file.";
-        return Err(Problem::new(Code::NothingChecked, "No *.probe.toml file was found.", remedy));
-    }
-    let mut cases = Vec::new();
-    for path in &files {
-        cases.extend(cases_in(path, options)?);
-    }
-    if cases.is_empty() {
-        let remedy = "Add a [[test]], or widen --filter and --runtime.";
-        return Err(Problem::new(Code::NothingChecked, "The files have no test to run.", remedy));
-    }
-    cases.iter().try_for_each(|case| machine.admit(case))?;
+    run(&suite::load(paths, options)?.concat(), options, machine)
+}
 
+pub fn run(tests: &[Pinned], options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
+    tests.iter().try_for_each(|pinned| machine.admit(&pinned.case))?;
     let mut collector = Collector::new(options, machine);
-    let assignments = cases.iter().flat_map(|case| collector.assign(case)).collect();
-    for gathered in gather(assignments, options, machine) {
-        if let Err(problem) = add(&mut collector, &gathered, options) {
-            collector.add_error(&gathered, problem);
+    let assignments: Vec<_> = tests.iter().flat_map(|pinned| collector.assign(&pinned.case, &pinned.pins)).collect();
+    let play = |assignment: &Assignment| -> Vec<_> {
+        let with_verdict = |gathered: Gathered| (verdict_of(&gathered), gathered);
+        gather(vec![assignment.clone()], options, machine).into_iter().map(with_verdict).collect()
+    };
+    // Results are announced as they come, but collected in the files' order, so that a report is the same each time.
+    let (mut waiting, mut collected) = (BTreeMap::new(), 0);
+    pool::each(&assignments, options.jobs, play, |place, played| {
+        let mut has_failed = false;
+        for (verdict, gathered) in &played {
+            let status = verdict.as_ref().map_or(TestStatus::Error, TestVerdict::status);
+            has_failed |= status == TestStatus::Fail && options.comparing.is_none();
+            let result = TestResult { status, ..collector.heading(gathered) };
+            if let Some(observer) = machine.observer() {
+                observer.test_finished(&result, collected + waiting.len() + 1, assignments.len());
+            }
         }
-    }
+        waiting.insert(place, played);
+        while let Some(played) = waiting.remove(&collected) {
+            collected += 1;
+            for (verdict, gathered) in played {
+                if let Err(problem) = verdict.and_then(|verdict| add(&mut collector, &gathered, verdict, options)) {
+                    collector.add_error(&gathered, problem);
+                }
+            }
+        }
+        if options.fail_fast && (has_failed || collector.has_failed()) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    collector.leave_out(assignments.len() - collected);
     Ok(collector.finish())
 }
 
-fn add(collector: &mut Collector, gathered: &Gathered, options: &HookOptions) -> Result<()> {
+fn verdict_of(gathered: &Gathered) -> Result<TestVerdict> {
+    judge_test(&gathered.assignment.case, gathered.launches.as_ref().map_err(Problem::clone)?)
+}
+
+fn add(collector: &mut Collector, gathered: &Gathered, verdict: TestVerdict, options: &HookOptions) -> Result<()> {
     let (case, version) = (&gathered.assignment.case, &gathered.assignment.installed.version_line);
     let launches = gathered.launches.as_ref().map_err(Problem::clone)?;
-    let verdict = judge_test(case, launches)?;
     collector.add_remarks(case, version, &verdict);
     let mut result = collector.heading(gathered).with_steps(verdict.steps);
+    for (index, step) in result.steps.iter_mut().enumerate() {
+        step.place = places::of_step(case, Some(index));
+    }
     if result.status != TestStatus::Pass {
         result.services.clone_from(&launches.plain.services);
-    }
-    if result.status == TestStatus::Pass && !options.verbose {
+    } else if !options.verbose && !case.is_compared {
         result.steps.iter_mut().for_each(|step| step.trace = None);
     }
     collector.results.tests.push(result);
@@ -61,40 +81,4 @@ fn add(collector: &mut Collector, gathered: &Gathered, options: &HookOptions) ->
         collector.count_hook(case, version, hook, *fired);
     }
     collector.save_payloads(case, launches)
-}
-
-fn cases_in(path: &Path, options: &HookOptions) -> Result<Vec<TestCase>> {
-    let file = TestFile::load(path)?;
-    let directory = dunce::canonicalize(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    let chosen: Vec<_> = options.runtimes.iter().map(|(name, _)| name.clone()).collect();
-    let mut cases = Vec::new();
-    for test in file.test.iter().filter(|test| options.selects(&test.name)) {
-        let named = test.runtimes.as_ref().unwrap_or(&file.runtimes);
-        if named.is_empty() && chosen.is_empty() {
-            let remedy = "Add a line such as runtimes = [\"claude\"], or pass --runtime.";
-            return Err(bad_file(path, "names no runtimes.", remedy));
-        }
-        let offered = if named.is_empty() { &chosen } else { named };
-        let runtimes: IndexSet<_> = offered.iter().filter(|name| chosen.is_empty() || chosen.contains(name)).collect();
-        for runtime in runtimes {
-            let setup = file.setup(test, runtime);
-            let brings_its_own_files = setup.copy.is_some() || setup.plugin.is_some() || setup.install.is_some();
-            cases.push(TestCase {
-                test: Test { steps: flattened(&test.steps, &runtime.0), ..test.clone() },
-                origin: Origin::TestFile,
-                file: path.display().to_string(),
-                directory: directory.clone(),
-                project: setup.project.unwrap_or(!brings_its_own_files).then(|| root_of(&directory)),
-                subdirectory: None,
-                plugin_name: None,
-                silenced: Vec::new(),
-                setup,
-                runtime: runtime.0.clone(),
-                target: Target { version: None, surface: options.surface },
-                strict: options.strict || file.strict,
-                ignore: [options.ignore.as_slice(), &file.ignore].concat(),
-            });
-        }
-    }
-    Ok(cases)
 }

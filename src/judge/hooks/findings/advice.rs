@@ -35,12 +35,17 @@ pub fn envelope(profile: &Profile, event: &str, wish: Wish) -> String {
 }
 
 pub fn payload_fields(call: &HookCall) -> String {
+    let fields = field_names(call);
+    if fields.is_empty() { String::new() } else { format!("The payload has: {}.", fields.join(", ")) }
+}
+
+/// Two levels deep.
+pub fn field_names(call: &HookCall) -> Vec<String> {
     let paths = |(key, value): (&String, &Value)| match value.as_object() {
         Some(members) if !members.is_empty() => members.keys().map(|member| format!("{key}.{member}")).collect(),
         _ => vec![key.clone()],
     };
-    let fields: Vec<_> = call.record.payload.as_object().into_iter().flatten().flat_map(paths).collect();
-    if fields.is_empty() { String::new() } else { format!("The payload has: {}.", fields.join(", ")) }
+    call.record.payload.as_object().into_iter().flatten().flat_map(paths).collect()
 }
 
 /// Empty for a hook that printed nothing.

@@ -10,7 +10,7 @@ pub mod source;
 pub mod spaces;
 pub mod timing;
 
-pub use advice::{envelope, payload_fields};
+pub use advice::{envelope, field_names, payload_fields};
 
 use super::calls::HookCall;
 use super::observed::Observed;

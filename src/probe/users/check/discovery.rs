@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::leftovers;
 use super::project_files::ProjectFiles;
 use super::sets::{HookSet, sets_of};
-use crate::files::bad_file;
+use crate::files;
 use crate::plan::users::OWN_DIRECTORY;
 use crate::probe::users::machine::Machine;
 use crate::probe::users::options::HookOptions;
@@ -41,10 +41,8 @@ pub struct Discovered {
 }
 
 pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Discovered> {
-    let start = dunce::canonicalize(&request.directory).ok().filter(|start| start.is_dir());
-    let start =
-        start.ok_or_else(|| bad_file(&request.directory, "is not a directory.", "Name the project's directory."))?;
-    let ids = runtime::ids().into_iter().filter(|id| options.runtimes.is_empty() || options.asks_for(id));
+    let start = files::real_directory(&request.directory)?;
+    let ids = runtime::ids().into_iter().filter(|id| options.admits(id));
     let profiles: Vec<_> = ids.map(Profile::load).collect::<Result<_>>()?;
     let sets_in = |root: &Path, home: Option<&Path>| -> Result<Vec<_>> {
         let of_each =
@@ -76,6 +74,13 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
         };
         return Err(Problem::new(Code::NothingChecked, sentences([message].into_iter().chain(unchecked)), remedy));
     }
+    let runnable = sets.iter().filter(|set| set.profile.users.cannot_run.is_none());
+    options.check_versions_fit(&runnable.map(|set| set.profile.contract.id.as_str()).collect())?;
+    // One runtime's sets answer for a --blocks together, so they stay in one share.
+    let runtimes: IndexSet<_> = sets.iter().map(|set| &set.profile.contract.id).collect();
+    sets.retain(|set| {
+        runtimes.get_index_of(&set.profile.contract.id).is_some_and(|place| options.is_in_our_share(place))
+    });
     Ok(Discovered { subdirectory: subdirectory(&root, &start), root, sets, files })
 }
 

@@ -14,7 +14,8 @@ use crate::plan::users::HARMLESS_FILE;
 use crate::plan::users::attempts::Goal;
 use crate::probe::users::collector::Collector;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::report::hooks::{Passage, TestResult, TestStatus, VariantResult};
+use crate::report::hooks::{Passage, VariantResult};
+use crate::report::steps::{TestResult, TestStatus};
 
 pub fn goals(request: &CheckRequest, root: &Path, set: &HookSet) -> Result<Vec<Goal>> {
     let mut needed = sources_of(&set.hooks, root).1;
@@ -81,7 +82,7 @@ pub fn add_results(collector: &mut Collector, surveys: &[Survey]) {
             {
                 result.status = TestStatus::Pass;
             }
-            collector.results.tests.push(result);
+            collector.add_test(&survey.session.assignment.case, result);
         }
         // Where even the plain form gets through, the others say nothing more.
         let is_its_test =

@@ -6,7 +6,7 @@ use crate::plan::users::{Origin, TestCase};
 use crate::probe::users::options::HookOptions;
 use crate::probe::users::rounds::Gathered;
 use crate::problem::{Code, Problem, Result};
-use crate::report::hooks::{TestResult, TestStatus};
+use crate::report::steps::{TestResult, TestStatus};
 use crate::spec::test_file::Test;
 use crate::spec::{Cause, StepKind, StepOutcome, TestStep};
 

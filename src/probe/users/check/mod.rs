@@ -4,10 +4,10 @@ mod discovery;
 mod guards;
 mod leftovers;
 mod lines;
-mod project_files;
+pub(super) mod project_files;
 mod rows;
 mod sessions;
-mod sets;
+pub(super) mod sets;
 mod starter;
 mod survey;
 mod user_files;
@@ -16,19 +16,46 @@ use std::path::PathBuf;
 
 pub use discovery::CheckRequest;
 use discovery::Discovered;
+use indexmap::IndexSet;
 use starter::Starter;
 
-use super::collector::{Collector, unlaunched};
+use super::collector::{Collector, file_of, unlaunched};
 use super::machine::Machine;
 use super::options::HookOptions;
 use crate::judge::hooks::on_paper;
-use crate::plan::users::attempts;
-use crate::problem::{Code, Problem, Result};
-use crate::report::hooks::{Results, TestResult, TestStatus, Warning};
+use crate::plan::users::attempts::{self, Goal};
+use crate::problem::{Code, Place, Problem, Result};
+use crate::report::hooks::{ListedTest, Results, Warning};
+use crate::report::steps::{TestResult, TestStatus};
 use crate::spec::unknown_version;
 
 pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
     examine(request, options, machine, None)
+}
+
+/// `check --list`: each hook, and each guard that is to be tried.
+pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Vec<ListedTest>> {
+    let found = discovery::discover(request, options, machine)?;
+    let mut listed = IndexSet::new();
+    for set in &found.sets {
+        let goals = guards::goals(request, &found.root, set)?;
+        let session = sessions::ordinary(set, &found, &goals, request, options);
+        let hooks = set.hooks.iter().map(|hook| (hook.title(), file_of(&session, hook), Some(hook.line)));
+        let lines = lines::one_liners(request, options);
+        let guards = lines.iter().map(lines::name_of).chain(goals.iter().map(Goal::name));
+        for (name, file, line) in hooks.chain(guards.map(|name| (name, session.file.clone(), None))) {
+            for version in options.versions(&session.runtime, &[]).into_iter().filter(|_| options.selects(&name)) {
+                listed.insert(ListedTest {
+                    name: name.clone(),
+                    file: file.clone(),
+                    line,
+                    runtime: session.runtime.clone(),
+                    version,
+                });
+            }
+        }
+    }
+    Ok(listed.into_iter().collect())
 }
 
 /// `check --init`. Returns the file's path, and what its reader should know.
@@ -46,7 +73,7 @@ fn examine(
     request: &CheckRequest,
     options: &HookOptions,
     machine: &dyn Machine,
-    starter: Option<&mut Starter>,
+    mut starter: Option<&mut Starter>,
 ) -> Result<Results> {
     let found = discovery::discover(request, options, machine)?;
     let lines = lines::one_liners(request, options);
@@ -75,22 +102,32 @@ fn examine(
         }
         sessions.push((session, attempts));
     }
-    let mut assignments = Vec::new();
-    for (session, attempts) in sessions {
-        assignments.extend(collector.assign(&session).into_iter().map(|assignment| (assignment, attempts.clone())));
+    // Runtimes are tried side by side, unless one's failure is to spare the others.
+    let mut batches = sessions.chunk_by(|(one, _), (other, _)| !options.fail_fast || one.runtime == other.runtime);
+    for batch in batches.by_ref() {
+        let mut assignments = Vec::new();
+        for (session, attempts) in batch {
+            assignments
+                .extend(collector.assign(session, &[]).into_iter().map(|assignment| (assignment, attempts.clone())));
+        }
+        let surveys = survey::survey(assignments, &lines, options, machine)?;
+        let sound: Vec<_> =
+            surveys.iter().map(|survey| (survey, rows::add_survey(&mut collector, options, survey, &lines))).collect();
+        rows::add_doubles(&mut collector, &sound);
+        lines::one_result_for_each_line(&mut collector.results.tests, &lines);
+        guards::add_results(&mut collector, &surveys);
+        if let Some(starter) = &mut starter {
+            starter.take_in(&found, &sound);
+        }
+        if options.fail_fast && collector.has_failed() {
+            break;
+        }
     }
-
-    let surveys = survey::survey(assignments, &lines, options, machine)?;
-    let sound: Vec<_> =
-        surveys.iter().map(|survey| (survey, rows::add_survey(&mut collector, options, survey, &lines))).collect();
-    rows::add_doubles(&mut collector, &sound);
-    lines::one_result_for_each_line(&mut collector.results.tests, &lines);
-    guards::add_results(&mut collector, &surveys);
+    collector.leave_out(batches.flatten().count());
     add_leftovers(&mut collector, &found, options, machine)?;
-    if let Some(starter) = starter {
-        starter.take_in(&found, &sound);
+    if !found.sets.is_empty() {
+        collector.results.errors.extend(nothing_known(&collector, options));
     }
-    collector.results.errors.extend(nothing_known(&collector, options));
     Ok(collector.finish())
 }
 
@@ -102,13 +139,14 @@ fn add_leftovers(
 ) -> Result<()> {
     for (profile, file, finding) in leftovers::findings(&found.root, &found.files)? {
         let runtime = profile.contract.id.clone();
-        if !options.ignore.contains(&finding.cause) && (options.runtimes.is_empty() || options.asks_for(&runtime)) {
+        if !options.ignore.contains(&finding.cause) && options.admits(&runtime) {
             let (cause, detail, strict) = (finding.cause, finding.parts(), options.strict);
             collector.results.warnings.push(Warning {
                 cause,
                 detail,
                 runtime,
                 runtime_version: unknown_version(),
+                place: Some(Place { path: found.root.join(&file), line: 1 }),
                 file,
                 line: None,
                 strict,

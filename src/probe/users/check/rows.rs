@@ -7,9 +7,11 @@ use crate::judge::hooks::{self as judge, HookRow, TestVerdict};
 use crate::plan::users::{SESSION_NAME, TestCase};
 use crate::probe::users::collector::{Collector, file_of};
 use crate::probe::users::options::HookOptions;
+use crate::probe::users::places;
 use crate::problem::{Code, Problem, Result};
-use crate::report::hooks::{Delay, StepResult, TestResult, TestStatus};
-use crate::spec::{StepOutcome, TestStep};
+use crate::report::hooks::Delay;
+use crate::report::steps::{StepResult, TestResult, TestStatus};
+use crate::spec::{Profile, StepOutcome, TestStep};
 
 /// Returns the hooks that fired and were found sound.
 pub fn add_survey(
@@ -43,7 +45,7 @@ pub fn add_survey(
                 let heading = collector.heading(gathered);
                 let duration_ms = heading.duration_ms / verdict.steps.len() as u64;
                 let heading = TestResult { name: name_of(line), duration_ms, ..heading };
-                collector.results.tests.push(heading.with_steps(vec![verdict.steps[step].clone()]));
+                collector.add_test(&gathered.assignment.case, heading.with_steps(vec![verdict.steps[step].clone()]));
             }
             Err(problem) => collector.add_error(gathered, problem.clone()),
         }
@@ -76,7 +78,7 @@ fn add_session(
         collector.add_remarks(case, version, verdict);
     }
     if options.selects(SESSION_NAME) {
-        collector.results.tests.push(collector.heading(session).with_steps(verdict.steps));
+        collector.add_test(case, collector.heading(session).with_steps(verdict.steps));
     }
     for (step, ms) in judge::delays(case, launches)? {
         collector.results.delays.push(Delay {
@@ -99,8 +101,10 @@ fn add_triggered(collector: &mut Collector, options: &HookOptions, survey: &Surv
             Ok(verdict) => {
                 collector.results.notes.extend(verdict.notes);
                 let result = collector.heading(gathered).with_steps(verdict.steps);
-                if options.selects(&result.name) && (options.verbose || result.status >= TestStatus::Fail) {
-                    collector.results.tests.push(result);
+                if options.selects(&result.name)
+                    && (options.verbose || case.is_compared || result.status >= TestStatus::Fail)
+                {
+                    collector.add_test(case, result);
                 }
             }
             Err(problem) if matches!(problem.code, Code::Interrupted | Code::Io) => {
@@ -125,9 +129,14 @@ pub fn add_row(collector: &mut Collector, options: &HookOptions, case: &TestCase
     for warning in &row.warnings {
         collector.add_warning(case, &heading.runtime_version, warning);
     }
+    let event = Profile::load(&case.runtime).ok().and_then(|profile| profile.event(&row.hook.event));
+    let hook_identity =
+        Some(format!("{}: {}", event.map_or(row.hook.event.as_str(), |(_, key)| key), row.hook.command));
     let (file, line, decided) = (file_of(case, &row.hook), Some(row.hook.line), Some(row.decided));
-    let heading = TestResult { name, file, line, decided, duration_ms: row.duration_ms, ..heading };
-    collector.results.tests.push(heading.with_steps(row.links));
+    let heading = TestResult { name, file, line, decided, hook_identity, duration_ms: row.duration_ms, ..heading };
+    let place = places::of_hook(case, &row.hook);
+    let links = row.links.into_iter().map(|link| StepResult { place: place.clone(), ..link });
+    collector.results.tests.push(heading.with_steps(links.collect()));
 }
 
 /// A plugin is tried apart from the project, so a script that both register shows only here.

@@ -34,6 +34,8 @@ pub fn ordinary(
         setup,
         origin: Origin::Session,
         file: request.directory.display().to_string(),
+        lines: None,
+        is_compared: options.comparing.is_some(),
         directory: found.root.clone(),
         project,
         subdirectory: tries_subdirectory.then(|| found.subdirectory.clone()),

@@ -16,12 +16,12 @@ use serde_json::json;
 use super::{CheckRequest, HookOptions, check, test};
 use crate::report::hooks::Results;
 use crate::sandbox::Sandbox;
-use crate::spec::{Cause, RuntimeName, cause};
+use crate::spec::{Cause, cause};
 
 fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
     let sandbox = Sandbox::new();
     let directory = side.write(&sandbox);
-    let runtimes = vec![(RuntimeName(side.runtime().to_owned()), None)];
+    let runtimes = vec![side.runtime().parse().unwrap()];
     let options = HookOptions {
         runtimes,
         strict,

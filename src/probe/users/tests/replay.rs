@@ -11,6 +11,7 @@ use crate::confine::Method;
 use crate::evidence::HookEvidence;
 use crate::install::Installed;
 use crate::plan::users::{Job, TestCase};
+use crate::probe::Observer;
 use crate::probe::users::machine::{Launched, Machine};
 use crate::problem::{Problem, Result};
 use crate::spec::version_in;
@@ -35,9 +36,13 @@ impl Replay {
 }
 
 impl Machine for Replay {
-    fn builds(&self, _runtime: &str) -> Result<Vec<Installed>> {
+    fn build(&self, _runtime: &str, _version: Option<&str>) -> Result<Installed> {
         let version_line = self.runtime_version.clone();
-        Ok(vec![Installed { program: PathBuf::new(), version: version_in(&version_line), version_line }])
+        Ok(Installed { program: PathBuf::new(), version: version_in(&version_line), version_line })
+    }
+
+    fn observer(&self) -> Option<&dyn Observer> {
+        None
     }
 
     fn is_installed(&self, _runtime: &str) -> bool {

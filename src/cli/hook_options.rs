@@ -1,0 +1,163 @@
+//! The options of the commands that run a user's own hooks.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+
+use super::conclusion::Forms;
+use super::probe::Launching;
+use crate::confine::NetworkAccess;
+use crate::probe::users::{Comparing, HookOptions, OtherVersion, Partition};
+use crate::runtime::RUNTIMES;
+use crate::spec::runtime_name::checked_version;
+use crate::spec::{Cause, RuntimeChoice};
+
+#[derive(Args, Debug)]
+pub struct Common {
+    /// Only this runtime; a version is fetched; repeatable
+    #[arg(long, value_name = "NAME[@VERSION]")]
+    runtime: Vec<RuntimeChoice>,
+    /// Fetch this version of each runtime that --runtime gives none
+    #[arg(long, value_name = "VERSION", value_parser = checked_version)]
+    runtime_version: Option<String>,
+    /// Run this version too, and fail only on a step that differs; repeatable
+    #[arg(long, value_name = "[NAME@]VERSION", conflicts_with = "parity")]
+    against: Vec<OtherVersion>,
+    /// Hold the other runtimes against this one, and fail only on a step that differs
+    #[arg(long, value_name = "NAME[@VERSION]")]
+    parity: Option<RuntimeChoice>,
+    /// The project [default: the one that the test file is in]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Run only this share of the tests
+    #[arg(long, value_name = "M/N")]
+    partition: Option<Partition>,
+    /// Begin nothing more after a failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Print what would be run
+    #[arg(long, conflicts_with_all = ["watch", "junit", "sarif"])]
+    pub list: bool,
+    /// Run again whenever a hook, its config or a test changes
+    #[arg(long)]
+    pub watch: bool,
+    /// Also write SARIF, for code scanning
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+    /// Only tests whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Show each step's hook calls, which one decided, and what the model saw
+    #[arg(long, short)]
+    verbose: bool,
+    /// Let a warning make the exit code 1
+    #[arg(long)]
+    strict: bool,
+    /// Let a hook that never fired make the exit code 1
+    #[arg(long)]
+    require_coverage: bool,
+    /// Drop the warnings of this cause; repeatable
+    #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
+    ignore: Vec<Cause>,
+    #[command(flatten)]
+    confining: Confining,
+    /// Export scrubbed real payloads, as fixtures for unit tests
+    #[arg(long, value_name = "DIR")]
+    save_payloads: Option<PathBuf>,
+    #[command(flatten)]
+    launching: Launching,
+    #[command(flatten)]
+    pub forms: Forms,
+    #[command(flatten)]
+    executables: Executables,
+}
+
+/// One option per runtime, from the registry.
+#[derive(Debug)]
+struct Executables(BTreeMap<String, PathBuf>);
+
+impl FromArgMatches for Executables {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        Ok(Self(
+            RUNTIMES
+                .iter()
+                .filter_map(|runtime| Some((runtime.id.to_owned(), matches.get_one::<PathBuf>(runtime.flag)?.clone())))
+                .collect(),
+        ))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| self.0.extend(given.0))
+    }
+}
+
+impl Args for Executables {
+    fn augment_args(command: Command) -> Command {
+        command.args(RUNTIMES.iter().map(|runtime| {
+            Arg::new(runtime.flag)
+                .long(runtime.flag)
+                .value_name("PATH")
+                .value_parser(clap::value_parser!(PathBuf))
+                .help(format!("The executable of {}", runtime.title))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+#[derive(Args, Debug)]
+pub struct Confining {
+    /// Do without confinement: if a guard fails, its command really runs
+    #[arg(long)]
+    unconfined: bool,
+    /// Let hooks, installers and steps reach the network
+    #[arg(long)]
+    allow_network: bool,
+    /// Let them reach this port of this machine's loopback; repeatable
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    allow_port: Vec<u16>,
+}
+
+impl Confining {
+    pub fn options(&self, launching: &Launching) -> HookOptions {
+        HookOptions {
+            unconfined: self.unconfined,
+            network: NetworkAccess { anywhere: self.allow_network, ports: self.allow_port.iter().copied().collect() },
+            surface: launching.surface,
+            timeout: Duration::from_secs(launching.timeout),
+            jobs: launching.jobs(),
+            keep_fixture: launching.keep_fixture,
+            ..HookOptions::default()
+        }
+    }
+}
+
+impl Common {
+    pub fn options(&self) -> HookOptions {
+        let against = (!self.against.is_empty()).then(|| Comparing::Against(self.against.clone()));
+        HookOptions {
+            runtimes: self.runtime.clone(),
+            runtime_version: self.runtime_version.clone(),
+            executables: self.executables.0.clone(),
+            comparing: against.or(self.parity.clone().map(Comparing::Parity)),
+            project: self.project.clone(),
+            filter: self.filter.clone(),
+            partition: self.partition,
+            fail_fast: self.fail_fast,
+            strict: self.strict,
+            ignore: self.ignore.clone(),
+            require_coverage: self.require_coverage,
+            verbose: self.verbose,
+            save_payloads: self.save_payloads.clone(),
+            ..self.confining.options(&self.launching)
+        }
+    }
+
+    pub fn outputs(&self) -> Vec<&PathBuf> {
+        [&self.forms.junit, &self.sarif, &self.save_payloads].into_iter().flatten().collect()
+    }
+}

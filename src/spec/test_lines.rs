@@ -1,0 +1,64 @@
+//! Where things stand in a test file, for messages and annotations.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::files::{self, bad_file};
+use crate::problem::{Place, Problem};
+use crate::spelling;
+
+pub const SEE_THE_FORMAT: &str = "`agent-hook-probe schema test-file` prints the format.";
+const LONGEST_QUOTE: usize = 160;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct TestLines {
+    pub test: usize,
+    /// A subagent's own steps follow it.
+    pub steps: Vec<usize>,
+}
+
+/// A test file with nothing but its nesting.
+#[derive(Deserialize)]
+struct Outline {
+    #[serde(default, alias = "test")]
+    steps: Vec<Spanned<Outline>>,
+}
+
+/// One for each test of a file that has been read without fault.
+pub fn of_tests(text: &str) -> Result<Vec<TestLines>, toml::de::Error> {
+    let breaks: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_of = |part: &Spanned<Outline>| breaks.partition_point(|offset| *offset < part.span().start) + 1;
+    let mut all = Vec::new();
+    for test in toml::from_str::<Outline>(text)?.steps {
+        let mut lines = TestLines { test: line_of(&test), steps: Vec::new() };
+        for step in &test.get_ref().steps {
+            lines.steps.push(line_of(step));
+            lines.steps.extend(step.get_ref().steps.iter().map(line_of));
+        }
+        all.push(lines);
+    }
+    Ok(all)
+}
+
+pub fn fault_at(path: &Path, line: usize, fault: &str, remedy: &str) -> Problem {
+    let place = Place { path: path.to_owned(), line };
+    Problem { place: Some(Box::new(place)), ..bad_file(path, format!("line {line}: {fault}"), remedy) }
+}
+
+/// `offset` is where in the text the parser's `message` applies.
+pub fn located(path: &Path, text: &str, offset: usize, message: &str) -> Problem {
+    let line = files::line_at(text, offset);
+    let source: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(LONGEST_QUOTE).collect();
+    // serde quotes the unknown word first, and then those that it expected.
+    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let (fault, remedy) = match (message.split_once(", expected"), &quoted[..]) {
+        (Some((fault, _)), [word, valid @ ..]) if message.starts_with("unknown ") => {
+            let guess = spelling::misspelt(word, valid.iter().copied()).map(|name| format!("Did you mean `{name}`? "));
+            (fault, format!("{}The valid names are {}.", guess.unwrap_or_default(), valid.join(", ")))
+        }
+        _ => (message, SEE_THE_FORMAT.to_owned()),
+    };
+    fault_at(path, line, &format!("{fault}, in: {source}"), &remedy)
+}
