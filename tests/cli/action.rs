@@ -67,6 +67,64 @@ fn bad_inputs_are_errors_with_outputs() {
 }
 
 #[test]
+fn an_input_that_does_not_apply_is_refused_but_a_default_is_not() {
+    let sample = original("codex-exec");
+    let diff = [("operation", "diff"), ("baseline", &sample), ("current", &sample)];
+    let defaults =
+        [("surface", "exec"), ("timeout", "180"), ("live", "false"), ("strict", "false"), ("variants", "False")];
+    Run::of(&mut action(&Sandbox::new(), &[&diff[..], &defaults].concat())).exits(0);
+    for (operation, name, value) in [
+        ("test", "baseline", "base.json"),
+        ("test", "blocks", "echo"),
+        ("check", "scenario", "all"),
+        ("probe", "strict", "true"),
+        ("diff", "runtime_version", "latest"),
+    ] {
+        let log = Run::of(&mut action(&Sandbox::new(), &[("operation", operation), (name, value)])).exits(2).stdout;
+        assert!(log.contains(&format!("The input `{name}` does not apply to `{operation}`")), "{log}");
+    }
+}
+
+#[test]
+fn regressions_are_annotated_first() {
+    let (sandbox, mut snapshot) = (Sandbox::new(), sample_snapshot());
+    snapshot["report"]["checks"][0]["status"] = "FAIL".into();
+    sandbox.write("work/old.json", snapshot.to_string());
+    let last = snapshot["report"]["checks"].as_array_mut().unwrap().last_mut().unwrap();
+    last["status"] = "FAIL".into();
+    let regressed = format!("::error title={}::regressed", last["name"].as_str().unwrap());
+    sandbox.write("work/new.json", snapshot.to_string());
+    let inputs = [("operation", "diff"), ("baseline", "old.json"), ("current", "new.json"), ("fail_on", "any")];
+    let log = Run::of(&mut action(&sandbox, &inputs)).exits(1).stdout;
+    let errors: Vec<_> = log.lines().filter(|line| line.starts_with("::error")).collect();
+    assert!(errors.len() == 3 && errors[0].starts_with(&regressed), "{log}");
+}
+
+#[test]
+fn only_a_throwaway_runner_is_changed() {
+    for (environment, is_changed) in [("github-hosted", true), ("self-hosted", false)] {
+        let sandbox = Sandbox::new();
+        // It fails, as it would with no password, and that must not fail the step.
+        script(&sandbox, "bin/sudo", &format!("echo \"$*\" >> {}; exit 1", quoted(&sandbox.write("asked", ""))));
+        let mut command = sandbox.command_for(which::which("bash").unwrap());
+        command.arg(repository().join("action/prepare.sh")).env("PATH", sandbox.root.join("bin"));
+        command.envs([
+            ("RUNNER_ENVIRONMENT", environment),
+            ("RUNNER_OS", "Linux"),
+            ("INPUT_OPERATION", "test"),
+            ("INPUT_CACHE", "false"),
+        ]);
+        Run::of(command.env("GITHUB_ACTION_PATH", repository())).exits(0);
+        let asked = sandbox.read("asked");
+        assert_eq!(
+            [asked.contains("userns=0"), asked.contains("install -y -qq bubblewrap")],
+            [is_changed; 2],
+            "{asked}"
+        );
+    }
+}
+
+#[test]
 fn text_from_a_snapshot_stays_text_everywhere() {
     let sandbox = Sandbox::new();
     let text = "a\nstatus=PASS\r\n::warning::x %0A \u{1b}[2J\u{0} <img src=x> | [l](http://h) ]]> ##[error]";
@@ -113,9 +171,22 @@ fn the_release_is_verified_and_the_source_is_built_only_where_there_is_none() {
         .unwrap()
         .stdout;
     let checksum = format!("{:x}  archive.tar.gz\n", Sha256::digest(&archive));
+    let source = sandbox.root.join("source");
+    for file in
+        ["Cargo.toml", "Cargo.lock", "build.rs", "action/digests.sh", "src/main.rs", "contracts/codex/contract.toml"]
+    {
+        sandbox.write(&format!("source/{file}"), std::fs::read(repository().join(file)).unwrap());
+    }
+    let mut digest = sandbox.command_for("bash");
+    let released_source =
+        Run::of(digest.args(["-c", ". action/digests.sh && source_digest"]).current_dir(&source)).stdout;
     let server = Server::start(move |request| {
         let rest = request.path.strip_prefix("/owner/name/releases/download/").unwrap();
-        match rest.split_once("/agent-hook-probe-x86_64-unknown-linux-gnu.tar.gz").unwrap() {
+        let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+        if rest == format!("{tag}/source.sha256") {
+            return (200, released_source.clone().into());
+        }
+        match rest.replace(tag, "good").split_once("/agent-hook-probe-x86_64-unknown-linux-gnu.tar.gz").unwrap() {
             ("good" | "tampered" | "unsummed", "") => (200, archive.clone()),
             ("good", ".sha256") => (200, checksum.clone().into()),
             ("tampered", ".sha256") => (200, format!("{:x}  archive.tar.gz\n", Sha256::digest("other")).into()),
@@ -123,13 +194,19 @@ fn the_release_is_verified_and_the_source_is_built_only_where_there_is_none() {
         }
     });
     let sample = original("codex-exec");
-    for (reference, code, ran) in [
-        ("good", 0, "release\n"),
-        ("tampered", 2, ""),
-        ("unsummed", 2, ""),
-        ("main", 0, "source\n"),
-        ("", 0, "source\n"),
+    let commit = "0123456789abcdef0123456789abcdef01234567";
+    for (reference, added, code, ran) in [
+        ("good", "", 0, "release\n"),
+        ("tampered", "", 2, ""),
+        ("unsummed", "", 2, ""),
+        ("", "", 0, "source\n"),
+        (commit, "README.md", 0, "release\n"),
+        (commit, "src/new.rs", 0, "source\n"),
+        ("main", "", 0, "source\n"),
     ] {
+        if !added.is_empty() {
+            sandbox.write(&format!("source/{added}"), "");
+        }
         sandbox.write("ran", "");
         let mut command =
             action(&sandbox, &[("binary", ""), ("operation", "diff"), ("baseline", &sample), ("current", &sample)]);
@@ -138,6 +215,7 @@ fn the_release_is_verified_and_the_source_is_built_only_where_there_is_none() {
             ("ACTION_REPOSITORY", "owner/name"),
             ("ACTION_REF", reference),
         ]);
+        command.env("GITHUB_ACTION_PATH", &source);
         Run::of(command.env("PATH", format!("{}/bin:/usr/bin:/bin", sandbox.root.display()))).exits(code);
         assert_eq!(sandbox.read("ran"), ran, "{reference}");
         assert!(sandbox.read("output").starts_with(if code == 0 { "status=UNCHANGED\n" } else { "status=ERROR\n" }));

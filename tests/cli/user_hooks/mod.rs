@@ -3,9 +3,12 @@
 mod checking;
 mod confinement;
 mod coverage;
+mod edit_loop;
+mod embedding;
 mod files;
 mod gaps;
 mod hook_types;
+mod importing;
 #[cfg(target_os = "linux")]
 mod launchers;
 mod mistakes;
@@ -17,6 +20,7 @@ mod project;
 mod services;
 mod steps;
 mod tap;
+mod upgrades;
 mod user_home;
 
 use modes::*;
@@ -75,6 +79,11 @@ fn assert_cause(tests: &Value, cause: &str, detail: &str) {
     );
 }
 
+#[track_caller]
+fn assert_fits_the_schema(results: &Value) {
+    jsonschema::validate(&read_json(repository().join("schemas/results.schema.json")), results).unwrap();
+}
+
 #[test]
 fn the_manuals_examples_pass() {
     let (sandbox, examples) = (Sandbox::new(), repository().join("examples"));
@@ -83,6 +92,7 @@ fn the_manuals_examples_pass() {
         .exits(0)
         .json();
     assert_eq!(strings(&results["tests"], "status"), ["PASS"; 10]);
+    assert_fits_the_schema(&results);
     assert_eq!(sandbox.read("work/out.xml").matches("<testcase ").count(), 10);
     assert!(
         tree(&examples) == before
