@@ -1,7 +1,9 @@
 //! The step language. A test file is written in it, and a scenario's calls expand to it.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::expect::{Expect, StepOutcome};
@@ -167,7 +169,7 @@ pub struct StepKeys {
 }
 
 /// Keys that are known to make sense together.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(try_from = "StepKeys", into = "StepKeys")]
 pub struct TestStep {
     pub kind: StepKind,
@@ -175,6 +177,27 @@ pub struct TestStep {
     pub subject: String,
     pub keys: StepKeys,
     pub extras: Extras,
+}
+
+/// The keys are checked while the parser is still at the step, so that an error has its line and not that of its list.
+impl<'de> Deserialize<'de> for TestStep {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(StepVisitor)
+    }
+}
+
+struct StepVisitor;
+
+impl<'de> Visitor<'de> for StepVisitor {
+    type Value = TestStep;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a step, such as { shell = \"echo hello\" }")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<TestStep, A::Error> {
+        StepKeys::deserialize(MapAccessDeserializer::new(keys))?.try_into().map_err(serde::de::Error::custom)
+    }
 }
 
 impl From<TestStep> for StepKeys {
