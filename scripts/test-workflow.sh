@@ -25,6 +25,9 @@ program() {
 mkdir -p action project/{.claude,.github/workflows}
 cp -R "$repository"/{action.yml,action} action/
 cp -R "$repository/tests/action/cache" cache
+# For a local action outside the workspace, act appends the whole path to the workspace's.
+mkdir -p "project$work"
+cp -R action/action/cache "project$work/.agent-hook-probe-cache"
 awk '/^```$/ && inside { exit } inside; /^```yaml$/ { inside = 1 }' "$repository/docs/github-action.md" >project/.github/workflows/hooks.yml
 actionlint project/.github/workflows/hooks.yml
 cp "$repository/tests/action/settings.json" project/.claude/
@@ -32,6 +35,7 @@ cp "$repository/tests/action/hooks.toml" project/hooks.probe.toml
 program project/bin/guard.sh 'if grep -q deploy-prod; then echo No. >&2; exit 2; fi'
 
 # The release, in a folder that curl reads as it would a server.
+server=file://$work/server
 release=server/OWNER/agent-hook-probe/releases/download/VERSION
 archive=$release/agent-hook-probe-$(uname -m)-unknown-linux-gnu.tar.gz
 program "$release/agent-hook-probe" "exec '$binary' \"\$@\""
@@ -47,8 +51,9 @@ expect() {
   shift 2
   env -i HOME="$work/home" PATH="$work/bin:$PATH" ACT_DISABLE_VERSION_CHECK=1 act "$event" --directory project \
     --platform ubuntu-latest=-self-hosted --no-cache-server --action-offline-mode --container-daemon-socket - \
-    --local-repository "OWNER/agent-hook-probe@VERSION=$work/action" --local-repository "actions/cache@v4=$work/cache" \
-    --env "GITHUB_SERVER_URL=file://$work/server" --env RUNNER_ENVIRONMENT=github-hosted \
+    --local-repository "$server/OWNER/agent-hook-probe@VERSION=$work/action" \
+    --local-repository "$server/actions/cache@v4=$work/cache" \
+    --env "GITHUB_SERVER_URL=$server" --env RUNNER_ENVIRONMENT=github-hosted \
     --env "BUILDS=$cache/runtimes/claude" --env "VERSIONS=$pinned $next" >log 2>&1 || code=$?
   [ "$code" = "$wanted" ] || { cat log && echo "On $event, act ended with $code." && exit 1; }
   for sign; do

@@ -93,8 +93,10 @@ fn broken_guard() -> Sandbox {
 
 #[test]
 fn annotations_and_sarif_point_at_the_line_to_change() {
-    let schema =
-        read_json(repository().join(".ci/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"));
+    let path = repository().join(".ci/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    // The published pattern for `language` has a stray bracket, which a strict validator refuses.
+    let schema: Value =
+        serde_json::from_str(&std::fs::read_to_string(path).unwrap().replace("{2}]?$", "{2}?$")).unwrap();
     let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     assert!(!validator.is_valid(&json!({"version": "2.1.0", "runs": [{}]})));
     let (sandbox, version) = (broken_guard(), pinned("claude"));
