@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|large-project|tap|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|large-project|tap|recorder|memory|scale]...
 # Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
 set -euo pipefail
 shopt -s inherit_errexit
@@ -142,6 +142,47 @@ check() {
   done
 }
 
+# Takes a folder and how many tests of its guard to write.
+guard_tests() {
+  project "$1" 'sh guard.sh'
+  echo 'if grep -q forbidden; then echo No. >&2; exit 2; fi' >"$1/guard.sh"
+  for number in $(seq "$2"); do
+    printf '[[test]]\nname = "%s"\nsteps = [{ shell = "echo forbidden", expect = "blocked" }, { shell = "true" }]\n' "$number"
+  done >"$1/hooks.probe.toml"
+}
+
+next_verdict() {
+  local line
+  while read -r -t 60 line <&3; do
+    case $line in 'Result: PASS') return ;; Result:*) return 1 ;; esac
+  done
+  return 1
+}
+
+save_and_wait() {
+  echo '# saved' >>"$work/watched/guard.sh"
+  next_verdict
+}
+
+watch() {
+  guard_tests "$work/watched" 1
+  for runtime in claude codex; do
+    run=("$probe" test "$work/watched" "--runtime=$runtime@$(pinned "$runtime")")
+    exec 3< <(exec "${run[@]}" --watch 2>/dev/null)
+    next_verdict
+    echo "--watch after a save, $runtime: $(compare "${run[@]}" -- save_and_wait) for a plain run"
+    kill $!
+  done
+}
+
+suite() {
+  guard_tests "$work/ten" 10
+  guard_tests "$work/hundred" 100
+  run=("$probe" test "--runtime=claude@$(pinned claude)")
+  echo "100 tests: $(ROUNDS=${ROUNDS:-3} compare "${run[@]}" "$work/ten" -- "${run[@]}" "$work/hundred") for 10"
+  echo "peak memory, 100 tests: $(peak_megabytes "${run[@]}" "$work/hundred") MB"
+}
+
 # The processor time of a command and of all that it waits for.
 cpu_seconds() {
   local TIMEFORMAT='%U + %S'
@@ -211,13 +252,18 @@ recorder() {
 }
 
 # Of our own process alone: the usual tools would report the runtime's.
-memory() {
+peak_megabytes() {
   local peak now
+  "$@" >/dev/null 2>&1 &
+  while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do peak=$now && sleep 0.1; done
+  wait $! || [ $? = 1 ]
+  ratio "$peak * 1024 / 1e6"
+}
+
+memory() {
   for runtime in "${runtimes[@]}"; do
-    "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all >/dev/null 2>&1 &
-    while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do peak=$now && sleep 0.1; done
-    wait $! || [ $? = 1 ]
-    echo "peak memory, $runtime --scenario all: $(ratio "$peak * 1024 / 1e6") MB"
+    peak=$(peak_megabytes "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all)
+    echo "peak memory, $runtime --scenario all: $peak MB"
   done
 }
 
@@ -235,10 +281,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test one-liners check large-project tap recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners check watch suite large-project tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | one-liners | check | large-project | tap | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | check | watch | suite | large-project | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done

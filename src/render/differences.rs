@@ -5,20 +5,16 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::lines::{Grade, ResultLine};
 use super::terminal::{self, wrapped};
-use super::wording::{ending_of, explanation};
+use super::wording::{build_name, ending_of, explanation};
 use crate::report::differences::{Difference, StepOnBuild, keyed_steps};
 use crate::report::hooks::Results;
 use crate::report::steps::{StepResult, TestStatus, TracedCall};
-use crate::spec::{StepOutcome, version_in};
+use crate::spec::StepOutcome;
 use crate::text::{excerpt, sentences, visible, word};
 
 const INDENT: &str = "        ";
 const DEEPER: &str = "          ";
 const WIDEST_STEP: usize = 60;
-
-fn build_name(runtime: &str, version_line: &str) -> String {
-    version_in(version_line).map_or(runtime.to_owned(), |version| format!("{runtime} {version}"))
-}
 
 /// The outcome, with the status unless the outcome is what differs.
 fn told(outcome: Option<StepOutcome>, status: TestStatus, with_status: bool) -> String {

@@ -5,8 +5,9 @@ use std::time::Duration;
 use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::wording::build_name;
 use crate::probe::Observer;
-use crate::report::steps::TestResult;
+use crate::report::steps::{TestResult, TestStatus};
 use crate::stderr;
 use crate::text::{excerpt, visible, word};
 
@@ -39,12 +40,12 @@ impl Observer for Progress {
         self.0.inc(1);
     }
 
-    fn test_finished(&self, test: &TestResult, number: usize, count: usize) {
+    fn test_finished(&self, test: &TestResult, verdict: Option<TestStatus>, number: usize, count: usize) {
         if count > 1 {
-            let name = visible(&format!("{}  ({} {})", excerpt(&test.name), test.runtime, test.runtime_version));
-            self.0.suspend(|| {
-                stderr::line(format!("[{number}/{count}] {}  {name}", word(&test.status).replace('_', " ")))
-            });
+            let name =
+                visible(&format!("{}  ({})", excerpt(&test.name), build_name(&test.runtime, &test.runtime_version)));
+            let verdict = verdict.map_or("done".to_owned(), |status| word(&status).replace('_', " "));
+            self.0.suspend(|| stderr::line(format!("[{number}/{count}] {verdict}  {name}")));
         }
     }
 }

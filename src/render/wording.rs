@@ -3,7 +3,7 @@
 use console::Style;
 
 use crate::report::steps::{TestStatus, TracedCall};
-use crate::spec::Cause;
+use crate::spec::{Cause, version_in};
 use crate::text::word;
 
 pub fn status(status: TestStatus) -> String {
@@ -13,6 +13,10 @@ pub fn status(status: TestStatus) -> String {
         TestStatus::Error | TestStatus::KnownFailure | TestStatus::NotExercised => Style::new().yellow(),
     };
     colour.bold().apply_to(word(&status).replace('_', " ")).to_string()
+}
+
+pub fn build_name(runtime: &str, version_line: &str) -> String {
+    version_in(version_line).map_or(runtime.to_owned(), |version| format!("{runtime} {version}"))
 }
 
 pub fn place(file: &str, line: Option<usize>) -> String {

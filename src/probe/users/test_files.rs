@@ -13,7 +13,7 @@ use super::suite::{self, Pinned};
 use crate::judge::hooks::{TestVerdict, judge_test};
 use crate::problem::{Problem, Result};
 use crate::report::hooks::Results;
-use crate::report::steps::{TestResult, TestStatus};
+use crate::report::steps::TestStatus;
 use crate::run::pool;
 
 pub fn test(paths: &[PathBuf], options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
@@ -35,9 +35,14 @@ pub fn run(tests: &[Pinned], options: &HookOptions, machine: &dyn Machine) -> Re
         for (verdict, gathered) in &played {
             let status = verdict.as_ref().map_or(TestStatus::Error, TestVerdict::status);
             has_failed |= status == TestStatus::Fail && options.comparing.is_none();
-            let result = TestResult { status, ..collector.heading(gathered) };
+            let shown = options.comparing.is_none().then_some(status);
             if let Some(observer) = machine.observer() {
-                observer.test_finished(&result, collected + waiting.len() + 1, assignments.len());
+                observer.test_finished(
+                    &collector.heading(gathered),
+                    shown,
+                    collected + waiting.len() + 1,
+                    assignments.len(),
+                );
             }
         }
         waiting.insert(place, played);
