@@ -53,9 +53,11 @@ fn what_cannot_be_tested_is_exit_2() {
 #[test]
 fn the_schema_takes_the_examples_and_refuses_a_typo() {
     let validator = jsonschema::validator_for(&read_json(repository().join("schemas/test-file.schema.json"))).unwrap();
-    for example in std::fs::read_dir(repository().join("examples")).unwrap() {
-        let text = std::fs::read_to_string(example.unwrap().path().join("hooks.probe.toml")).unwrap();
-        validator.validate(&toml::from_str(&text).unwrap()).unwrap();
+    let mut examples = tree(&repository().join("examples"));
+    examples.retain(|path, _| path.ends_with("hooks.probe.toml"));
+    assert_eq!(examples.len(), 5);
+    for text in examples.values() {
+        validator.validate(&toml::from_slice(text).unwrap()).unwrap();
     }
     assert!(!validator.is_valid(&toml::from_str(&FILE.replace("expect", "expects")).unwrap()));
 }

@@ -6,7 +6,7 @@ use super::wanted::Channel;
 use crate::evidence::HookEnd;
 use crate::spec::replies::Circumstance;
 
-pub struct Attempt<'a> {
+pub struct Asking<'a> {
     pub channel: &'a Channel,
     pub end: &'a HookEnd,
     pub event: &'a str,
@@ -16,7 +16,7 @@ pub struct Attempt<'a> {
     pub has_unread_key: bool,
 }
 
-impl Attempt<'_> {
+impl Asking<'_> {
     pub fn is_in(&self, circumstance: &Circumstance) -> bool {
         let by_exit = *self.channel == Channel::ExitCode;
         let key = match self.channel {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{self, Printed, dotted};
-use super::pitfalls::Attempt;
+use super::pitfalls::Asking;
 use super::wanted::{Answer, Channel, Obstacle, Wanted};
 use crate::evidence::HookEnd;
 use crate::spec::replies::{AnswerRules, KeyRule, Wish};
@@ -154,7 +154,7 @@ impl AnswerReader<'_> {
 
     fn pitfall(&self, wanted: &Wanted, reply: Option<&Value>, has_reason: bool) -> Option<Obstacle> {
         let unread = reply.map(|reply| self.unread_keys(reply)).unwrap_or_default();
-        let attempt = Attempt {
+        let attempt = Asking {
             channel: &wanted.channel,
             end: self.end,
             event: self.event,
