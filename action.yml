@@ -16,7 +16,7 @@ inputs:
   scenario:
     description: Scenario ids, or `all`. By default the baseline's, or else `lifecycle`.
   runtime_version:
-    description: Fetch this npm version, or `latest`. It beats a test file's pin. With no version, the CLI must be on PATH.
+    description: Fetch this version, or `latest`. It beats a test file's pin. With no version, the CLI must be on PATH.
   live:
     description: Use the runner's signed-in account and a real model for one turn.
     default: "false"
@@ -84,6 +84,8 @@ inputs:
   variants:
     description: For `check`, try each guard in the other forms that an agent uses.
     default: "false"
+  runtime_dir:
+    description: Folders that describe further runtimes, one to a line. Such a folder names a program to run, so treat it as code.
   verbose:
     description: Log every result, and for `check` and `test` each hook call.
     default: "false"
@@ -158,6 +160,7 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
+        INPUT_RUNTIME_DIR: ${{ inputs.runtime_dir }}
         INPUT_UNCONFINED: ${{ inputs.unconfined }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_IGNORE: ${{ inputs.ignore }}

@@ -17,3 +17,13 @@ pub fn misspelt<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -
     };
     nearest(&word, candidates.into_iter().filter(is_close))
 }
+
+/// Splits serde's message about an unknown key or value into the fault, and advice with the valid names.
+pub fn with_valid_names(message: &str) -> Option<(&str, String)> {
+    let (fault, _) = message.split_once(", expected").filter(|_| message.starts_with("unknown "))?;
+    // serde quotes the unknown word first, and then those that it expected.
+    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let (word, valid) = quoted.split_first()?;
+    let guess = misspelt(word, valid.iter().copied()).map(|name| format!("Did you mean `{name}`? "));
+    Some((fault, format!("{}The valid names are {}.", guess.unwrap_or_default(), valid.join(", "))))
+}

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 use crate::problem::{Problem, Result};
 
+/// TOML has no null, so in a merge this value removes its key.
+pub const ABSENT: &str = "${absent}";
+
 /// Replaces each placeholder that `lookup` knows, in one pass, so that inserted text stays text.
 pub fn fill(text: &str, lookup: &dyn Fn(&str) -> Option<String>) -> String {
     let mut filled = String::new();
@@ -36,11 +39,11 @@ pub fn fill_json(value: &Value, lookup: &dyn Fn(&str) -> Option<String>) -> Valu
     }
 }
 
-/// A JSON merge patch. TOML has no null, so the string `${absent}` removes a key.
+/// A JSON merge patch, with `ABSENT` for null.
 pub fn merge(target: &mut Value, patch: &Value) {
     fn with_nulls(value: &Value) -> Value {
         match value {
-            Value::String(text) if text == "${absent}" => Value::Null,
+            Value::String(text) if text == ABSENT => Value::Null,
             Value::Object(map) => map.iter().map(|(key, item)| (key.clone(), with_nulls(item))).collect(),
             other => other.clone(),
         }

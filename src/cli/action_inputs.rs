@@ -1,7 +1,7 @@
 //! The Action's inputs. They come as variables and become a command line, with no shell.
 
 use crate::problem::{Code, Problem, Result};
-use crate::runtime::{self, Runtime};
+use crate::spec::registry::FIRST_RUNTIME;
 
 /// How an input becomes the option of the same name.
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
     &[
         ("json", Switch, ALL),
         ("junit", Value, ALL),
+        ("runtime_dir", Lines, ALL),
         ("provider", NoOption, LAUNCHING),
         ("runtime_version", Value, LAUNCHING),
         ("surface", Value, LAUNCHING),
@@ -90,15 +91,12 @@ pub fn command_line() -> Result<Vec<String>> {
         options.extend(as_options(name, *form, &value)?);
     }
     let provider = input("provider");
-    if provider.as_ref().is_some_and(|provider| Runtime::named(provider).is_err()) {
-        return Err(bad_input(&format!("The input `provider` must be one of {}.", runtime::ids().join(", "))));
-    }
     let required =
         |name: &str| input(name).ok_or_else(|| bad_input(&format!("This operation needs the input `{name}`.")));
     let (command, arguments) = match operation.as_str() {
         "probe" => {
             options.extend(input("baseline").map(|path| option("baseline", &path)));
-            (provider.unwrap_or("codex".to_owned()), Vec::new())
+            (operation, vec![provider.unwrap_or(FIRST_RUNTIME.to_owned())])
         }
         "diff" => (operation, vec![required("baseline")?, required("current")?]),
         _ if provider.is_some() && input("runtime").is_some() => {

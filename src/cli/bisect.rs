@@ -17,15 +17,15 @@ use crate::render::progress::Progress;
 use crate::render::{differences, tracker};
 use crate::report::SCHEMA_VERSION;
 use crate::report::bisect::{self, Boundary, Tried};
-use crate::runtime::{self, Runtime};
 use crate::spec::Contract;
+use crate::spec::registry;
 use crate::stderr;
 use crate::text::word;
 
 #[derive(clap::Args, Debug)]
 pub struct BisectArguments {
     /// The runtime
-    #[arg(value_parser = runtime::ids())]
+    #[arg(value_parser = registry::ids())]
     runtime: String,
     /// A version where the check passes; it may be the newer one
     #[arg(long, value_name = "VERSION")]
@@ -65,13 +65,11 @@ fn of_check(name: &str, arguments: &BisectArguments) -> Result<Conclusion> {
         .iter()
         .find(|entry| entry.name == explain::without_variant(name))
         .ok_or_else(|| explain::unknown_name(name, &entries, &[]))?;
-    let runtime = Runtime::named(&arguments.runtime)?;
-    let contract = Contract::load(runtime.id)?;
+    let contract = Contract::load(&arguments.runtime)?;
 
     let probe = |version: &Version| {
         let options = launching.options(Choice::Fetch(version.to_string()), vec![entry.scenario.clone()]);
-        let report =
-            catalogue::run(runtime, &contract, &options, &Progress::new(&format!("{} {version}", runtime.title)));
+        let report = catalogue::run(&contract, &options, &Progress::new(&format!("{} {version}", contract.name)));
         report.fixture_path.iter().for_each(|path| stderr::line(format!("Fixture of {version}: {path}")));
         report
     };

@@ -10,7 +10,7 @@ use crate::install::cache;
 use crate::problem::Result;
 use crate::render::terminal;
 use crate::report::SCHEMA_VERSION;
-use crate::runtime;
+use crate::spec::registry;
 
 #[derive(clap::Args, Debug)]
 pub struct CacheArguments {
@@ -28,7 +28,7 @@ enum CacheAction {
     /// Remove fetched builds
     Clean {
         /// Only this runtime's
-        #[arg(value_parser = runtime::ids())]
+        #[arg(value_parser = registry::ids())]
         runtime: Option<String>,
         /// Only this version
         version: Option<Version>,
@@ -60,7 +60,7 @@ pub fn run(arguments: &CacheArguments) -> Result<Conclusion> {
         CacheAction::Clean { runtime, version } => (runtime.as_deref(), version.as_ref(), true),
     };
     let mut held = Vec::new();
-    for runtime in runtime::ids().into_iter().filter(|id| only_runtime.is_none_or(|only| only == *id)) {
+    for runtime in registry::ids().into_iter().filter(|id| only_runtime.is_none_or(|only| only == *id)) {
         held.extend(holdings(runtime, only_version)?);
         if cleans {
             cache::remove(runtime, only_version)?;

@@ -7,8 +7,9 @@ use crate::problem::{Code, Problem, Result};
 use crate::report::SCHEMA_VERSION;
 use crate::spec::cause;
 use crate::spec::reference::{self, Entry};
+use crate::spec::registry;
 use crate::text::word;
-use crate::{render, runtime, spelling};
+use crate::{render, spelling};
 
 #[derive(clap::Args, Debug)]
 pub struct ExplainArguments {
@@ -27,7 +28,7 @@ pub struct ExplainArguments {
 }
 
 pub fn entries() -> Result<Vec<Entry>> {
-    reference::entries(&runtime::ids())
+    reference::entries(&registry::ids())
 }
 
 pub fn without_variant(name: &str) -> &str {

@@ -1,17 +1,16 @@
 //! The options of the commands that run a user's own hooks.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use clap::Args;
 
 use super::conclusion::Forms;
+use super::executables::Executables;
 use super::probe::Launching;
 use crate::confine::NetworkAccess;
 use crate::probe::users::{Comparing, HookOptions, OtherVersion, Partition};
-use crate::runtime::RUNTIMES;
-use crate::spec::runtime_name::checked_version;
+use crate::spec::version_text::checked_version;
 use crate::spec::{Cause, RuntimeChoice};
 
 #[derive(Args, Debug)]
@@ -72,41 +71,6 @@ pub struct Common {
     pub forms: Forms,
     #[command(flatten)]
     executables: Executables,
-}
-
-/// One option per runtime, from the registry.
-#[derive(Debug)]
-struct Executables(BTreeMap<String, PathBuf>);
-
-impl FromArgMatches for Executables {
-    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        Ok(Self(
-            RUNTIMES
-                .iter()
-                .filter_map(|runtime| Some((runtime.id.to_owned(), matches.get_one::<PathBuf>(runtime.flag)?.clone())))
-                .collect(),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|given| self.0.extend(given.0))
-    }
-}
-
-impl Args for Executables {
-    fn augment_args(command: Command) -> Command {
-        command.args(RUNTIMES.iter().map(|runtime| {
-            Arg::new(runtime.flag)
-                .long(runtime.flag)
-                .value_name("PATH")
-                .value_parser(clap::value_parser!(PathBuf))
-                .help(format!("The executable of {}", runtime.title))
-        }))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
 }
 
 #[derive(Args, Debug)]

@@ -9,8 +9,7 @@ use crate::install::{self, Choice};
 use crate::problem::{Code, Result};
 use crate::render::terminal;
 use crate::report::SCHEMA_VERSION;
-use crate::runtime::RUNTIMES;
-use crate::spec::{Contract, Scenario, scenario};
+use crate::spec::{Contract, Scenario, registry, scenario};
 
 const VERSION_LIMIT: Duration = Duration::from_secs(30);
 
@@ -18,20 +17,20 @@ pub fn run() -> Result<Conclusion> {
     let mut rows =
         vec![["RUNTIME", "SURFACES", "SUPPORTED FROM", "PINNED", "ON PATH", "IN CACHE"].map(str::to_owned).to_vec()];
     let mut runtimes = Vec::new();
-    for runtime in RUNTIMES {
-        let contract = Contract::load(runtime.id)?;
+    for id in registry::ids() {
+        let contract = Contract::load(id)?;
         let on_path = match install::resolve(&contract, &Choice::OnPath, VERSION_LIMIT) {
             Ok(installed) => Some(installed.version.map_or(installed.version_line, |version| version.to_string())),
             Err(problem) if problem.code == Code::RuntimeMissing => None,
             Err(_) => Some("does not start".to_owned()),
         };
-        let cached: Vec<_> = install::cache::versions(runtime.id)?.iter().map(ToString::to_string).collect();
+        let cached: Vec<_> = install::cache::versions(id)?.iter().map(ToString::to_string).collect();
         let surfaces: Vec<_> = contract.surfaces.iter().map(|surface| contract.mode(*surface)).collect();
         let (oldest, pinned) =
             (contract.package.oldest.to_string(), contract.package.pinned.as_ref().map(ToString::to_string));
-        runtimes.push(json!({"id": runtime.id, "surfaces": surfaces, "supported_from": oldest, "pinned": pinned, "on_path": on_path, "cached": cached}));
+        runtimes.push(json!({"id": id, "name": contract.name, "outside": contract.is_outside, "surfaces": surfaces, "supported_from": oldest, "pinned": pinned, "on_path": on_path, "cached": cached}));
         let cells = [
-            runtime.id.to_owned(),
+            id.to_owned(),
             surfaces.join(", "),
             oldest,
             pinned.unwrap_or_default(),

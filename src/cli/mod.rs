@@ -6,6 +6,7 @@ mod bisect;
 mod cache;
 mod conclusion;
 mod diff;
+mod executables;
 mod explain;
 mod hook_options;
 mod import;
@@ -13,7 +14,9 @@ mod list;
 mod manual;
 mod matrix;
 mod probe;
+mod runtime_folders;
 mod schema;
+mod shorthands;
 mod user_hooks;
 mod watch;
 
@@ -25,16 +28,24 @@ use conclusion::Conclusion;
 
 use crate::problem::Problem;
 use crate::report::{Outcome, PROBE_VERSION};
-use crate::runtime::RUNTIMES;
+use crate::spec::registry;
+use shorthands::SHORTHANDS;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 fine; 1 a failed check, a regression or drift; 2 could not test, bad usage or a bad file.";
 /// Not for people, and so not among the subcommands.
 const ACTION: &str = "action";
 
-// Each runtime's command comes from the registry, ahead of these.
 #[derive(Subcommand)]
 enum Others {
+    /// Probe any runtime
+    Probe {
+        /// The runtime
+        #[arg(value_parser = registry::ids())]
+        runtime: String,
+        #[command(flatten)]
+        arguments: probe::ProbeArguments,
+    },
     /// Try the hooks that a project already has
     Check(user_hooks::CheckArguments),
     /// Run *.probe.toml files
@@ -55,6 +66,8 @@ enum Others {
         #[arg(long)]
         json: bool,
     },
+    /// Start or validate a folder that describes a runtime
+    Runtime(runtime_folders::RuntimeArguments),
     /// Say what a check does and who promises it, or what a cause means
     Explain(explain::ExplainArguments),
     /// Print a shell's completion script
@@ -66,12 +79,13 @@ enum Others {
 }
 
 fn command() -> Command {
-    let probes = RUNTIMES.iter().map(|runtime| {
+    let probes = SHORTHANDS.iter().map(|runtime| {
         let command =
             probe::ProbeArguments::augment_args(Command::new(runtime.id)).about(format!("Probe {}", runtime.title));
         command.mut_arg("executable", |executable| executable.visible_alias(runtime.flag))
     });
     Others::augment_subcommands(Command::new(env!("CARGO_PKG_NAME")).subcommands(probes))
+        .arg(runtime_folders::option())
         .version(PROBE_VERSION)
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .after_help(EXIT_CODES)
@@ -101,6 +115,9 @@ pub fn run() -> ExitCode {
 fn conclude(arguments: Vec<OsString>, must_return: bool) -> (Conclusion, bool) {
     // Looked for by hand, so that even a command line that does not parse is answered in JSON.
     let json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+    if let Err(problem) = runtime_folders::register(&arguments) {
+        return (Conclusion::of_problem(problem), json);
+    }
     match command().try_get_matches_from(arguments).and_then(|matches| dispatch(&matches)) {
         Ok(conclusion) => (conclusion, json),
         Err(error) if (json || must_return) && error.use_stderr() => {
@@ -112,12 +129,16 @@ fn conclude(arguments: Vec<OsString>, must_return: bool) -> (Conclusion, bool) {
 
 fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
     if let Some((runtime, matches)) =
-        RUNTIMES.iter().find_map(|runtime| Some((runtime, matches.subcommand_matches(runtime.id)?)))
+        SHORTHANDS.iter().find_map(|runtime| Some((runtime, matches.subcommand_matches(runtime.id)?)))
     {
         let arguments = probe::ProbeArguments::from_arg_matches(matches)?;
-        return Ok(Conclusion::reach(&arguments.forms, || probe::run(runtime, &arguments)));
+        return Ok(Conclusion::reach(&arguments.forms, || probe::run(runtime.id, &arguments)));
     }
     Ok(match Others::from_arg_matches(matches)? {
+        Others::Probe { runtime, arguments } => {
+            Conclusion::reach(&arguments.forms, || probe::run(&runtime, &arguments))
+        }
+        Others::Runtime(arguments) => runtime_folders::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),

@@ -1,4 +1,4 @@
-//! `agent-hook-probe <runtime>`
+//! `agent-hook-probe probe`
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -14,7 +14,6 @@ use crate::problem::Result;
 use crate::render::progress::Progress;
 use crate::report::compare::{FailOn, check_comparable};
 use crate::report::{Outcome, Report, SCHEMA_VERSION, snapshot};
-use crate::runtime::Runtime;
 use crate::spec::{Contract, Surface, scenario};
 use crate::text::visible;
 use crate::{files, stderr};
@@ -61,7 +60,7 @@ pub struct ProbeArguments {
     /// A scenario to run, or `all`; repeatable [default: lifecycle]
     #[arg(long, value_name = "ID")]
     scenario: Vec<String>,
-    /// Fetch this npm version (or `latest`) into the cache and probe it
+    /// Fetch this version (or `latest`) into the cache and probe it
     #[arg(long, value_name = "VERSION", conflicts_with = "executable")]
     runtime_version: Option<String>,
     /// The runtime's executable [default: the one on PATH]
@@ -95,7 +94,14 @@ pub struct ProbeArguments {
 }
 
 impl ProbeArguments {
-    fn options(&self, baseline: Option<&Report>) -> ProbeOptions {
+    /// `NAME=PATH`, as `check` and `test` take it, is understood too.
+    fn executable(&self, runtime: &str) -> Option<PathBuf> {
+        let given = self.executable.as_ref()?;
+        let after_the_name = given.to_str().and_then(|given| given.strip_prefix(&format!("{runtime}=")));
+        Some(after_the_name.map_or(given.clone(), PathBuf::from))
+    }
+
+    fn options(&self, runtime: &str, baseline: Option<&Report>) -> ProbeOptions {
         let mut scenarios: Vec<String> = match &self.scenario[..] {
             [] => baseline.map_or(vec![scenario::LIFECYCLE.to_owned()], |baseline| baseline.scenarios.clone()),
             chosen if chosen.iter().any(|id| id == "all") => scenario::ids().into_iter().map(str::to_owned).collect(),
@@ -104,24 +110,24 @@ impl ProbeArguments {
         scenarios.sort_by_key(|id| (id != scenario::LIFECYCLE, id.clone()));
         scenarios.dedup();
         let fetched = self.runtime_version.clone().map(Choice::Fetch);
-        let choice = fetched.or(self.executable.clone().map(Choice::Executable)).unwrap_or(Choice::OnPath);
+        let choice = fetched.or(self.executable(runtime).map(Choice::Executable)).unwrap_or(Choice::OnPath);
         ProbeOptions { live: self.live, model: self.model.clone(), ..self.launching.options(choice, scenarios) }
     }
 }
 
-pub fn run(runtime: &Runtime, arguments: &ProbeArguments) -> Result<Conclusion> {
+pub fn run(runtime: &str, arguments: &ProbeArguments) -> Result<Conclusion> {
     // Both files are dealt with before any launch: a live turn costs money, and the two may be one file.
-    let contract = Contract::load(runtime.id)?;
+    let contract = Contract::load(runtime)?;
     let baseline = arguments.baseline.as_deref().map(snapshot::load).transpose()?;
-    let options = arguments.options(baseline.as_ref());
+    let options = arguments.options(runtime, baseline.as_ref());
     if let Some(baseline) = &baseline {
-        check_comparable(baseline, runtime.id, contract.mode(options.surface), &options.scenarios)?;
+        check_comparable(baseline, runtime, contract.mode(options.surface), &options.scenarios)?;
     }
     if let Some(path) = &arguments.save_snapshot {
         files::check_writable(path, arguments.overwrite_snapshot)?;
     }
 
-    let mut report = catalogue::run(runtime, &contract, &options, &Progress::new(runtime.title));
+    let mut report = catalogue::run(&contract, &options, &Progress::new(&contract.name));
     if report.result != Outcome::Error
         && let Some(path) = &arguments.save_snapshot
     {

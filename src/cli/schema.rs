@@ -1,19 +1,27 @@
 //! `agent-hook-probe schema`
 
 use schemars::generate::SchemaSettings;
-use schemars::schema_for;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, schema_for};
+use serde_json::json;
 
 use super::conclusion::Conclusion;
 use crate::report::Report;
 use crate::report::hooks::Results;
 use crate::report::snapshot::Snapshot;
+use crate::spec::{Contract, UserContract};
+use crate::template::ABSENT;
 
 #[derive(clap::ValueEnum, Debug, Clone, Copy)]
 pub enum FileFormat {
     Report,
     Results,
+    /// A runtime's contract.toml
+    Runtime,
     Snapshot,
     TestFile,
+    /// A runtime's user-hooks.toml
+    UserHooks,
 }
 
 pub fn run(format: FileFormat) -> Conclusion {
@@ -23,7 +31,20 @@ pub fn run(format: FileFormat) -> Conclusion {
         FileFormat::Results => {
             SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Results>()
         }
+        FileFormat::Runtime => laid_over_a_family::<Contract>(),
+        FileFormat::UserHooks => laid_over_a_family::<UserContract>(),
         FileFormat::Snapshot => schema_for!(Snapshot),
     };
     Conclusion::of_text(format!("{:#}", schema.as_value()))
+}
+
+/// A family can supply any key, and any entry of a table can be taken away again.
+fn laid_over_a_family<T: JsonSchema>() -> Schema {
+    let loosen = RecursiveTransform(|schema: &mut Schema| {
+        schema.remove("required");
+        if let Some(entry) = schema.get_mut("additionalProperties").filter(|entry| entry.is_object()) {
+            *entry = json!({"anyOf": [entry.take(), {"const": ABSENT}]});
+        }
+    });
+    SchemaSettings::default().with_transform(loosen).into_generator().into_root_schema_for::<T>()
 }

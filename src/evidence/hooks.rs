@@ -177,6 +177,10 @@ pub enum Flaw {
     Unreadable(String),
     /// The event stands at the top of the file.
     NoWrapper,
+    /// It stands under `hooks`, in a file that has its events at the top.
+    NeedlessWrapper,
+    /// An entry lacks this key, which names its event.
+    NoEvent(String),
     NotAList,
     NoCommand,
     NotInGroup,

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::document::{Document, member};
 use super::locate::{ConfigFile, Roots, config_files, listed_plugins};
-use super::rules;
+use super::{event_scripts, rules};
 use crate::evidence::{Audience, DeclaredHook, Flaw, HookKind};
+use crate::spec::config_form::ConfigLayout;
 use crate::spec::{HandlerType, Profile};
 
 /// What handlers of other types have in place of a command.
@@ -32,6 +33,9 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
         scope: file.scope.clone(),
         ..DeclaredHook::default()
     };
+    if event_scripts::are_used(profile) {
+        return Vec::from_iter(event_scripts::declared(profile, origin));
+    }
     if file.is_script() {
         // Which hooks it has shows only once it runs.
         let command = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -75,17 +79,17 @@ impl FileReader<'_> {
             let table_in =
                 |item: String| if self.at(&item)["hooks"].is_object() { member(&item, "hooks") } else { item };
             self.items("/hooks").into_iter().map(table_in).collect()
+        } else if self.file.is_unwrapped(self.profile) && (!users.wrapper_is_optional || self.at("/hooks").is_null()) {
+            return self.unwrapped();
         } else {
             vec![member("", "hooks")]
         };
         let mut found = Vec::new();
         for table in &tables {
-            for event in self.keys(table) {
-                found.extend(self.handlers(event, &member(table, event)));
-            }
+            found.extend(self.listed(table));
         }
         for event in self.keys("") {
-            if self.profile.event_names().any(|name| name.eq_ignore_ascii_case(event)) {
+            if self.profile.event_names().any(|name| name.eq_ignore_ascii_case(self.usual_name(event))) {
                 let unwrapped = self.handlers(event, &member("", event)).into_iter();
                 found.extend(unwrapped.map(|hook| DeclaredHook { flaw: Some(Flaw::NoWrapper), ..hook }));
             }
@@ -96,6 +100,38 @@ impl FileReader<'_> {
             found.extend(rules::denials(key, &self.origin, self.document));
         }
         found
+    }
+
+    /// For a file whose events stand at its top.
+    fn unwrapped(&self) -> Vec<DeclaredHook> {
+        let wrapped =
+            self.listed("/hooks").into_iter().map(|hook| DeclaredHook { flaw: Some(Flaw::NeedlessWrapper), ..hook });
+        self.listed("").into_iter().chain(wrapped).chain(self.replaced(&[String::new()])).collect()
+    }
+
+    /// The hooks in a table of events, or in a list whose entries each name their event.
+    fn listed(&self, table: &str) -> Vec<DeclaredHook> {
+        let form = &self.profile.contract.config;
+        if form.layout != ConfigLayout::List || !self.at(table).is_array() {
+            return self
+                .keys(table)
+                .into_iter()
+                .flat_map(|event| self.handlers(event, &member(table, event)))
+                .collect();
+        }
+        let with_its_event = |hook: DeclaredHook| {
+            let event = hook.handler[&form.event_key].as_str().unwrap_or_default().to_owned();
+            DeclaredHook {
+                flaw: hook.flaw.clone().or(event.is_empty().then(|| Flaw::NoEvent(form.event_key.clone()))),
+                event,
+                ..hook
+            }
+        };
+        self.handlers("", table).into_iter().map(with_its_event).collect()
+    }
+
+    fn usual_name<'e>(&'e self, event: &'e str) -> &'e str {
+        self.profile.users.event_aliases.get(event).map_or(event, String::as_str)
     }
 
     /// Which hooks each has shows only once it runs.
@@ -155,8 +191,8 @@ impl FileReader<'_> {
                 let (kind, command) = subject.unwrap_or_default();
                 found.push(DeclaredHook {
                     line: self.document.line_of(&pointer),
-                    event: event.to_owned(),
-                    matcher: self.at(&item)["matcher"].as_str().map(str::to_owned),
+                    event: self.usual_name(event).to_owned(),
+                    matcher: self.at(&item)[&self.profile.contract.config.matcher_key].as_str().map(str::to_owned),
                     kind: if self.is_switched_off(handler) { HookKind::SwitchedOff } else { kind },
                     handler: handler.clone(),
                     pointer,

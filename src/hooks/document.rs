@@ -21,6 +21,8 @@ pub enum Syntax {
     Toml,
     /// Front matter. Its hooks are held as JSON, which is YAML too, so that they can be edited like any others.
     Markdown,
+    /// The whole file is held as JSON, likewise.
+    Yaml,
 }
 
 pub struct Document {
@@ -55,6 +57,7 @@ impl Document {
         let syntax = match path.extension().and_then(|ending| ending.to_str()) {
             Some("toml") => Syntax::Toml,
             Some("md") => Syntax::Markdown,
+            Some("yaml" | "yml") => Syntax::Yaml,
             _ => Syntax::Json,
         };
         Self::parse(&bytes, syntax)
@@ -83,6 +86,7 @@ impl Document {
             Syntax::Json => document.parse_json(&text)?,
             Syntax::Toml => document.parse_toml(&text)?,
             Syntax::Markdown => document.parse_front_matter(&text)?,
+            Syntax::Yaml => document.parse_yaml(&text)?,
         }
         Ok(document)
     }
@@ -95,6 +99,17 @@ impl Document {
             self.note_json("", &root);
             self.value = root.into();
         }
+        Ok(())
+    }
+
+    fn parse_yaml(&mut self, text: &str) -> Result<(), Unreadable> {
+        let value: Value = serde_saphyr::from_str(text).map_err(|error| Unreadable {
+            line: error.location().and_then(|place| place.line().try_into().ok()).unwrap_or(1),
+            why: format!("It is not valid YAML: {}", error.to_string().lines().next().unwrap_or_default()),
+        })?;
+        let json = value.to_string();
+        self.parse_json(&json)?;
+        (self.bytes, self.saved) = (json.into_bytes(), Some(text.to_owned()));
         Ok(())
     }
 
@@ -173,7 +188,7 @@ impl Document {
 
     pub fn line_of(&self, pointer: &str) -> usize {
         let Some(saved) = &self.saved else { return self.line_at(self.span(pointer).map_or(0, |span| span.start)) };
-        // Its event, and then the start of its longest text, are looked for in the front matter.
+        // Its event, and then the start of its longest text, are looked for in the YAML.
         let texts = self
             .value
             .pointer(pointer)
@@ -194,7 +209,7 @@ impl Document {
 
     /// What a strict parser would object to.
     pub fn loose_syntax(&self) -> Option<String> {
-        if self.syntax == Syntax::Markdown {
+        if matches!(self.syntax, Syntax::Markdown | Syntax::Yaml) {
             return None;
         }
         if let Some(encoding) = self.marked_as {
@@ -213,7 +228,7 @@ impl Document {
     pub fn save_value(&self, path: &Path) -> crate::problem::Result<()> {
         let text = match self.syntax {
             Syntax::Toml => toml::to_string(&self.value).map_err(Problem::internal)?,
-            Syntax::Json | Syntax::Markdown => self.value.to_string(),
+            Syntax::Json | Syntax::Markdown | Syntax::Yaml => self.value.to_string(),
         };
         Ok(files::replace_copy(path, text.as_bytes())?)
     }

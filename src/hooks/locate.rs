@@ -52,6 +52,10 @@ impl ConfigFile {
         Self { path, name, audience, scope: None, is_manifest: false }
     }
 
+    pub fn is_unwrapped(&self, profile: &Profile) -> bool {
+        profile.users.unwrapped_files.iter().any(|name| Path::new(&self.name) == Path::new(name))
+    }
+
     pub fn is_script(&self) -> bool {
         self.path.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
     }

@@ -3,6 +3,7 @@
 pub mod command_line;
 mod declarations;
 mod document;
+mod event_scripts;
 mod front_matter;
 mod locate;
 pub mod marketplace;

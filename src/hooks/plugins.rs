@@ -6,17 +6,24 @@ use indexmap::IndexSet;
 use serde_json::json;
 
 use crate::evidence::{DeclaredHook, Flaw, HookKind, Record};
-use crate::problem::Result;
+use crate::problem::{Code, Problem, Result};
+use crate::spec::{Profile, embedded, registry};
 use crate::{files, process};
 
 /// Starts the name of each directory of originals.
 pub const ORIGINALS_PREFIX: &str = "agent-hook-probe-";
-const SHIM: &str = include_str!("shim.mjs");
+/// A runtime's folder has the shim, and it imports what all shims share.
+const SHIM: &str = "shim.mjs";
+const SHARED_PART: &str = "families/recording.mjs";
 const BLANK_ORDERS: &str = r#"{ original: "", records: "", label: "" }"#;
 
 /// The originals go into a copy of their directory beside it, where their relative imports still resolve.
-pub fn shim_all(hooks: &[DeclaredHook], records: &Path) -> Result<()> {
+pub fn shim_all(hooks: &[DeclaredHook], profile: &Profile, records: &Path) -> Result<()> {
     let plugins: Vec<_> = hooks.iter().filter(|hook| hook.kind == HookKind::Plugin).collect();
+    if plugins.is_empty() {
+        return Ok(());
+    }
+    let shim = whole_shim(profile)?;
     let directories: IndexSet<_> = plugins.iter().filter_map(|hook| Path::new(&hook.path).parent()).collect();
     for directory in directories {
         let beside = originals(directory);
@@ -34,9 +41,20 @@ pub fn shim_all(hooks: &[DeclaredHook], records: &Path) -> Result<()> {
         let path = Path::new(&hook.path);
         let original = originals(path.parent().unwrap_or(path)).join(&hook.command);
         let orders = json!({"original": original, "records": records, "label": hook.label});
-        files::replace_copy(path, SHIM.replace(BLANK_ORDERS, &orders.to_string()).as_bytes())?;
+        files::replace_copy(path, shim.replace(BLANK_ORDERS, &orders.to_string()).as_bytes())?;
     }
     Ok(())
+}
+
+/// One file, so that it loads wherever a plugin does.
+fn whole_shim(Profile { contract, .. }: &Profile) -> Result<String> {
+    let own = registry::folder(&contract.id)?.text(SHIM).ok_or_else(|| {
+        let message = format!("The plugins of {} cannot be observed.", contract.name);
+        Problem::new(Code::Unsupported, message, format!("Give its folder a {SHIM}."))
+    })?;
+    let shared = embedded::file(SHARED_PART).unwrap_or_default().replace("\nexport ", "\n");
+    let lines = own.lines().map(|line| if line.contains(SHARED_PART) { &shared } else { line });
+    Ok(lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn originals(directory: &Path) -> PathBuf {

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::document::{Document, Syntax, member};
+use super::event_scripts;
 use super::locate::{Roots, config_files};
 use crate::evidence::DeclaredHook;
 use crate::files;
@@ -15,7 +16,8 @@ use crate::spec::Profile;
 pub fn remove_all(profile: &Profile, roots: &Roots) -> Result<()> {
     let users = &profile.users;
     for file in config_files(profile, roots) {
-        let document = if file.is_script() { None } else { Document::read(&file.path).ok() };
+        let document =
+            if file.is_script() || event_scripts::are_used(profile) { None } else { Document::read(&file.path).ok() };
         let Some(mut document) = document.filter(|document| document.value.is_object()) else {
             std::fs::remove_file(&file.path)?;
             continue;
@@ -28,6 +30,11 @@ pub fn remove_all(profile: &Profile, roots: &Roots) -> Result<()> {
         for key in lists.chain(users.plugin_list.as_deref().map(|pointer| &pointer[1..])).chain(["hooks"]) {
             document.value.as_object_mut().and_then(|settings| settings.remove(key));
         }
+        if let Some(events) =
+            document.value.as_object_mut().filter(|_| users.named_groups || file.is_unwrapped(profile))
+        {
+            events.clear();
+        }
         document.save_value(&file.path)?;
     }
     Ok(())
@@ -38,6 +45,10 @@ pub fn silence<'h>(profile: &Profile, hooks: impl Iterator<Item = &'h DeclaredHo
     let rules = &profile.users.handlers;
     for hook in hooks {
         let path = Path::new(&hook.path);
+        if event_scripts::is_one(hook) {
+            files::replace_copy(path, b"#!/bin/sh\n")?;
+            continue;
+        }
         let Ok(document) = Document::read(path) else { continue };
         let keys: indexmap::IndexSet<_> =
             rules.shell_keys.iter().chain(rules.exec_form.iter().map(|form| &form.program)).collect();

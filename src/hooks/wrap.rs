@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::document::{Document, Syntax, member};
 use super::servers::server_of;
-use super::{plugins, tap_call};
+use super::{event_scripts, plugins, tap_call};
 use crate::evidence::{DeclaredHook, Flaw, HookKind};
 use crate::files;
 use crate::problem::Result;
@@ -21,6 +21,7 @@ pub struct Taps<'a> {
     /// The path of the tap for commands.
     pub program: &'a str,
     pub records: &'a Path,
+    pub home: &'a str,
     /// Gives an `http` hook a new address, by its label and its own address. None where it cannot be observed.
     pub address_for: &'a dyn Fn(&str, &str) -> Option<String>,
     /// The MCP servers that are behind their own tap.
@@ -36,6 +37,7 @@ pub fn tap_all(hooks: &mut [DeclaredHook], profile: &Profile, target: &Target, t
         let (number, _) = identities.insert_full((own, hook.event.clone(), hook.command.clone()));
         let label = format!("tap-{number}");
         let is_observable = match hook.kind {
+            HookKind::Command if event_scripts::is_one(hook) => hook.flaw.is_none(),
             HookKind::Command => hook.handler.is_object() && hook.flaw != Some(Flaw::NoCommand),
             HookKind::Plugin | HookKind::Module | HookKind::Model => true,
             HookKind::Http => (taps.address_for)(&label, &hook.command).is_some(),
@@ -46,8 +48,11 @@ pub fn tap_all(hooks: &mut [DeclaredHook], profile: &Profile, target: &Target, t
         };
         hook.label = is_observable.then_some(label);
     }
-    plugins::shim_all(hooks, taps.records)?;
-    for in_file in hooks.chunk_by(|a, b| a.path == b.path).filter(|in_file| in_file[0].kind != HookKind::Plugin) {
+    plugins::shim_all(hooks, profile, taps.records)?;
+    event_scripts::tap_all(hooks, profile, taps.program)?;
+    let is_a_config =
+        |in_file: &&[DeclaredHook]| in_file[0].kind != HookKind::Plugin && !event_scripts::is_one(&in_file[0]);
+    for in_file in hooks.chunk_by(|a, b| a.path == b.path).filter(is_a_config) {
         let path = Path::new(&in_file[0].path);
         let Ok(document) = Document::read(path) else { continue };
         let wrapper = Wrapper { profile, target, taps, document: &document };
@@ -99,8 +104,25 @@ impl Wrapper<'_> {
                 return self.with_new_arguments(label, &program, &form.args);
             }
         }
+        if let Some(words) = self.without_a_shell(hook) {
+            let text = format!("{} {words}", shell_words::join([self.taps.program, label, tap_call::EXEC_FORM]));
+            let span = self.document.span(&member(&hook.pointer, rules.shell_keys.first()?))?;
+            return Some(vec![(span, Value::from(text).to_string().into_bytes())]);
+        }
         let keys = rules.shell_keys.iter().filter(|key| hook.handler[key].is_string());
         keys.map(|key| self.around_command(label, &member(&hook.pointer, key))).collect()
+    }
+
+    /// The program and its arguments, quoted, where the runtime would start them itself.
+    fn without_a_shell(&self, hook: &DeclaredHook) -> Option<String> {
+        let (rules, command) = (&self.profile.users.handlers, &hook.command);
+        if rules.splits_command {
+            let in_home = |rest| format!("{}/{rest}", shell_words::quote(self.taps.home));
+            return Some(command.strip_prefix("~/").map_or(command.clone(), in_home));
+        }
+        let is_a_path = rules.bare_path.as_ref().is_some_and(|pattern| pattern.is_in(command));
+        let path = Path::new(&hook.path).parent().filter(|_| is_a_path)?.join(command);
+        Some(shell_words::quote(&path.to_string_lossy()).into_owned())
     }
 
     fn around_command(&self, label: &str, pointer: &str) -> Option<Edit> {
@@ -109,7 +131,7 @@ impl Wrapper<'_> {
         let span = self.document.span(pointer)?;
         let text = match self.document.syntax {
             // The command's own bytes are kept, whatever their encoding.
-            Syntax::Json | Syntax::Markdown => {
+            Syntax::Json | Syntax::Markdown | Syntax::Yaml => {
                 let [open, command @ .., close] = &self.document.bytes[span.clone()] else { return None };
                 [&[*open], json_escaped(&before).as_bytes(), command, json_escaped(&after).as_bytes(), &[*close]]
                     .concat()

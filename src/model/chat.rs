@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, MODEL, ModelAnswer, OfferedTool, Request, WireFormat, items, openai_models, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct ChatCompletions;
@@ -10,6 +10,10 @@ pub struct ChatCompletions;
 impl WireFormat for ChatCompletions {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/chat/completions")
+    }
+
+    fn inquiry(&self, path: &str) -> Option<Value> {
+        openai_models(path)
     }
 
     fn read(&self, body: Value) -> Request {
@@ -29,8 +33,8 @@ impl WireFormat for ChatCompletions {
         Request { body, ..request }
     }
 
-    fn write(&self, _path: &str, answer: &ModelAnswer, serial: usize) -> Body {
-        let (delta, finish_reason) = match answer {
+    fn write(&self, answer: &ModelAnswer, serial: usize, is_streamed: bool) -> Body {
+        let (message, finish_reason) = match answer {
             ModelAnswer::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
             ModelAnswer::Calls { calls, .. } => {
                 let calls = calls.iter().enumerate().map(|(index, (id, call))| {
@@ -39,11 +43,18 @@ impl WireFormat for ChatCompletions {
                 (json!({"role": "assistant", "tool_calls": calls.collect::<Value>()}), "tool_calls")
             }
         };
-        let chunk = |choice: Value| json!({"id": format!("chat_{serial}"), "created": 1, "model": "scripted", "object": "chat.completion.chunk", "choices": [choice]});
-        let mut last = chunk(json!({"index": 0, "delta": {}, "finish_reason": finish_reason}));
+        let frame = |object: &str, choice: Value| json!({"id": format!("chat_{serial}"), "created": 1, "model": MODEL, "object": object, "choices": [choice]});
+        let first = frame("chat.completion.chunk", json!({"index": 0, "delta": message, "finish_reason": null}));
+        let mut last = if is_streamed {
+            frame("chat.completion.chunk", json!({"index": 0, "delta": {}, "finish_reason": finish_reason}))
+        } else {
+            frame("chat.completion", json!({"index": 0, "message": message, "finish_reason": finish_reason}))
+        };
         let tokens = answer.input_tokens();
         last["usage"] = json!({"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1});
-        let first = chunk(json!({"index": 0, "delta": delta, "finish_reason": null}));
+        if !is_streamed {
+            return Body::Json(last);
+        }
         Body::data_events([first.to_string(), last.to_string(), "[DONE]".to_owned()])
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, FEW_TOKENS, MODEL, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct GenerateContent;
@@ -12,10 +12,16 @@ impl WireFormat for GenerateContent {
         path.ends_with(":streamGenerateContent") || path.ends_with(":generateContent")
     }
 
-    fn listing(&self, path: &str) -> Option<Value> {
-        path.ends_with("/models").then(
-            || json!({"models": [{"name": "models/scripted", "supportedGenerationMethods": ["generateContent"]}]}),
-        )
+    fn inquiry(&self, path: &str) -> Option<Value> {
+        if path.ends_with(":countTokens") {
+            return Some(json!({"totalTokens": FEW_TOKENS}));
+        }
+        let model = json!({"name": format!("models/{MODEL}"), "supportedGenerationMethods": ["generateContent"]});
+        path.ends_with("/models").then(|| json!({"models": [model]}))
+    }
+
+    fn wants_a_stream(&self, path: &str, _body: &Value) -> bool {
+        path.ends_with(":streamGenerateContent")
     }
 
     fn read(&self, body: Value) -> Request {
@@ -38,7 +44,7 @@ impl WireFormat for GenerateContent {
         Request { body, ..request }
     }
 
-    fn write(&self, path: &str, answer: &ModelAnswer, _serial: usize) -> Body {
+    fn write(&self, answer: &ModelAnswer, _serial: usize, is_streamed: bool) -> Body {
         let parts: Value = match answer {
             ModelAnswer::Text(text) => json!([{"text": text}]),
             ModelAnswer::Calls { calls, .. } => calls
@@ -51,6 +57,6 @@ impl WireFormat for GenerateContent {
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
             "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1},
         });
-        if path.ends_with(":generateContent") { Body::Json(response) } else { Body::data_events([response]) }
+        if is_streamed { Body::data_events([response]) } else { Body::Json(response) }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::{Body, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
+use super::wire::{Body, FEW_TOKENS, MODEL, ModelAnswer, OfferedTool, Request, WireFormat, items, string, texts};
 use crate::evidence::ToolResult;
 
 pub struct Messages;
@@ -10,6 +10,15 @@ pub struct Messages;
 impl WireFormat for Messages {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/messages")
+    }
+
+    fn inquiry(&self, path: &str) -> Option<Value> {
+        if path.ends_with("/messages/count_tokens") {
+            return Some(json!({"input_tokens": FEW_TOKENS}));
+        }
+        let model = json!({"type": "model", "id": MODEL, "display_name": MODEL, "created_at": "2000-01-01T00:00:00Z"});
+        path.ends_with("/v1/models")
+            .then(|| json!({"data": [model], "has_more": false, "first_id": MODEL, "last_id": MODEL}))
     }
 
     fn read(&self, body: Value) -> Request {
@@ -30,33 +39,45 @@ impl WireFormat for Messages {
         Request { body, ..request }
     }
 
-    fn write(&self, _path: &str, answer: &ModelAnswer, serial: usize) -> Body {
+    fn write(&self, answer: &ModelAnswer, serial: usize, is_streamed: bool) -> Body {
         let (blocks, stop_reason) = match answer {
-            ModelAnswer::Text(text) => {
-                (vec![(json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}))], "end_turn")
-            }
+            ModelAnswer::Text(text) => (vec![json!({"type": "text", "text": text})], "end_turn"),
             ModelAnswer::Calls { calls, .. } => {
-                let blocks = calls.iter().map(|(id, call)| {
-                    let start = json!({"type": "tool_use", "id": id, "name": call.name, "input": {}});
-                    (start, json!({"type": "input_json_delta", "partial_json": call.arguments.to_string()}))
-                });
+                let blocks = calls.iter().map(
+                    |(id, call)| json!({"type": "tool_use", "id": id, "name": call.name, "input": call.arguments}),
+                );
                 (blocks.collect(), "tool_use")
             }
         };
-        let mut frames = vec![json!({"type": "message_start", "message": {
-            "id": format!("msg_{serial}"), "type": "message", "role": "assistant", "model": "scripted", "content": [],
-            "stop_reason": null, "usage": {"input_tokens": answer.input_tokens(), "output_tokens": 1},
-        }})];
-        for (index, (start, delta)) in blocks.into_iter().enumerate() {
-            frames.push(json!({"type": "content_block_start", "index": index, "content_block": start}));
-            frames.push(json!({"type": "content_block_delta", "index": index, "delta": delta}));
-            frames.push(json!({"type": "content_block_stop", "index": index}));
+        let message = |content: &[Value], stop_reason: Option<&str>| {
+            json!({
+                "id": format!("msg_{serial}"), "type": "message", "role": "assistant", "model": MODEL, "content": content,
+                "stop_reason": stop_reason, "stop_sequence": null,
+                "usage": {"input_tokens": answer.input_tokens(), "output_tokens": 1},
+            })
+        };
+        if !is_streamed {
+            return Body::Json(message(&blocks, Some(stop_reason)));
         }
-        frames.push(
-            json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": 1}}),
-        );
+        let mut frames = vec![json!({"type": "message_start", "message": message(&[], None)})];
+        frames.extend(blocks.into_iter().enumerate().flat_map(frames_of_block));
+        let ending = json!({"stop_reason": stop_reason, "stop_sequence": null});
+        frames.push(json!({"type": "message_delta", "delta": ending, "usage": {"output_tokens": 1}}));
         frames.push(json!({"type": "message_stop"}));
-        let event = |frame: &Value| format!("event: {}\ndata: {frame}\n\n", frame["type"].as_str().unwrap_or_default());
-        Body::Events(frames.iter().map(event).collect())
+        Body::named_events(&frames)
     }
+}
+
+/// It starts empty, and one delta fills it.
+fn frames_of_block((index, mut block): (usize, Value)) -> [Value; 3] {
+    let delta = if block["type"] == "text" {
+        json!({"type": "text_delta", "text": std::mem::replace(&mut block["text"], json!(""))})
+    } else {
+        json!({"type": "input_json_delta", "partial_json": std::mem::replace(&mut block["input"], json!({})).to_string()})
+    };
+    [
+        json!({"type": "content_block_start", "index": index, "content_block": block}),
+        json!({"type": "content_block_delta", "index": index, "delta": delta}),
+        json!({"type": "content_block_stop", "index": index}),
+    ]
 }

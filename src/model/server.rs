@@ -109,18 +109,19 @@ async fn handle(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, bod
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
         return (status, [(header::CONTENT_TYPE, "application/json")], reply).into_response();
     }
-    if let Some(listing) = format.listing(uri.path()) {
-        return Body::Json(listing).into_response();
+    if let Some(answer) = format.inquiry(uri.path()) {
+        return Body::Json(answer).into_response();
     }
     if method != Method::POST || !format.serves(uri.path()) {
         return StatusCode::NOT_FOUND.into_response();
     }
     let Ok(body) = serde_json::from_slice(&body) else { return StatusCode::BAD_REQUEST.into_response() };
+    let is_streamed = format.wants_a_stream(uri.path(), &body);
     let next = lock(&shared.script).respond(&format.read(body));
     shared.bell.ring();
     match next {
         Move::Answer(answer) => {
-            format.write(uri.path(), &answer, shared.serial.fetch_add(1, Ordering::Relaxed)).into_response()
+            format.write(&answer, shared.serial.fetch_add(1, Ordering::Relaxed), is_streamed).into_response()
         }
         Move::Refuse(status) => {
             let error =

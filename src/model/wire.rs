@@ -1,20 +1,25 @@
 //! Requests and answers, whatever their wire format.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::evidence::ToolResult;
 use crate::plan::Action;
 use crate::spec::step::{ModelVerdict, WatchedFile};
 
+pub const MODEL: &str = "scripted";
+/// The size of every request, unless a step says otherwise.
+pub const FEW_TOKENS: u64 = 10;
+
 pub trait WireFormat: Sync {
     fn serves(&self, path: &str) -> bool;
-    /// The answer to a GET, for a caller that lists models first.
-    fn listing(&self, _path: &str) -> Option<Value> {
-        None
-    }
+    /// The answer to a request for the list of models, or for a count of tokens.
+    fn inquiry(&self, path: &str) -> Option<Value>;
     fn read(&self, body: Value) -> Request;
     /// `serial` is unique within the launch, for the ids that the format needs.
-    fn write(&self, path: &str, answer: &ModelAnswer, serial: usize) -> Body;
+    fn write(&self, answer: &ModelAnswer, serial: usize, is_streamed: bool) -> Body;
+    fn wants_a_stream(&self, _path: &str, body: &Value) -> bool {
+        body["stream"] == true
+    }
 }
 
 pub enum Body {
@@ -25,6 +30,12 @@ pub enum Body {
 impl Body {
     pub fn data_events(frames: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
         Self::Events(frames.into_iter().map(|frame| format!("data: {frame}\n\n")).collect())
+    }
+
+    /// Each event is named after its frame's `type`.
+    pub fn named_events(frames: &[Value]) -> Self {
+        let event = |frame: &Value| format!("event: {}\ndata: {frame}\n\n", frame["type"].as_str().unwrap_or_default());
+        Self::Events(frames.iter().map(event).collect())
     }
 }
 
@@ -76,7 +87,7 @@ impl ModelAnswer {
     pub fn input_tokens(&self) -> u64 {
         match self {
             Self::Calls { input_tokens: Some(tokens), .. } => *tokens,
-            _ => 10,
+            _ => FEW_TOKENS,
         }
     }
 }
@@ -97,6 +108,12 @@ pub trait Caller: Send {
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall>;
     /// A further call that the action needs before it is complete, such as a wait.
     fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall>;
+}
+
+/// For both of OpenAI's formats.
+pub fn openai_models(path: &str) -> Option<Value> {
+    let model = json!({"id": MODEL, "object": "model", "created": 1, "owned_by": "probe"});
+    path.ends_with("/v1/models").then(|| json!({"object": "list", "data": [model]}))
 }
 
 pub fn items(value: &Value) -> impl Iterator<Item = &Value> {

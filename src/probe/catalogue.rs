@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::observer::Observer;
+use crate::evidence::Evidence;
 use crate::install::{self, Choice};
 use crate::judge::catalogue::{self as judge, Verdict};
-use crate::plan::catalogue::{Batch, Binder, Unit};
+use crate::plan::Plan;
+use crate::plan::catalogue::{Batch, Binder, Trial, Unit};
 use crate::problem::{Code, Problem, Result};
 use crate::report::{ModelKind, Payloads, Report, Status};
 use crate::run::{self, Fixture, Launcher, live, pool};
-use crate::runtime::Runtime;
 use crate::spec::{Contract, LIFECYCLE, Promises, Scenario, Surface, Target};
 
 #[derive(Debug, Clone)]
@@ -35,12 +36,13 @@ struct BatchResult {
 }
 
 /// Always gives a report: what went wrong is in its `errors`.
-pub fn run(runtime: &Runtime, contract: &Arc<Contract>, options: &ProbeOptions, observer: &dyn Observer) -> Report {
+pub fn run(contract: &Arc<Contract>, options: &ProbeOptions, observer: &dyn Observer) -> Report {
     let started = Instant::now();
     let model = if options.live { ModelKind::Live } else { ModelKind::Scripted };
-    let mut report = Report::new(runtime.id, contract.mode(options.surface), model);
+    let mut report = Report::new(&contract.id, contract.mode(options.surface), model);
+    report.outside_runtime = contract.is_outside;
     report.scenarios.clone_from(&options.scenarios);
-    if let Err(problem) = fill(&mut report, runtime, contract, options, observer) {
+    if let Err(problem) = fill(&mut report, contract, options, observer) {
         report.add_error(problem);
     }
     if report.errors.is_empty() && report.checks.is_empty() && report.behaviours.is_empty() {
@@ -52,42 +54,56 @@ pub fn run(runtime: &Runtime, contract: &Arc<Contract>, options: &ProbeOptions, 
     report
 }
 
-fn fill(
-    report: &mut Report,
-    runtime: &Runtime,
-    contract: &Arc<Contract>,
-    options: &ProbeOptions,
-    observer: &dyn Observer,
-) -> Result<()> {
+fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, observer: &dyn Observer) -> Result<()> {
     run::check_surface(contract, options.surface)?;
-    let scenarios: Vec<_> = options.scenarios.iter().map(|id| Scenario::load(id, runtime.id)).collect::<Result<_>>()?;
+    let scenarios: Vec<_> =
+        options.scenarios.iter().map(|id| Scenario::load(id, &contract.id)).collect::<Result<_>>()?;
     if options.live && options.scenarios != [LIFECYCLE] {
         return Err(Problem::usage("--live runs the lifecycle scenario only."));
+    }
+    if options.live && !contract.launch.live {
+        let message = format!("{} cannot be probed with a real model, which it would let do anything.", contract.name);
+        return Err(Problem::new(Code::Unsupported, message, "Leave out --live."));
     }
     let installed = install::resolve(contract, &options.choice, options.timeout)?;
     report.runtime_version.clone_from(&installed.version_line);
     let target = Target { version: installed.version.clone(), surface: options.surface };
     run::cautions(contract, &target).for_each(|caution| observer.warn(&caution));
 
-    let (mut batches, names) = batches(contract, &target, &scenarios, report)?;
+    let planned = batches(contract, &target, &scenarios, report)?;
     let fixture = Fixture::create(options.keep_fixture)?;
     report.fixture_path = fixture.kept_path();
-    let launcher = Launcher { runtime, installed: &installed, target: &target, timeout: options.timeout };
+    let launcher = Launcher { installed: &installed, target: &target, timeout: options.timeout };
+    let launch = |trial: &Trial, plan| launcher.launch(&fixture, &trial.contract, &trial.title, plan);
+    play(planned, &launch, options, observer, report);
+    // Most cases start nothing from the fixture, so `noexec` is held against the run only when one has failed.
+    if report.checks.iter().any(|check| check.status == Status::Fail) {
+        fixture.check_programs_can_run().inspect_err(|_| report.checks.clear())?;
+    }
+    Ok(())
+}
+
+/// Gives the evidence of a plan, whose first trial is named. Tests put recorded evidence in a real launch's place.
+pub type Launch<'a> = &'a (dyn Fn(&Trial, Plan) -> Result<Evidence> + Sync);
+
+/// Cases that a launch did not reach get a further one.
+pub fn play(
+    (mut batches, names): (Vec<Batch>, Vec<String>),
+    launch: Launch,
+    options: &ProbeOptions,
+    observer: &dyn Observer,
+    report: &mut Report,
+) {
     while !batches.is_empty() {
         observer.launches_added(batches.len());
         let results = pool::map(&batches, options.jobs, |batch| {
-            let result = examine(&launcher, &fixture, batch, options);
+            let result = examine(launch, batch, options);
             observer.launch_finished();
             result
         });
         batches = results.into_iter().flat_map(|result| Batch::pack(result.add_to(report))).collect();
     }
     report.checks.sort_by_cached_key(|check| names.iter().position(|name| *name == check.name));
-    // Most cases start nothing from the fixture, so `noexec` is held against the run only when one has failed.
-    if report.checks.iter().any(|check| check.status == Status::Fail) {
-        fixture.check_programs_can_run().inspect_err(|_| report.checks.clear())?;
-    }
-    Ok(())
 }
 
 /// The launches to make, and every name in report order. What cannot run goes into the report as skipped.
@@ -108,7 +124,7 @@ pub fn batches(
     Ok((Batch::pack(units), names))
 }
 
-fn examine(launcher: &Launcher, fixture: &Fixture, batch: &Batch, options: &ProbeOptions) -> BatchResult {
+fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult {
     let mut result = BatchResult::default();
     let mut plan = batch.plan(options.surface);
     plan.setup.model = plan.setup.model.or(options.model.clone());
@@ -116,7 +132,7 @@ fn examine(launcher: &Launcher, fixture: &Fixture, batch: &Batch, options: &Prob
         live::adapt(&mut plan, &batch.units[0].trials[0].contract);
     }
     let first = &batch.units[0].trials[0];
-    let evidence = match launcher.launch(fixture, &first.contract, &first.title, plan) {
+    let evidence = match launch(first, plan) {
         Ok(evidence) => evidence,
         Err(mut problem) => {
             if first.scenario != LIFECYCLE

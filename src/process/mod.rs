@@ -4,6 +4,7 @@ mod bell;
 mod cancel;
 mod child;
 mod command;
+mod detached;
 mod platform;
 mod screen;
 mod shell;
@@ -14,6 +15,7 @@ pub use bell::{Bell, lock};
 pub use cancel::{cancelled, take_charge};
 pub use child::{Child, Exit, Output};
 pub use command::{Command, Wiring};
+pub use detached::await_detached;
 pub use platform::{
     DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, cache_home, copy_link, die_by_signal, end_strays,
     free_bytes, is_ours, is_root, link_file, link_original, make_private, permits_writing,

@@ -12,9 +12,10 @@ const WIDTH_OF_A_LOG: usize = 120;
 const NARROWEST: usize = 40;
 
 pub fn report(report: &Report, verbose: bool) -> String {
+    let origin = if report.outside_runtime { ", from an outside folder" } else { "" };
     let mut lines = vec![
         style(format!("Agent Hook Probe {}", report.probe_version)).bold().to_string(),
-        format!("Runtime: {}", report.runtime_version),
+        format!("Runtime: {}{origin}", report.runtime_version),
         format!("Mode:    {} ({} model)", report.mode, word(&report.model)),
         String::new(),
     ];

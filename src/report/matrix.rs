@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::compare::types_text;
 use super::probe::{ModelKind, Report, Status};
-use crate::spec::{Contract, LIFECYCLE, embedded, scenario, version_in};
+use crate::spec::{Contract, LIFECYCLE, scenario, version_in};
 
 #[derive(Debug, Serialize)]
 pub struct Matrix {
@@ -96,7 +96,7 @@ fn contracts(reports: &[Report]) -> Contracts<'_> {
         Some((id, [contract.load_variants().ok()?, vec![contract]].concat()))
     };
     let ids: BTreeSet<_> = reports.iter().map(|report| report.provider.as_str()).collect();
-    ids.into_iter().filter(|id| embedded::runtime_ids().contains(id)).filter_map(load).collect()
+    ids.into_iter().filter_map(load).collect()
 }
 
 fn column(report: &Report, contracts: &Contracts) -> Column {

@@ -32,6 +32,9 @@ pub struct Report {
     pub provider: String,
     #[serde(default = "unknown_version")]
     pub runtime_version: String,
+    /// The runtime's folder came from `--runtime-dir`, so its promises are its author's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outside_runtime: bool,
     pub mode: String,
     #[serde(default)]
     pub model: ModelKind,
@@ -145,6 +148,7 @@ impl Report {
             probe_version: PROBE_VERSION.to_owned(),
             provider: provider.to_owned(),
             runtime_version: unknown_version(),
+            outside_runtime: false,
             mode: mode.to_owned(),
             model,
             scenarios: Vec::new(),

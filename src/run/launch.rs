@@ -17,12 +17,11 @@ use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Step, Workspace, prob
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
 use crate::roles::{recorder, records};
-use crate::runtime::{Context, Places, Runtime, Tools};
+use crate::runtime::{self, Context, Places, Tools};
 use crate::spec::{self, Contract, Surface, Target};
 use crate::template;
 
 pub struct Launcher<'a> {
-    pub runtime: &'a Runtime,
     pub installed: &'a Installed,
     pub target: &'a Target,
     pub timeout: Duration,
@@ -43,7 +42,9 @@ pub fn cautions(contract: &Contract, target: &Target) -> impl Iterator<Item = St
     let oldest = &contract.package.oldest;
     let too_old = (!target.reaches(oldest))
         .then(|| format!("{} is supported from {oldest}; trying this older version anyway.", contract.name));
-    too_old.into_iter().chain(contract.unverified.clone())
+    let outside =
+        contract.is_outside.then(|| format!("{} is described by a folder that is not built in.", contract.name));
+    too_old.into_iter().chain(contract.unverified.clone()).chain(outside)
 }
 
 impl Launcher<'_> {
@@ -69,7 +70,7 @@ impl Launcher<'_> {
     /// For a caller that has its own files to put in first.
     pub fn launch_in(&self, places: &Places, contract: &Arc<Contract>, mut plan: Plan) -> Result<Evidence> {
         furnish(places, &mut plan)?;
-        let (adapter, bell) = (self.runtime.adapter, Bell::default());
+        let (adapter, bell) = (runtime::adapter(contract), Bell::default());
         // A user's file steps start where their shell steps do.
         let start = plan.setup.start_in.clone().filter(|_| plan.workspace != Workspace::Ours).unwrap_or_default();
         let secure_page = serve_secure_page(places, contract, &mut plan)?;
@@ -105,6 +106,9 @@ impl Launcher<'_> {
         let mut session = Session::new(adapter, &context, command, model.as_ref(), &bell);
         let played = session.play();
         let last_process = session.end();
+        if contract.events.values().any(|event| event.unawaited) {
+            process::await_detached(&places.launch);
+        }
 
         let mut evidence = Evidence { endings: played?, workspace: places.workspace.clone(), ..Evidence::default() };
         // Without the recorder, no hook could have left a record.

@@ -1,13 +1,12 @@
-//! What the engine needs from each runtime's adapter.
+//! What the engine needs from an adapter.
 
 use std::collections::BTreeMap;
 
 use super::context::Context;
-use crate::model::{ModelAnswer, NativeCall, Request};
+use crate::model::{NativeCall, Request};
 use crate::plan::{Action, Turn};
 use crate::problem::Result;
 use crate::process::{Child, Command, Output};
-use crate::spec::step::ModelVerdict;
 
 /// Arguments and variables, on top of the environment that the engine builds.
 #[derive(Debug, Clone, Default)]
@@ -54,11 +53,8 @@ pub trait Adapter: Sync {
         None
     }
 
-    /// See `model::Caller`.
-    fn side_answer(&self, request: &Request) -> Option<String>;
-
-    /// The verdict in the form that the request wants, if it is a model-backed hook's.
-    fn give_verdict(&self, _request: &Request, _verdict: &ModelVerdict) -> Option<ModelAnswer> {
+    /// For a side request that the contract's rules cannot tell.
+    fn side_answer(&self, _request: &Request) -> Option<String> {
         None
     }
 

@@ -1,16 +1,17 @@
 //! What an adapter knows about the launch in hand.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use semver::Version;
 
 use crate::model::HOOK_PATH;
 use crate::plan::{Hook, Plan};
-use crate::problem::Result;
+use crate::problem::{Code, Problem, Result};
 use crate::process::Shell;
 use crate::roles::recorder;
 use crate::spec::{Contract, Target};
-use crate::template;
+use crate::{files, template};
 
 pub const MADE_UP_KEY: &str = "made-up-key-for-the-scripted-model";
 /// Where a launch keeps the plugin under test.
@@ -59,6 +60,10 @@ impl Places {
 
     pub fn write(&self, pattern: &str, text: impl AsRef<[u8]>) -> Result<()> {
         let path = self.path(pattern);
+        if !files::without_dots(&path).starts_with(&self.launch) {
+            let message = format!("The runtime's folder names `{pattern}`, which is outside the fixture.");
+            return Err(Problem::new(Code::BadFile, message, "Start the path in the workspace, or at `${home}`."));
+        }
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         Ok(std::fs::write(path, text)?)
     }
@@ -70,7 +75,7 @@ impl Places {
 }
 
 pub struct Context<'a> {
-    pub contract: &'a Contract,
+    pub contract: &'a Arc<Contract>,
     pub target: &'a Target,
     pub plan: &'a Plan,
     pub places: &'a Places,

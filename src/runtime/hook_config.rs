@@ -1,50 +1,91 @@
-//! Hook config documents, of the `{"hooks": {EVENT: [...]}}` family that most runtimes use.
+//! Registers a plan's hooks in the form that the contract describes.
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::context::Context;
-use crate::plan::{Hook, Workspace};
-use crate::problem::{Problem, Result};
+use crate::plan::Hook;
+use crate::problem::{Code, Problem, Result};
+use crate::spec::config_form::{ConfigForm, ConfigLayout};
+use crate::spec::registry;
 use crate::template;
 
-/// One document per config source, with `item` making each element of an event's list.
-pub fn documents(context: &Context, item: impl Fn(&Hook) -> Value) -> IndexMap<String, Value> {
-    let mut lists: IndexMap<&str, IndexMap<&str, Vec<Value>>> = IndexMap::new();
-    for hook in &context.plan.hooks {
-        lists.entry(&hook.source).or_default().entry(&hook.event).or_default().push(item(hook));
+/// Stands in a script's template, which is valid code with it.
+const BLANK_REGISTRATION: &str = r#"{ event: "", program: "", label: "" }"#;
+
+/// One document for each config source that is used.
+pub fn documents(context: &Context) -> IndexMap<String, Value> {
+    let (contract, plan) = (context.contract, context.plan);
+    let mut lists: IndexMap<&String, IndexMap<&str, Vec<Value>>> = IndexMap::new();
+    for hook in &plan.hooks {
+        let item = item(context, contract.form_of(&hook.source), hook);
+        lists.entry(&hook.source).or_default().entry(&hook.event).or_default().push(item);
     }
-    let mut documents: IndexMap<_, _> =
-        lists.into_iter().map(|(source, events)| (source.to_owned(), json!({"hooks": events}))).collect();
-    for (source, patch) in &context.plan.setup.documents {
-        template::merge(documents.entry(source.clone()).or_default(), patch);
+    let mut documents = IndexMap::new();
+    for source in lists.keys().copied().chain(plan.setup.documents.keys()) {
+        let form = contract.form_of(source);
+        if form.layout == ConfigLayout::Files {
+            continue;
+        }
+        let mut document = contract.sources.get(source).and_then(|source| source.base.clone()).unwrap_or(json!({}));
+        // Cases patch every runtime's document as if it had Claude Code's shape.
+        json_patch::merge(&mut document, &json!({"hooks": lists.get(source)}));
+        plan.setup.documents.get(source).inspect(|patch| template::merge(&mut document, patch));
+        documents.insert(source.clone(), in_native_shape(document, form));
     }
     documents
 }
 
-/// A handler with the case's own keys laid over it.
-pub fn patched(hook: &Hook, mut handler: Value) -> Value {
-    hook.entry.iter().for_each(|patch| template::merge(&mut handler, patch));
-    handler
+fn in_native_shape(mut document: Value, form: &ConfigForm) -> Value {
+    let Some(mut hooks) = document.as_object_mut().and_then(|members| members.shift_remove("hooks")) else {
+        return document;
+    };
+    if form.layout == ConfigLayout::List {
+        let lists = hooks.as_object().into_iter().flat_map(Map::values);
+        hooks = lists.filter_map(Value::as_array).flatten().cloned().collect();
+    }
+    json_patch::merge(&mut document, &if form.wrapper.is_empty() { hooks } else { json!({&form.wrapper: hooks}) });
+    document
 }
 
-/// `{"matcher": ..., "hooks": [{"type": "command", ...}]}`, with the timeout in `1 / per_second` seconds.
-pub fn group(context: &Context, hook: &Hook, per_second: u64) -> Value {
-    let mut handler = if hook.over_http {
+/// An element of an event's list.
+fn item(context: &Context, form: &ConfigForm, hook: &Hook) -> Value {
+    let mut handler = handler(context, form, hook);
+    let is_grouped = form.layout == ConfigLayout::Groups && !form.ungrouped.contains(&hook.event);
+    let mut outer =
+        json!({&form.matcher_key: hook.matcher.as_ref().or(form.match_all.as_ref().filter(|_| is_grouped))});
+    if form.layout == ConfigLayout::List {
+        outer[&form.event_key] = hook.event.as_str().into();
+    }
+    if !is_grouped {
+        json_patch::merge(&mut handler, &outer);
+    }
+    hook.entry.iter().for_each(|patch| template::merge(&mut handler, patch));
+    if !is_grouped {
+        return handler;
+    }
+    for key in &form.group_keys {
+        outer[key] = handler.as_object_mut().and_then(|members| members.shift_remove(key)).into();
+    }
+    let mut group = json!({"hooks": [handler]});
+    json_patch::merge(&mut group, &outer);
+    group
+}
+
+fn handler(context: &Context, form: &ConfigForm, hook: &Hook) -> Value {
+    let own = if hook.over_http {
         context.http_handler(hook)
     } else if hook.exec_form {
-        json!({"type": "command", "command": context.hook_program(hook), "args": [hook.label]})
+        json!({&form.program_key: context.hook_program(hook), "args": [hook.label]})
     } else {
-        json!({"type": "command", "command": context.hook_command(hook)})
+        json!({"command": context.hook_command(hook)})
     };
+    let mut handler = template::fill_json(&form.handler, &template::pairs(&[("label", &hook.label)]));
+    json_patch::merge(&mut handler, &own);
     if let Some(seconds) = hook.timeout_seconds {
-        handler["timeout"] = (seconds * per_second).into();
+        handler[&form.timeout_key] = seconds.saturating_mul(if form.timeout_in_ms { 1000 } else { 1 }).into();
     }
-    let mut group = json!({"hooks": [patched(hook, handler)]});
-    if let Some(matcher) = &hook.matcher {
-        group["matcher"] = matcher.as_str().into();
-    }
-    group
+    handler
 }
 
 /// The file behind a source, if it is one.
@@ -52,25 +93,32 @@ pub fn path<'a>(context: &'a Context, source: &str) -> Option<&'a str> {
     context.contract.sources.get(source)?.path.as_deref()
 }
 
-/// Writes each document whose source is a file, as TOML or JSON by the file's name.
-pub fn write(context: &Context, documents: &IndexMap<String, Value>) -> Result<()> {
-    for (source, document) in documents {
-        let Some(path) = path(context, source) else { continue };
-        let mut document = document.clone();
-        if context.plan.workspace != Workspace::Ours {
-            keep_users_settings(&mut document, &context.places.read(context.places.path(path)));
-        }
-        let text = if path.ends_with(".toml") {
-            toml::to_string(&document).map_err(Problem::internal)?
-        } else {
-            format!("{document:#}")
-        };
-        context.places.write(path, text)?;
-    }
-    Ok(())
+/// The documents of the sources that are files.
+pub fn by_path(context: &Context, documents: &IndexMap<String, Value>) -> IndexMap<String, Value> {
+    let with_path = |(source, document): (&String, &Value)| Some((path(context, source)?.to_owned(), document.clone()));
+    documents.iter().filter_map(with_path).collect()
 }
 
-/// Some runtimes have one file only for our settings, and the throwaway home's copy may hold the user's too.
-fn keep_users_settings(ours: &mut Value, theirs: &str) {
-    template::add_up(ours, jsonc_parser::parse_to_serde_value(theirs, &Default::default()).unwrap_or_default());
+/// Writes each hook that is a file of its own, so that the runtime decides how they combine. Returns them with their paths.
+pub fn write_scripts<'a>(context: &'a Context) -> Result<Vec<(&'a Hook, String)>> {
+    let (folder, mut written) = (registry::folder(&context.contract.id)?, Vec::new());
+    for hook in &context.plan.hooks {
+        let form = context.contract.form_of(&hook.source);
+        let text = form.template.as_ref().and_then(|name| folder.text(name));
+        let (Some(text), Some(directory)) = (text, path(context, &hook.source)) else { continue };
+        let command = context.hook_command(hook);
+        let values = [("event", hook.event.as_str()), ("label", &hook.label), ("command", &command)];
+        let mut paths =
+            form.names.iter().map(|name| format!("{directory}/{}", template::fill(name, &template::pairs(&values))));
+        let path = paths.find(|path| !context.places.path(path).exists()).ok_or_else(|| {
+            let message = format!("{} has no name left for another hook on {}.", context.contract.name, hook.event);
+            Problem::new(Code::Unsupported, message, "Try with fewer hooks on that event.")
+        })?;
+        let registration = json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label});
+        let text =
+            template::fill(text, &template::pairs(&values[2..])).replace(BLANK_REGISTRATION, &registration.to_string());
+        context.places.write(&path, text)?;
+        written.push((hook, context.places.text(&path)));
+    }
+    Ok(written)
 }

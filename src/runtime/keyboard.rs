@@ -12,16 +12,16 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const BEFORE_ENTER: Duration = Duration::from_millis(150);
 /// Some slash commands show their end only by the screen's coming to rest.
 const AT_REST: Duration = Duration::from_millis(1500);
-const ESCAPE: &str = "\x1b";
+pub const ESCAPE: &str = "\x1b";
 const CLEAR_LINE: &str = "\x15";
 
 /// What is particular to one runtime's TUI.
 pub trait Tui {
     fn state(&mut self, context: &Context, screen: &Screen) -> TuiState;
     /// A control character, or a command to enter.
-    fn quit_input(&self) -> &'static str;
+    fn quit_input(&self) -> &str;
 
-    fn interrupt_key(&self) -> &'static str {
+    fn interrupt_key(&self) -> &str {
         ESCAPE
     }
 }

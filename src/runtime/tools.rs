@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::adapter::Adapter;
 use super::context::Places;
-use super::model_hooks;
+use super::{model_hooks, side_requests};
 use crate::model::{Caller, ModelAnswer, NativeCall, Request};
 use crate::plan::{Action, ModelHook};
 use crate::roles::{recorder, records};
@@ -75,13 +75,13 @@ impl Caller for Tools {
     }
 
     fn side_answer(&self, request: &Request) -> Option<String> {
-        self.adapter.side_answer(request)
+        side_requests::answer(&self.contract, request).or_else(|| self.adapter.side_answer(request))
     }
 
     fn answer_for_hook(&self, request: &Request, verdict: Option<&ModelVerdict>) -> Option<ModelAnswer> {
         let unopposed = ModelVerdict { ok: true, reason: "The scripted model has no objection.".to_owned() };
         let verdict = verdict.unwrap_or(&unopposed);
-        let answer = self.adapter.give_verdict(request, verdict)?;
+        let answer = side_requests::give_verdict(&self.contract, request, verdict)?;
         // An agent's later requests belong to the same call. A record that cannot be stored fails the launch later.
         if request.results.is_empty() || request.tools.is_empty() {
             let _ = model_hooks::record(&self.model_hooks, &self.contract, &self.places, request, verdict);

@@ -4,21 +4,29 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::embedded::parse;
+use super::config_form::ConfigForm;
+use super::folder::Folder;
+use super::folder::{CONTRACT, USER_HOOKS};
+use super::launch_rules::LaunchRules;
 use super::off_switch::OffSwitch;
-use super::schemas::Schemas;
+use super::package::Package;
+use super::pattern::MemberTest;
+use super::registry;
+use super::schemas::{DocumentedFields, Schemas};
 use super::setup::Setup;
+use super::side_request::SideRequest;
 use super::target::Surface;
 use crate::problem::{Code, Problem, Result};
 use crate::process::Shell;
 use crate::template;
 
 /// The format in which a runtime talks to its model.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Wire {
     Responses,
@@ -27,15 +35,21 @@ pub enum Wire {
     Gemini,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Contract {
-    /// The command, the directory under `contracts/`, and a report's `provider`.
+    /// The name of its folder, and a report's `provider`.
     #[serde(skip)]
     pub id: String,
     /// Set in a contract that a variant has been laid over.
     #[serde(skip)]
     pub variant: Option<String>,
+    /// Its folder is not built in.
+    #[serde(skip)]
+    pub is_outside: bool,
+    /// The family that supplies what this file and `user-hooks.toml` leave out.
+    #[serde(rename = "extends")]
+    _extends: Option<String>,
     pub name: String,
     /// The vendor's hook reference.
     pub docs: String,
@@ -43,6 +57,12 @@ pub struct Contract {
     pub unverified: Option<String>,
     pub package: Package,
     pub wire: Wire,
+    pub launch: LaunchRules,
+    #[serde(default)]
+    pub config: ConfigForm,
+    /// The first that fits a request answers it.
+    #[serde(default)]
+    pub side_requests: Vec<SideRequest>,
     /// Set where the web tool insists on TLS: the variable that names a file of further certificates to trust.
     pub certificates_variable: Option<String>,
     pub surfaces: Vec<Surface>,
@@ -63,6 +83,9 @@ pub struct Contract {
     pub events: IndexMap<String, Event>,
     /// JSON Pointers into payloads, by the key that scenarios use.
     pub fields: BTreeMap<String, String>,
+    /// Where a field stands in the payloads that lack it at its usual place.
+    #[serde(default)]
+    other_places: BTreeMap<String, String>,
     /// Pointers to payload objects whose keys are data.
     #[serde(default)]
     pub opaque: Vec<String>,
@@ -86,33 +109,27 @@ pub struct Contract {
     #[serde(default)]
     pub variants: IndexMap<String, Variant>,
     /// Tried in order.
+    #[serde(default)]
     pub errors: Vec<KnownError>,
     /// The same for tool results, where a model's words cannot be mistaken for the runtime's.
     #[serde(default)]
     pub tool_errors: Vec<KnownError>,
     /// What the model is told of an unapproved call where approval cannot be asked for at all. Such cases are skipped.
     pub never_asks: Option<String>,
+    /// A pre-tool hook that stops a call ends the turn too.
+    #[serde(default)]
+    pub denial_ends_turn: bool,
+    /// What the vendor documents of the payloads, in short.
+    #[serde(default)]
+    payloads: DocumentedFields,
+    /// The same in full, as a JSON Schema with a definition for each event. It counts if the folder has it.
     #[serde(default = "Schemas::default_file")]
     schema_file: String,
     #[serde(skip)]
     pub schemas: Schemas,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Package {
-    pub npm: Option<String>,
-    pub program: String,
-    pub pinned: Option<Version>,
-    pub oldest: Version,
-    /// The first line of `--version`, with `${version}`.
-    pub version_line: String,
-    /// Set whenever the program runs in a throwaway home. `${cache}` is a directory that outlives it.
-    #[serde(default)]
-    pub env: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Event {
     pub name: String,
@@ -123,9 +140,14 @@ pub struct Event {
     pub per_call: bool,
     /// What a hook with no opinion must print.
     pub neutral: Option<String>,
+    /// The runtime does not wait for its hooks, so they have no place in the order of events.
+    #[serde(default)]
+    pub unawaited: bool,
+    /// Where the vendor documents further occasions for it, this tells the payloads that the catalogue means.
+    pub only: Option<MemberTest>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tool {
     /// What hooks know it as; the first is the usual one.
@@ -139,25 +161,29 @@ pub struct Tool {
     pub setup: Setup,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CallTemplate {
     pub name: String,
     pub arguments: Value,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
-    /// None for one that the adapter passes some other way.
+    /// None for one that a driver passes some other way.
     pub path: Option<String>,
+    /// In place of the contract's.
+    pub config: Option<ConfigForm>,
+    /// What the file has beside its hooks.
+    pub base: Option<Value>,
     pub since: Option<Version>,
     #[serde(default)]
     pub setup: Setup,
 }
 
 /// Something that a case `needs`. A runtime without the entry skips the case.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
     pub since: Option<Version>,
@@ -166,7 +192,7 @@ pub struct Feature {
     pub setup: Setup,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
     pub kind: VariantKind,
@@ -176,7 +202,7 @@ pub struct Variant {
     patch: Option<Value>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum VariantKind {
     /// Another way for the model to call tools; it concerns the tool scenarios.
@@ -185,7 +211,7 @@ pub enum VariantKind {
     Dialect,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KnownError {
     /// Any one of these in the runtime's output is the sign.
@@ -206,23 +232,49 @@ pub fn recognise<'a>(errors: impl IntoIterator<Item = &'a KnownError>, text: &st
 
 impl Contract {
     pub fn load(id: &str) -> Result<Arc<Self>> {
-        Self::build(id, None, &[])
+        Self::read(registry::folder(id)?).map(Arc::new)
+    }
+
+    pub fn read(folder: &Folder) -> Result<Self> {
+        Self::patched(folder, None, CONTRACT, &[])
     }
 
     /// The contract as each variant sees it.
     pub fn load_variants(&self) -> Result<Vec<Arc<Self>>> {
-        let build = |(name, variant): (&String, &Variant)| Self::build(&self.id, Some(name), variant.patch.as_slice());
+        self.variants_in(registry::folder(&self.id)?)
+    }
+
+    pub fn variants_in(&self, folder: &Folder) -> Result<Vec<Arc<Self>>> {
+        let build = |(name, variant): (&String, &Variant)| {
+            let contract = Self::patched(folder, variant.patch.as_ref(), CONTRACT, &["variants", name, "patch"])?;
+            Ok(Arc::new(Self { variant: Some(name.clone()), ..contract }))
+        };
         self.variants.iter().map(build).collect()
     }
 
-    pub(super) fn build(id: &str, variant: Option<&String>, patches: &[Value]) -> Result<Arc<Self>> {
-        let path = format!("{id}/contract.toml");
-        let mut document: Value = parse(&path)?.ok_or_else(|| Problem::internal(format!("{path} is missing")))?;
-        patches.iter().for_each(|patch| template::merge(&mut document, patch));
-        let contract: Self = serde_json::from_value(document)
-            .map_err(|error| Problem::internal(format!("contracts/{path}: {error}")))?;
-        let schemas = Schemas::load(&format!("{id}/{}", contract.schema_file))?;
-        Ok(Arc::new(Self { id: id.to_owned(), variant: variant.cloned(), schemas, ..contract }))
+    /// The contract as `check` and `test` see it.
+    pub(super) fn for_users(folder: &Folder, patch: Option<&Value>) -> Result<Self> {
+        Self::patched(folder, patch, USER_HOOKS, &["patch"])
+    }
+
+    /// `file` and `keys` are where the patch stands.
+    fn patched(folder: &Folder, patch: Option<&Value>, file: &str, keys: &[&str]) -> Result<Self> {
+        let mut document = folder.document(CONTRACT)?.unwrap_or_default();
+        patch.iter().for_each(|patch| template::merge(&mut document, patch));
+        let contract: Self = folder.typed(document, file, keys)?;
+        let events = contract.events.iter().map(|(key, event)| (key.as_str(), event.name.as_str()));
+        let schemas = Schemas::read(folder, &contract.schema_file)?
+            .unwrap_or_else(|| Schemas::of_fields(&contract.payloads, events));
+        Ok(Self { id: folder.id.clone(), is_outside: folder.origin.is_some(), schemas, ..contract })
+    }
+
+    /// How hooks are written into one of its sources.
+    pub fn form_of(&self, source: &str) -> &ConfigForm {
+        self.sources.get(source).and_then(|source| source.config.as_ref()).unwrap_or(&self.config)
+    }
+
+    pub fn event_named(&self, name: &str) -> Option<&Event> {
+        self.events.values().find(|event| event.name == name)
     }
 
     pub fn own_variant(&self) -> Option<&Variant> {
@@ -243,7 +295,7 @@ impl Contract {
     }
 
     pub fn field<'a>(&self, payload: &'a Value, field: &str) -> Option<&'a Value> {
-        payload.pointer(self.pointer(field)?)
+        payload.pointer(self.pointer(field)?).or_else(|| payload.pointer(self.other_places.get(field)?))
     }
 
     /// The whole payload where the input has no one place, or has left it.

@@ -2,18 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::event::EventKind;
+use super::pattern::Pattern;
 use super::setup::Setup;
 use super::target::VersionRange;
 
 /// What the keys of a handler's config entry mean.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HandlerRules {
     /// Keys that hold a command for a POSIX shell.
     pub shell_keys: Vec<String>,
+    /// That command is split into words, and started with no shell.
+    pub splits_command: bool,
+    /// A command that this matches is a program's path from its config file, and is started with no shell.
+    pub bare_path: Option<Pattern>,
     /// What that shell is given ahead of `-c`.
     pub shell_options: Vec<String>,
     /// Variables that the runtime puts into a command itself, with the quotes that they need.
@@ -45,7 +51,7 @@ pub struct HandlerRules {
 }
 
 /// A program and its arguments, started with no shell.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExecForm {
     pub program: String,
@@ -54,7 +60,7 @@ pub struct ExecForm {
     pub versions: VersionRange,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum HandlerType {
     Http,
@@ -64,7 +70,7 @@ pub enum HandlerType {
 }
 
 /// Glob patterns for Markdown files whose front matter can hold hooks.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScopedFiles {
     pub skills: Vec<String>,
@@ -72,7 +78,7 @@ pub struct ScopedFiles {
 }
 
 /// Hooks in a module that the runtime runs in its own sandbox, and refuses to load through a shim. Its log tells of them.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModuleRules {
     /// The key of a hooks file that lists them.

@@ -6,6 +6,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::contract::Contract;
 use super::embedded;
 use super::event::EventKind;
+use super::folder::Folder;
+use super::registry;
 use super::replies::Habits;
 use super::target::Surface;
 use super::users::UserContract;
@@ -14,7 +16,7 @@ use crate::problem::{Problem, Result};
 pub struct Profile {
     pub contract: Arc<Contract>,
     pub users: UserContract,
-    pub habits: Habits,
+    pub habits: &'static Habits,
     /// The contract, then its variants.
     dialects: Vec<Arc<Contract>>,
 }
@@ -22,21 +24,23 @@ pub struct Profile {
 impl Profile {
     pub fn load(id: &str) -> Result<&'static Self> {
         static LOADED: LazyLock<BTreeMap<&str, OnceLock<Result<Profile>>>> =
-            LazyLock::new(|| embedded::runtime_ids().into_iter().map(|id| (id, OnceLock::new())).collect());
+            LazyLock::new(|| registry::ids().into_iter().map(|id| (id, OnceLock::new())).collect());
         let slot = LOADED.get(id).ok_or_else(|| Problem::usage(format!("There is no runtime `{id}`.")))?;
-        slot.get_or_init(|| Self::parse(id)).as_ref().map_err(Problem::clone)
+        slot.get_or_init(|| Self::read(registry::folder(id)?)).as_ref().map_err(Problem::clone)
     }
 
-    fn parse(id: &str) -> Result<Self> {
-        let users = UserContract::load(id)?;
-        let contract = users.contract(id)?;
-        let dialects = [vec![contract.clone()], contract.load_variants()?].concat();
-        let habits = embedded::parse("families/habits.toml")?.unwrap_or_default();
+    pub(super) fn read(folder: &Folder) -> Result<Self> {
+        let users = UserContract::read(folder)?;
+        let contract = Arc::new(users.contract(folder)?);
+        let dialects = [vec![contract.clone()], contract.variants_in(folder)?].concat();
+        static HABITS: LazyLock<Result<Habits>> =
+            LazyLock::new(|| Ok(embedded::parse("families/habits.toml")?.unwrap_or_default()));
+        let habits = HABITS.as_ref().map_err(Problem::clone)?;
         Ok(Self { contract, users, habits, dialects })
     }
 
     pub fn all() -> Result<Vec<&'static Self>> {
-        embedded::runtime_ids().into_iter().map(Self::load).collect()
+        registry::ids().into_iter().map(Self::load).collect()
     }
 
     /// What results call a surface of this runtime.

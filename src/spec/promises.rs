@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::embedded;
+use super::folder::PROMISES;
+use super::registry;
 use super::target::Surface;
 use crate::problem::Result;
 
@@ -28,7 +29,7 @@ pub struct Promise {
 
 impl Promises {
     pub fn load(runtime: &str) -> Result<Self> {
-        Ok(embedded::parse(&format!("{runtime}/promises.toml"))?.unwrap_or_default())
+        Ok(registry::folder(runtime)?.parse(PROMISES)?.unwrap_or_default())
     }
 
     /// The promise about a name, and its word.

@@ -73,7 +73,8 @@ pub fn entries(runtimes: &[&str]) -> Result<Vec<Entry>> {
                         .push(by_reference(contract.expected.get(&name).unwrap_or(&fixed.expected), &scenario.about)),
                     (None, Observation::Schema { hooks })
                         if case.hooks.iter().any(|spec| {
-                            contract.events.contains_key(&spec.on) && hooks.iter().any(|pick| pick.hook == spec.name())
+                            contract.events.get(&spec.on).is_some_and(|event| contract.schemas.covers(&event.name))
+                                && hooks.iter().any(|pick| pick.hook == spec.name())
                         }) =>
                     {
                         entry.promises.push(by_reference("valid", FAILS_AS_SCHEMA));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,7 +10,7 @@ use super::event::EventKind;
 use super::target::VersionRange;
 
 /// What a hook can ask for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Wish {
     Block,
@@ -20,7 +21,7 @@ pub enum Wish {
     Rewrite,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AnswerRules {
     /// The keys of a JSON reply that ask for something.
@@ -50,7 +51,7 @@ pub struct AnswerRules {
     pub round_limit: Option<Limit>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KeyRule {
     /// Every event when empty.
@@ -69,7 +70,7 @@ pub struct KeyRule {
     pub versions: VersionRange,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExitRule {
     pub code: i32,
@@ -81,7 +82,7 @@ pub struct ExitRule {
     pub versions: VersionRange,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pitfall {
     /// The wishes that it voids; all when empty.
@@ -101,7 +102,7 @@ pub struct Pitfall {
     pub versions: VersionRange,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Circumstance {
     Always,
@@ -119,7 +120,7 @@ pub enum Circumstance {
     EventNameNotAt(String),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     pub most: usize,
@@ -128,7 +129,7 @@ pub struct Limit {
 }
 
 /// What hook authors write, whichever runtime they had in mind: `contracts/families/habits.toml`.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Habits {
     pub keys: Vec<KeyRule>,

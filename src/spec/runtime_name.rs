@@ -6,7 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::embedded::runtime_ids;
+use super::registry;
+use super::version_text::checked_version;
 
 /// The reason, by runtime. What is marked so fails once it passes.
 pub type KnownFailure = BTreeMap<RuntimeName, String>;
@@ -19,10 +20,10 @@ impl TryFrom<String> for RuntimeName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        if runtime_ids().contains(&name.as_str()) {
+        if registry::ids().contains(&name.as_str()) {
             return Ok(Self(name));
         }
-        let known: Vec<_> = runtime_ids().iter().map(|id| format!("`{id}`")).collect();
+        let known: Vec<_> = registry::ids().iter().map(|id| format!("`{id}`")).collect();
         Err(format!("unknown runtime `{name}`, expected one of {}", known.join(", ")))
     }
 }
@@ -60,16 +61,4 @@ impl From<RuntimeChoice> for String {
             None => choice.name.0,
         }
     }
-}
-
-/// A tag, such as `latest`, means something to every runtime's package.
-pub fn is_tag(version: &str) -> bool {
-    !version.is_empty() && version.chars().all(|letter| letter.is_ascii_lowercase())
-}
-
-pub fn checked_version(version: &str) -> Result<String, String> {
-    if is_tag(version) || semver::Version::parse(version.trim_start_matches('v')).is_ok() {
-        return Ok(version.to_owned());
-    }
-    Err(format!("`{version}` is neither a full version, such as 1.2.3, nor a tag, such as latest"))
 }

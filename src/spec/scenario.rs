@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::embedded;
+use super::folder::Folder;
 use super::observation::Observation;
+use super::registry;
 use super::setup::Setup;
 use super::target::Surface;
 use crate::evidence::Ending;
@@ -168,8 +170,12 @@ impl Scenario {
 
     /// The shared cases, then the runtime's own. An own case takes the place of a shared one of its name.
     pub fn load(id: &str, runtime: &str) -> Result<Self> {
+        Self::read(id, registry::folder(runtime)?)
+    }
+
+    pub fn read(id: &str, folder: &Folder) -> Result<Self> {
         let mut scenario = Self::shared(id)?;
-        if let Some(own) = embedded::parse::<Self>(&format!("{runtime}/scenarios/{id}.toml"))? {
+        if let Some(own) = folder.parse::<Self>(&format!("scenarios/{id}.toml"))? {
             scenario.cases.retain(|shared| !own.replaces && own.cases.iter().all(|case| case.name != shared.name));
             scenario.cases.extend(own.cases);
             scenario.fixed.extend(own.fixed);

@@ -1,22 +1,65 @@
-//! Payload schemas: one file per dialect, with a definition per event.
+//! Payload schemas, with a definition per event.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
 use jsonschema::error::ValidationErrorKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::embedded;
+use super::folder::Folder;
 use crate::problem::{Problem, Result};
 
 #[derive(Debug, Default)]
 pub struct Schemas(Value);
+
+/// The documented fields' types by event key (or `any`), and then by name, with a `/` before a member's.
+pub type DocumentedFields = BTreeMap<String, IndexMap<String, FieldType>>;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldType {
+    Array,
+    Boolean,
+    Number,
+    Object,
+    String,
+}
 
 impl Schemas {
     pub(super) fn default_file() -> String {
         "payloads.schema.json".to_owned()
     }
 
-    pub(super) fn load(path: &str) -> Result<Self> {
-        let parsed = serde_json::from_str(embedded::file(path).unwrap_or_default());
-        parsed.map(Self).map_err(|error| Problem::internal(format!("contracts/{path}: {error}")))
+    pub(super) fn read(folder: &Folder, name: &str) -> Result<Option<Self>> {
+        let parsed = folder.text(name).map(serde_json::from_str).transpose();
+        let refused = |error: serde_json::Error| {
+            folder.fault_at(name, error.line(), &format!("it is not valid JSON: {error}."), "Mend the file.")
+        };
+        Ok(parsed.map_err(refused)?.map(Self))
+    }
+
+    /// `events` are keys, each with its native name.
+    pub(super) fn of_fields<'a>(fields: &DocumentedFields, events: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let member = |(path, kind): (&String, &FieldType)| {
+            let within =
+                |inner: Value, key: &str| json!({"type": "object", "required": [key], "properties": {key: inner}});
+            path.rsplit('/').fold(json!({"type": kind}), within)
+        };
+        let mut definitions = json!({});
+        for (key, name) in events {
+            let members: Vec<_> =
+                ["any", key].iter().filter_map(|key| fields.get(*key)).flatten().map(member).collect();
+            if !members.is_empty() {
+                definitions[name] = json!({"allOf": members});
+            }
+        }
+        Self(json!({"$defs": definitions}))
+    }
+
+    pub fn covers(&self, event: &str) -> bool {
+        !self.0["$defs"][event].is_null()
     }
 
     /// The first fault among payloads of one event, in words that hold nothing from the payload.

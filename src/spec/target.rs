@@ -1,9 +1,10 @@
 //! Which build of a runtime is under test, and how it is driven.
 
+use schemars::JsonSchema;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Surface {
     #[default]
@@ -24,14 +25,14 @@ impl Surface {
 }
 
 /// The build and surface under test. An unknown version is held to the newest contract.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub version: Option<Version>,
     pub surface: Surface,
 }
 
 /// The versions for which a fact holds.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VersionRange {
     pub since: Option<Version>,
@@ -67,13 +68,4 @@ impl Target {
             _ => Ok(()),
         }
     }
-}
-
-/// The version in a line that `--version` printed.
-pub fn version_in(line: &str) -> Option<Version> {
-    line.split_whitespace().find_map(|word| word.trim_start_matches('v').trim_end_matches(['.', ',']).parse().ok())
-}
-
-pub fn unknown_version() -> String {
-    "unknown".to_owned()
 }

@@ -51,14 +51,6 @@ pub fn fault_at(path: &Path, line: usize, fault: &str, remedy: &str) -> Problem 
 pub fn located(path: &Path, text: &str, offset: usize, message: &str) -> Problem {
     let line = files::line_at(text, offset);
     let source: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(LONGEST_QUOTE).collect();
-    // serde quotes the unknown word first, and then those that it expected.
-    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    let (fault, remedy) = match (message.split_once(", expected"), &quoted[..]) {
-        (Some((fault, _)), [word, valid @ ..]) if message.starts_with("unknown ") => {
-            let guess = spelling::misspelt(word, valid.iter().copied()).map(|name| format!("Did you mean `{name}`? "));
-            (fault, format!("{}The valid names are {}.", guess.unwrap_or_default(), valid.join(", ")))
-        }
-        _ => (message, SEE_THE_FORMAT.to_owned()),
-    };
+    let (fault, remedy) = spelling::with_valid_names(message).unwrap_or((message, SEE_THE_FORMAT.to_owned()));
     fault_at(path, line, &format!("{fault}, in: {source}"), &remedy)
 }

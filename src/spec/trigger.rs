@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::embedded;
 use super::step::TestStep;
 use super::target::Surface;
+use super::{embedded, registry};
 use crate::problem::Result;
+
+pub const TRIGGERS: &str = "triggers.toml";
+
+pub type Triggers = indexmap::IndexMap<String, Trigger>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,10 +33,9 @@ pub struct Trigger {
 }
 
 /// By the name of the session, in the order to try them in. A runtime's own come first, and replace those of their name.
-pub fn load(runtime: &str) -> Result<indexmap::IndexMap<String, Trigger>> {
-    let parse = |folder| embedded::parse::<indexmap::IndexMap<String, Trigger>>(&format!("{folder}/triggers.toml"));
-    let mut triggers = parse(runtime)?.unwrap_or_default();
-    for (name, shared) in parse("families")?.unwrap_or_default() {
+pub fn load(runtime: &str) -> Result<Triggers> {
+    let mut triggers: Triggers = registry::folder(runtime)?.parse(TRIGGERS)?.unwrap_or_default();
+    for (name, shared) in embedded::parse::<Triggers>(&format!("families/{TRIGGERS}"))?.unwrap_or_default() {
         triggers.entry(name).or_insert(shared);
     }
     Ok(triggers)

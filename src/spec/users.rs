@@ -1,23 +1,24 @@
 //! What it takes to run users' own hooks on a runtime: the typed form of `contracts/<runtime>/user-hooks.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use regex::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::contract::Contract;
-use super::embedded;
+use super::event::EventKind;
 use super::expect::StepOutcome;
+use super::folder::{Folder, USER_HOOKS};
 use super::handlers::{HandlerRules, ScopedFiles};
+use super::pattern::{MemberTest, Pattern};
 use super::replies::AnswerRules;
 use super::setup::Setup;
 use super::target::VersionRange;
 use crate::problem::Result;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserContract {
     /// Why hooks can only be read here, and not run.
@@ -46,6 +47,14 @@ pub struct UserContract {
     pub borrows: VersionRange,
     /// Hooks are grouped under names of the author's choosing, in place of `hooks`.
     pub named_groups: bool,
+    /// Files whose events stand at the top, with no `hooks` around them.
+    pub unwrapped_files: Vec<String>,
+    /// Those files may have that key all the same.
+    pub wrapper_is_optional: bool,
+    /// Further spellings of events in a config, each with the usual one.
+    pub event_aliases: BTreeMap<String, String>,
+    /// Where a hook is a script named after its event: what runs one without a `#!` line, by its ending.
+    pub script_endings: BTreeMap<String, String>,
     /// Every event's name, beyond those in the contract.
     pub other_events: Vec<String>,
     /// Events that it documents and does not send, each with what to use instead.
@@ -71,6 +80,10 @@ pub struct UserContract {
     pub setup: Setup,
     /// Where our own hooks go, out of the way of the user's files.
     pub witness_source: Option<String>,
+    /// In its place, the source for a file of the user's that would hide ours, or be hidden by it. The first counts.
+    pub witness_beside: IndexMap<String, String>,
+    /// Calls of our own hooks after a tool that do not show that it ran.
+    pub no_proof_of_running: Vec<FalseCompletion>,
     /// A source whose pre-tool hook runs only if all of the user's have let the call pass.
     pub last_source: Option<String>,
     /// Tried in order on what the model is told of a call.
@@ -91,8 +104,17 @@ pub struct UserContract {
     patch: Option<Value>,
 }
 
+/// An event after a tool call that also comes for one that was stopped.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FalseCompletion {
+    pub on: EventKind,
+    /// Every call on that event when absent.
+    pub payload: Option<MemberTest>,
+}
+
 /// How one call is made to need approval.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ApprovalRules {
     /// No rule allows any call then, and a hook of ours approves all the others.
@@ -103,7 +125,7 @@ pub struct ApprovalRules {
     pub only_for: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OwnSandbox {
     /// For where it cannot start inside our confinement.
@@ -112,7 +134,7 @@ pub struct OwnSandbox {
     pub insists_on_proc: VersionRange,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Plugin {
     /// The first of these that exists makes a directory a plugin.
@@ -141,13 +163,11 @@ pub struct Plugin {
     pub setup: Setup,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ResultShape {
     /// A regular expression; its first group, if any, is the exit code.
-    pattern: String,
-    #[serde(skip)]
-    compiled: OnceLock<Option<Regex>>,
+    pattern: Pattern,
     /// Applies only to a result that is, or is not, marked as an error.
     pub error: Option<bool>,
     pub outcome: StepOutcome,
@@ -156,38 +176,32 @@ pub struct ResultShape {
     pub failed: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ComplaintShape {
     /// A glob pattern, from the launch's directory.
     pub log: String,
     /// A regular expression. Its first group is one complaint to a line, or one as a JSON string.
-    pub pattern: String,
+    pub pattern: Pattern,
     #[serde(default)]
     pub voids_file: bool,
 }
 
-impl ResultShape {
-    pub fn regex(&self) -> Option<&Regex> {
-        self.compiled.get_or_init(|| Regex::new(&self.pattern).ok()).as_ref()
-    }
-}
-
 impl UserContract {
-    pub fn load(runtime: &str) -> Result<Self> {
-        Ok(embedded::parse(&format!("{runtime}/user-hooks.toml"))?.unwrap_or_default())
+    pub fn read(folder: &Folder) -> Result<Self> {
+        Ok(folder.parse(USER_HOOKS)?.unwrap_or_default())
     }
 
     /// The first of `results` that fits what the model was told of a call, with the exit code in it.
     pub fn shape_of(&self, text: &str, is_error: bool) -> Option<(&ResultShape, Option<i32>)> {
         let mut fitting = self.results.iter().filter(|shape| shape.error.is_none_or(|error| error == is_error));
         fitting.find_map(|shape| {
-            let code = shape.regex()?.captures(text)?.get(1);
+            let code = shape.pattern.regex()?.captures(text)?.get(1);
             Some((shape, code.map_or(Some(0), |code| code.as_str().parse().ok())))
         })
     }
 
-    pub fn contract(&self, runtime: &str) -> Result<Arc<Contract>> {
-        Contract::build(runtime, None, self.patch.as_slice())
+    pub fn contract(&self, folder: &Folder) -> Result<Contract> {
+        Contract::for_users(folder, self.patch.as_ref())
     }
 }

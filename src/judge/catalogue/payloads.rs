@@ -70,7 +70,7 @@ impl View<'_> {
         match pointer.strip_prefix("/@env/") {
             Some(name) => record.env.get(name).map(|value| value.as_str().into()),
             None if pointer == "/@cwd" => Some(record.cwd.as_str().into()),
-            None => record.payload.pointer(pointer).cloned(),
+            None => self.trial.contract.field(&record.payload, at).cloned(),
         }
     }
 }

@@ -46,11 +46,13 @@ impl<'a> View<'a> {
             Some(call) => self.is_about(record, call),
             None => !hook.per_call || self.trial.calls.iter().any(|call| self.is_about(record, call)),
         };
+        let only = self.trial.contract.event_named(&hook.event).and_then(|event| event.only.as_ref());
+        let is_meant = |record: &Record| only.is_none_or(|test| test.holds_for(&record.payload));
         self.evidence
             .records
             .iter()
             .enumerate()
-            .filter(|(_, record)| record.label == hook.label && ours(record))
+            .filter(|(_, record)| record.label == hook.label && ours(record) && is_meant(record))
             .collect()
     }
 

@@ -117,7 +117,15 @@ impl<'a> Played<'a> {
 
     /// Our own hook's record of a call having been carried out, whether or not the tool then failed.
     pub fn completion(&self, call: &str) -> Option<&'a Record> {
-        self.witness(&EventKind::PostTool.key(), call).or_else(|| self.witness(&EventKind::ToolFailure.key(), call))
+        self.proof_on(EventKind::PostTool, call).or_else(|| self.proof_on(EventKind::ToolFailure, call))
+    }
+
+    fn proof_on(&self, event: EventKind, call: &str) -> Option<&'a Record> {
+        let record = self.witness(&event.key(), call)?;
+        let mut exceptions = self.profile.users.no_proof_of_running.iter().filter(|exception| exception.on == event);
+        let is_no_proof =
+            exceptions.any(|exception| exception.payload.as_ref().is_none_or(|test| test.holds_for(&record.payload)));
+        (!is_no_proof).then_some(record)
     }
 
     pub fn result(&self, call: &str) -> Option<&'a ToolResult> {

@@ -11,7 +11,7 @@ use crate::plan::launch::{Cut, Hook, NONCE_PREFIX, Step, Turn};
 use crate::plan::probe_step;
 use crate::report::Skipped;
 use crate::spec::scenario::{self, Case, HookSpec, StepSpec, TurnSpec};
-use crate::spec::{Contract, Observation, Promises, Scenario, Setup, Surface, Target, VariantKind};
+use crate::spec::{Contract, EventKind, Observation, Pick, Promises, Scenario, Setup, Surface, Target, VariantKind};
 
 /// By the kind of call that they are a twin for.
 type TwinSteps = BTreeMap<String, Vec<Step>>;
@@ -122,6 +122,12 @@ impl Binding<'_> {
         let is_told = |command: &String| turns.iter().any(|turn| turn.prompt.starts_with(command));
         let calls_for_compaction = calls.specs.iter().any(|step| step.input_tokens.is_some())
             || self.contract.words.get("compact_command").is_some_and(is_told);
+        let mut ends = case.ends.clone();
+        if self.contract.denial_ends_turn
+            && case.hooks.iter().any(|hook| hook.acts() && hook.on == EventKind::PreTool.key())
+        {
+            ends.push(Ending::Early);
+        }
         let trial = Trial {
             scenario: self.scenario.id.clone(),
             title: self.with_variant(&self.scenario.name_of(case, "self"), '@'),
@@ -131,7 +137,7 @@ impl Binding<'_> {
             calls: calls.probes,
             twins,
             turns: turns.len(),
-            ends: case.ends.clone(),
+            ends,
             calls_for_compaction,
             shares_launch,
             questions: Vec::new(),
@@ -228,11 +234,25 @@ impl Binding<'_> {
             specs.try_for_each(|spec| self.hook(spec).map(drop))
         };
         observation.needed_hooks().iter().try_for_each(|pick| offered(&pick.hook))?;
-        let fewest = if matches!(observation, Observation::Order { .. }) { 2 } else { 1 };
+        let is_order = matches!(observation, Observation::Order { .. });
+        let takes_part = |pick: &Pick| {
+            offered(&pick.hook)?;
+            let spec = case.hooks.iter().find(|spec| spec.name() == pick.hook);
+            match spec.and_then(|spec| self.contract.events.get(&spec.on)) {
+                Some(event) if is_order && event.unawaited => {
+                    Err(format!("{} does not wait for {}", self.contract.name, event.name))
+                }
+                Some(event) if !is_order && !self.contract.schemas.covers(&event.name) => {
+                    Err(self.lacks(&format!("a documented payload for {}", event.name)))
+                }
+                _ => Ok(()),
+            }
+        };
+        let fewest = if is_order { 2 } else { 1 };
         match &mut observation {
             Observation::Order { hooks } | Observation::Schema { hooks } => {
-                let reason = hooks.iter().find_map(|pick| offered(&pick.hook).err());
-                hooks.retain(|pick| offered(&pick.hook).is_ok());
+                let reason = hooks.iter().find_map(|pick| takes_part(pick).err());
+                hooks.retain(|pick| takes_part(pick).is_ok());
                 if let Some(reason) = reason
                     && hooks.len() < fewest
                 {

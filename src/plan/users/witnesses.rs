@@ -35,7 +35,10 @@ pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec
         job.case.target.offers(&event.name, &event.since, &None).ok()?;
         Some(Hook { label, event: event.name.clone(), source: source.clone(), ..Hook::default() })
     };
-    let source = profile.users.witness_source.as_ref().unwrap_or(&profile.contract.default_source);
+    let mut beside =
+        profile.users.witness_beside.iter().filter(|(file, _)| declared.iter().any(|hook| hook.file == **file));
+    let usual = profile.users.witness_source.as_ref().unwrap_or(&profile.contract.default_source);
+    let source = beside.next().map_or(usual, |(_, source)| source);
     let mut hooks: Vec<_> = events.into_iter().filter_map(|kind| witness(kind.key(), kind, source)).collect();
     if let Some(source) = &profile.users.last_source {
         hooks.extend(witness(PASSED_ALL.to_owned(), EventKind::PreTool, source));

@@ -14,8 +14,7 @@ use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::users::{HookLaunch, Host, confined};
 use crate::run::{self, Fixture, pool};
-use crate::runtime::Runtime;
-use crate::spec::{Profile, Target};
+use crate::spec::{Profile, Target, registry};
 
 pub struct Launched {
     /// None for a tapped job with no hook to observe.
@@ -70,9 +69,8 @@ impl<'a> ThisMachine<'a> {
 
     fn install(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
         let contract = &profile.contract;
-        let flag = Runtime::named(&contract.id)?.flag;
         let installed = install::resolve(contract, choice, self.options.timeout).map_err(|mut problem| {
-            problem.remedy = (problem.remedy.replace("--executable", &format!("--{flag}")))
+            problem.remedy = (problem.remedy.replace("--executable", &format!("--executable {}=PATH", contract.id)))
                 .replace("--runtime-version ", &format!("--runtime {}@", contract.id));
             problem
         })?;
@@ -101,6 +99,7 @@ impl<'a> ThisMachine<'a> {
         let launch = HookLaunch {
             job: job.clone(),
             installed: installed.clone(),
+            outside_folders: registry::outside_folders(),
             timeout: self.options.timeout,
             host: self.host.clone(),
             network: self.options.network.clone(),

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 
 use crate::confine::NetworkAccess;
 use crate::problem::{Problem, Result};
-use crate::spec::runtime_name::{checked_version, is_tag};
+use crate::spec::version_text::{checked_version, is_tag};
 use crate::spec::{Cause, RuntimeChoice, RuntimeName, Surface};
 
 #[derive(Clone, Default)]

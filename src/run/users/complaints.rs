@@ -2,15 +2,12 @@
 
 use std::path::Path;
 
-use regex::Regex;
-
 use crate::evidence::Complaint;
 use crate::files;
-use crate::problem::{Problem, Result};
 use crate::runtime::Places;
 use crate::spec::Profile;
 
-pub fn gather(profile: &Profile, places: &Places) -> Result<Vec<Complaint>> {
+pub fn gather(profile: &Profile, places: &Places) -> Vec<Complaint> {
     let mut complaints: Vec<Complaint> = Vec::new();
     for shape in &profile.users.complaints {
         let log: String =
@@ -18,7 +15,7 @@ pub fn gather(profile: &Profile, places: &Places) -> Result<Vec<Complaint>> {
         if log.is_empty() {
             continue;
         }
-        let pattern = Regex::new(&shape.pattern).map_err(Problem::internal)?;
+        let Some(pattern) = shape.pattern.regex() else { continue };
         for found in pattern.captures_iter(&log).filter_map(|captures| captures.get(1)) {
             let texts = match serde_json::from_str(found.as_str()) {
                 Ok(text) => vec![text],
@@ -31,5 +28,5 @@ pub fn gather(profile: &Profile, places: &Places) -> Result<Vec<Complaint>> {
             }
         }
     }
-    Ok(complaints)
+    complaints
 }

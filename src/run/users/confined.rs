@@ -15,6 +15,7 @@ use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Command, Finished};
 use crate::run::fixture::{Fixture, link_self};
 use crate::spec::Profile;
+use crate::spec::registry::Registry;
 use crate::text::excerpt;
 use crate::{install, stderr};
 
@@ -38,7 +39,9 @@ pub fn run_inside() -> ExitCode {
         fs::write(directory.join(PROOF_FILE), "")?;
         let Ok(job) = fs::read(directory.join(JOB_FILE)) else { return Ok(()) };
         process::take_charge();
-        let result = serde_json::from_slice::<HookLaunch>(&job)?.run_here(directory, Some((&enclosure, capabilities)));
+        let launch: HookLaunch = serde_json::from_slice(&job)?;
+        Registry::new(launch.outside_folders.clone()).put_in_use()?;
+        let result = launch.run_here(directory, Some((&enclosure, capabilities)));
         process::end_strays();
         Ok(fs::write(directory.join(RESULT_FILE), serde_json::to_vec(&result)?)?)
     };

@@ -21,7 +21,8 @@ use crate::problem::{Problem, Result};
 use crate::process;
 use crate::run::fixture::lay_out;
 use crate::run::launch::Launcher;
-use crate::runtime::{Places, Runtime};
+use crate::runtime::Places;
+use crate::spec::folder::Folder;
 use crate::spec::{Profile, StepKind, Surroundings};
 
 const LAST_WORDS_KEPT: usize = 4000;
@@ -30,6 +31,8 @@ const LAST_WORDS_KEPT: usize = 4000;
 pub struct HookLaunch {
     pub job: Job,
     pub installed: Installed,
+    /// For a confined launch, whose process starts with the built-in runtimes only.
+    pub outside_folders: Vec<Folder>,
     pub host: Host,
     pub network: NetworkAccess,
     pub timeout: Duration,
@@ -87,8 +90,7 @@ impl HookLaunch {
 
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
-        let (runtime, installed) = (Runtime::named(&case.runtime)?, &self.installed);
-        let launcher = Launcher { runtime, installed, target: &case.target, timeout: self.timeout };
+        let launcher = Launcher { installed: &self.installed, target: &case.target, timeout: self.timeout };
         let mut launch = launcher.launch_in(places, &profile.contract, plan)?;
         modules::add_from_log(&mut declared, &mut launch.records, profile, places)?;
         let check_failure = match &case.test.check {
@@ -100,7 +102,7 @@ impl HookLaunch {
             home: places.home.clone(),
             directory: places.launch.clone(),
             hooks: plugins::as_loaded(declared, &launch.records),
-            complaints: complaints::gather(profile, places)?,
+            complaints: complaints::gather(profile, places),
             last_words: if launch.endings.contains(&Ending::Early) { last_words(places) } else { String::new() },
             services: services.end(),
             launch,

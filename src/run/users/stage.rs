@@ -221,7 +221,7 @@ impl<'a> Stage<'a> {
     /// Hooks ask git what has changed, and must not learn that we rewrote these files.
     pub fn hide_from_git<'p>(&self, files: impl Iterator<Item = &'p Path>) -> Result<()> {
         let workspace = Path::new(&self.places.workspace);
-        repository::exclude(workspace, [format!("{ORIGINALS_PREFIX}*/")].into_iter())?;
+        repository::exclude(workspace, [format!("{ORIGINALS_PREFIX}*")].into_iter())?;
         repository::assume_unchanged(workspace, files)
             .map_err(|error| setup_failed(format!("Could not update git's index: {}.", error.message())))
     }

@@ -18,6 +18,10 @@ pub fn hooks_for(job: &Job, stage: &Stage, profile: &Profile) -> Result<Vec<Decl
         hooks::remove_all(profile, &stage.roots())?;
     }
     let declared = hooks::declared(profile, &stage.roots());
+    // Our own hooks may be written into these.
+    if !profile.users.witness_beside.is_empty() {
+        stage.hide_from_git(declared.iter().map(|hook| Path::new(&hook.path)))?;
+    }
     if job.case.silenced.is_empty() {
         return Ok(declared);
     }
@@ -68,7 +72,13 @@ pub fn tap(
         declared,
         profile,
         &job.case.target,
-        &Taps { program: &program, records: &records, address_for: &address_for, servers: &tapped_servers },
+        &Taps {
+            program: &program,
+            records: &records,
+            home: &places.home,
+            address_for: &address_for,
+            servers: &tapped_servers,
+        },
     )?;
     stage.hide_from_git(
         declared.iter().map(|hook| Path::new(&hook.path)).chain(tables.iter().map(|(path, _)| path.as_path())),

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Conversation, Invocation, json_lines};
 use super::context::{Context, MADE_UP_KEY, PLUGIN_DIRECTORY};
-use super::hook_config;
 use super::keyboard::Keyboard;
+use super::{config_files, hook_config};
 use crate::model::{NativeCall, Request};
 use crate::plan::{Action, CANARY_FILE, SUMMARY, Turn, Workspace};
 use crate::problem::{Code, Problem, Result};
@@ -58,8 +58,8 @@ impl Adapter for Codex {
             invocation.env([("CODEX_HOME", places.text(THROWAWAY_HOME)), ("PROBE_KEY", MADE_UP_KEY.to_owned())]);
         }
 
-        let documents = hook_config::documents(context, |hook| hook_config::group(context, hook, 1));
-        hook_config::write(context, &documents)?;
+        let documents = hook_config::documents(context);
+        config_files::write_all(context, hook_config::by_path(context, &documents))?;
         if let Some(injected) = documents.get("flag") {
             json_patch::merge(&mut settings, injected);
         }

@@ -24,6 +24,9 @@ fn of_flaw(profile: &Profile, hook: &DeclaredHook, flaw: &Flaw) -> Finding {
             not_loaded(format!("`{event}` stands at the top of the file, where it is ignored."))
                 .change(format!("Events belong under {wrapper}."))
         }
+        Flaw::NeedlessWrapper => not_loaded(format!("`{event}` stands under `hooks`, where it is ignored."))
+            .change("In this file, events belong at the top."),
+        Flaw::NoEvent(key) => not_loaded("This entry names no event.".to_owned()).change(format!("Give it `{key}`.")),
         Flaw::NotAList => {
             not_loaded(format!("`{event}` and its groups must hold lists.")).change("Put `[...]` around the entry.")
         }

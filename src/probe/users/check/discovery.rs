@@ -13,8 +13,7 @@ use crate::probe::users::machine::Machine;
 use crate::probe::users::options::HookOptions;
 use crate::probe::users::root::upwards;
 use crate::problem::{Code, Problem, Result};
-use crate::runtime;
-use crate::spec::Profile;
+use crate::spec::{Profile, registry};
 use crate::text::sentences;
 
 #[derive(Default)]
@@ -42,7 +41,7 @@ pub struct Discovered {
 
 pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Discovered> {
     let start = files::real_directory(&request.directory)?;
-    let ids = runtime::ids().into_iter().filter(|id| options.admits(id));
+    let ids = registry::ids().into_iter().filter(|id| options.admits(id));
     let profiles: Vec<_> = ids.map(Profile::load).collect::<Result<_>>()?;
     let sets_in = |root: &Path, home: Option<&Path>| -> Result<Vec<_>> {
         let of_each =

@@ -1,16 +1,13 @@
-//! OpenCode. Its hooks are generated plugins that forward to the recorder.
+//! OpenCode, whose config must list our plugins, and have its permission rules in a certain order.
 
 use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Invocation};
 use super::context::{Context, MADE_UP_KEY};
 use super::hook_config;
-use crate::model::Request;
-use crate::plan::{SUMMARY, Turn};
+use crate::plan::Turn;
 use crate::problem::Result;
 
-const PLUGIN: &str = include_str!("plugin.mjs");
-const BLANK_REGISTRATION: &str = r#"{ event: "", program: "", label: "" }"#;
 const CONFIG: &str = "${launch}/opencode.json";
 const SWITCHED_OFF: [&str; 5] = [
     "OPENCODE_DISABLE_MODELS_FETCH",
@@ -25,8 +22,10 @@ pub struct OpenCode;
 impl Adapter for OpenCode {
     fn configure(&self, context: &Context) -> Result<Invocation> {
         let (plan, places) = (context.plan, context.places);
+        let plugins = hook_config::write_scripts(context)?.into_iter();
+        let listed: Vec<_> = plugins.filter(|(hook, _)| hook.source == "flag").map(|(_, path)| path).collect();
         let mut config = json!({
-            "plugin": write_plugins(context)?,
+            "plugin": listed,
             "permission": permissions(&plan.setup.grants),
             "autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false, "formatter": false,
         });
@@ -63,23 +62,6 @@ impl Adapter for OpenCode {
         arguments.extend(["--".to_owned(), turn.prompt.clone()]);
         arguments
     }
-
-    fn side_answer(&self, request: &Request) -> Option<String> {
-        request.tools.is_empty().then(|| SUMMARY.to_owned())
-    }
-}
-
-/// Writes one plugin per hook, so that OpenCode decides how they combine. Returns those that the config has to list.
-fn write_plugins(context: &Context) -> Result<Vec<String>> {
-    let mut listed = Vec::new();
-    for hook in &context.plan.hooks {
-        let Some(directory) = hook_config::path(context, &hook.source) else { continue };
-        let path = format!("{directory}/{}.js", hook.label);
-        let registration = json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label});
-        context.places.write(&path, PLUGIN.replace(BLANK_REGISTRATION, &registration.to_string()))?;
-        listed.extend((hook.source == "flag").then(|| context.places.text(&path)));
-    }
-    Ok(listed)
 }
 
 /// Grants are `PERMISSION PATTERN`. The last rule that matches wins, so each list starts with its refusal.

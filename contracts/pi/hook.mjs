@@ -1,0 +1,22 @@
+// Pi has extensions in place of command hooks. This one forwards one event to the recorder and does as it replies.
+import { execFile } from "node:child_process";
+
+/** @typedef {{ throw?: string, return?: unknown, input?: object, followUp?: string }} Reply */
+
+const { event: name, program, label } = { event: "", program: "", label: "" };
+
+/** @param {any} pi */
+export default function probe(pi) {
+  pi.on(name, async (/** @type {any} */ event) => {
+    /** @type {string} */
+    const answer = await new Promise((resolve) => {
+      execFile(program, [label], (_error, stdout) => resolve(stdout)).stdin?.end(JSON.stringify(event));
+    });
+    /** @type {Reply} */
+    const reply = JSON.parse(answer || "{}");
+    if (reply.throw !== undefined) throw new Error(reply.throw);
+    if (reply.input) Object.assign(event.input, reply.input);
+    if (reply.followUp) pi.sendUserMessage(reply.followUp, { deliverAs: "followUp" });
+    return reply.return;
+  });
+}

@@ -1,0 +1,88 @@
+//! Reads a TUI's state by the signs in its contract.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::context::Context;
+use super::keyboard::{ESCAPE, Tui, TuiState};
+use crate::files;
+use crate::plan::Hook;
+use crate::process::Screen;
+use crate::spec::EventKind;
+use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules};
+
+pub struct DescribedTui {
+    quit: String,
+    interrupt: String,
+    dialog_opened: Option<Instant>,
+    /// By the status files, which older versions may lack.
+    in_turn: bool,
+}
+
+impl DescribedTui {
+    pub fn new(rules: &TerminalRules) -> Self {
+        let interrupt = rules.interrupt.as_deref().unwrap_or(ESCAPE).to_owned();
+        Self { quit: rules.quit.clone(), interrupt, dialog_opened: None, in_turn: false }
+    }
+}
+
+impl Tui for DescribedTui {
+    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
+        let Some(rules) = &context.contract.launch.terminal else { return TuiState::default() };
+        let text = screen.text();
+        let is_shown = |sign: &ScreenSign| {
+            let is_titled =
+                sign.title.as_ref().is_none_or(|title| screen.titles().last().is_some_and(|last| title.is_in(last)));
+            is_titled
+                && sign.shows.iter().all(|part| part.is_in(&text))
+                && !sign.lacks.iter().any(|part| part.is_in(&text))
+        };
+        let in_dialog = is_shown(&rules.approval_dialog);
+        self.dialog_opened = in_dialog.then(|| self.dialog_opened.unwrap_or_else(Instant::now));
+        self.in_turn =
+            rules.status_files.as_ref().and_then(|status| is_in_turn(status, context)).unwrap_or(self.in_turn);
+        let pause = Duration::from_secs(if has_dialog_hooks(context) { rules.seconds_for_dialog_hooks } else { 0 });
+        let told = match &rules.busy_title {
+            Some(busy) => TuiState::from_history(screen.titles().iter().map(|title| busy.is_in(title))),
+            None => TuiState::from_history(screen.progress().iter().copied()),
+        };
+        TuiState {
+            listening: is_shown(&rules.listening) && !in_dialog,
+            busy: told.busy || in_dialog || self.in_turn,
+            holds_input: rules.empty_input.as_ref().is_some_and(|sign| !is_shown(sign)),
+            wants_approval: self.dialog_opened.is_some_and(|opened| opened.elapsed() >= pause),
+            ..told
+        }
+    }
+
+    fn quit_input(&self) -> &str {
+        &self.quit
+    }
+
+    fn interrupt_key(&self) -> &str {
+        &self.interrupt
+    }
+}
+
+/// None as well while the file is being rewritten.
+fn is_in_turn(status: &StatusFiles, context: &Context) -> Option<bool> {
+    files::matching(Path::new(&context.places.home), &status.files).iter().find_map(|file| {
+        let session: Value = serde_json::from_str(&context.places.read(file)).ok()?;
+        let word = session.pointer(&status.at)?.as_str()?;
+        Some(status.busy.iter().any(|busy| busy == word))
+    })
+}
+
+/// Some hook may answer a request for approval, or wait to be told of it.
+fn has_dialog_hooks(context: &Context) -> bool {
+    let is_on = |hook: &Hook, kind: EventKind| {
+        context.contract.events.get(&kind.key()).is_some_and(|event| event.name == hook.event)
+    };
+    let takes_part = |hook: &Hook| {
+        is_on(hook, EventKind::Notification)
+            || (is_on(hook, EventKind::Permission) && (!hook.orders.replies.is_empty() || hook.missing))
+    };
+    context.plan.has_dialog_hooks || context.plan.hooks.iter().any(takes_part)
+}

@@ -1,0 +1,157 @@
+//! How a runtime is started: the typed form of `[launch]` in its contract.
+//!
+//! Texts can name `${model_origin}`, `${key}`, `${model}`, `${version}`, `${timeout}`, `${own_directory}` and the
+//! launch's places.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::pattern::Pattern;
+use super::target::VersionRange;
+
+/// Code for what data cannot say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BuiltInDriver {
+    Codex,
+    OpenCode,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LaunchRules {
+    pub driver: Option<BuiltInDriver>,
+    /// A subcommand, ahead of every option.
+    pub command: Vec<String>,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Where `settings` go, together with a case's own. Its ending gives the format.
+    pub settings_file: Option<String>,
+    pub settings: Option<Value>,
+    /// Further files of settings, by path.
+    pub documents: BTreeMap<String, Value>,
+    /// More of the same, each under its conditions.
+    pub also: Vec<LaunchLayer>,
+    /// The last arguments of a headless process, with `${prompt}`.
+    pub headless: Vec<String>,
+    /// The arguments that resume the last session. They can name `${session_id}`.
+    pub resume: Vec<String>,
+    /// A glob pattern, from the home, for files that are named after a session's id.
+    pub session_files: Option<String>,
+    /// The arguments for each permission rule, with `${grant}`.
+    pub grant_args: Vec<String>,
+    pub grant_file: Option<GrantFile>,
+    /// What `${model}` is in a scripted run without `--model`.
+    pub scripted_model: Option<String>,
+    /// Set only where a real model can be held to the one call that `--live` asks of it.
+    pub live: bool,
+    /// Where a JSON line on stdout has a live model's answer, for a canary that is read and not written.
+    pub live_answer: Option<String>,
+    /// Files in which the known errors may show, beside the process's own output.
+    pub error_logs: Vec<String>,
+    pub terminal: Option<TerminalRules>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LaunchLayer {
+    /// All of these must hold.
+    pub when: Vec<LaunchCondition>,
+    pub versions: VersionRange,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub settings_file: Option<String>,
+    pub settings: Option<Value>,
+    pub documents: BTreeMap<String, Value>,
+    /// Such a launch cannot be made.
+    pub refusal: Option<LaunchRefusal>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum LaunchCondition {
+    Scripted,
+    Live,
+    Trusted,
+    Untrusted,
+    Tui,
+    /// `${model}` has a value.
+    NamedModel,
+    /// Our helper programs are symbolic links into `${own_directory}`.
+    LinkedPrograms,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaunchRefusal {
+    pub message: String,
+    pub remedy: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GrantFile {
+    pub path: String,
+    /// The text for each permission rule, with `${grant}`.
+    pub each: String,
+}
+
+/// How to tell a TUI's state without the help of hooks.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TerminalRules {
+    /// The arguments that carry the first prompt. Without them it is typed.
+    #[serde(default)]
+    pub prompt_args: Vec<String>,
+    pub quit: String,
+    /// Escape when absent.
+    pub interrupt: Option<String>,
+    /// The window's title while it works. Without this, the terminal's progress bar tells.
+    pub busy_title: Option<Pattern>,
+    pub status_files: Option<StatusFiles>,
+    /// The input box is there.
+    pub listening: ScreenSign,
+    /// That box is empty, for a TUI that may take an Enter for a new line.
+    pub empty_input: Option<ScreenSign>,
+    pub approval_dialog: ScreenSign,
+    /// How long to leave that dialog open for hooks that may answer it or be told of it.
+    #[serde(default)]
+    pub seconds_for_dialog_hooks: u64,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScreenSign {
+    /// All of these are on the screen.
+    pub shows: Vec<Pattern>,
+    pub lacks: Option<Pattern>,
+    pub title: Option<Pattern>,
+}
+
+/// JSON files that say whether a turn is under way.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StatusFiles {
+    /// A glob pattern, from the home.
+    pub files: String,
+    pub at: String,
+    pub busy: Vec<String>,
+}
+
+impl LaunchRules {
+    /// The keys that always hold, and then the rest.
+    pub fn layers(&self) -> Vec<LaunchLayer> {
+        let always = LaunchLayer {
+            args: self.args.clone(),
+            env: self.env.clone(),
+            settings_file: self.settings_file.clone(),
+            settings: self.settings.clone(),
+            documents: self.documents.clone(),
+            ..LaunchLayer::default()
+        };
+        [vec![always], self.also.clone()].concat()
+    }
+}

@@ -1,0 +1,31 @@
+//! Where a runtime comes from: the typed form of `[package]` in its contract.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use semver::Version;
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Package {
+    pub npm: Option<String>,
+    pub pypi: Option<String>,
+    pub program: String,
+    /// The oldest Node.js that the supported versions run on.
+    pub node: Option<Version>,
+    /// The Python versions that it runs on, as in `>=3.11,<3.14`.
+    pub python: Option<String>,
+    pub pinned: Option<Version>,
+    pub oldest: Version,
+    /// The first line of `--version`, with `${version}`.
+    #[serde(default = "bare_version")]
+    pub version_line: String,
+    /// Set whenever the program runs in a throwaway home. `${cache}` is a directory that outlives it.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+}
+
+fn bare_version() -> String {
+    "${version}".to_owned()
+}

@@ -1,0 +1,60 @@
+//! The small tests that a runtime's folder can ask of a text or a payload.
+
+use std::sync::OnceLock;
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// A regular expression. Its syntax is checked when it is read, and it is compiled when it is first used.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Pattern {
+    text: String,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match regex_syntax::parse(&text) {
+            Ok(_) => Ok(Self { text, compiled: OnceLock::new() }),
+            Err(error) => {
+                let why = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+                Err(format!("this is no regular expression ({why})"))
+            }
+        }
+    }
+}
+
+impl Pattern {
+    /// None for one that is too large to compile.
+    pub fn regex(&self) -> Option<&Regex> {
+        self.compiled.get_or_init(|| Regex::new(&self.text).ok()).as_ref()
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// A JSON value has a member, and perhaps one of some values there.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MemberTest {
+    /// A JSON Pointer.
+    pub at: String,
+    #[serde(default)]
+    pub is: Vec<Value>,
+}
+
+impl MemberTest {
+    pub fn holds_for(&self, value: &Value) -> bool {
+        value
+            .pointer(&self.at)
+            .is_some_and(|member| !member.is_null() && (self.is.is_empty() || self.is.contains(member)))
+    }
+}
