@@ -1,7 +1,7 @@
 // Pi has extensions in place of command hooks. This one forwards one event to the recorder and does as it replies.
 import { execFile } from "node:child_process";
 
-/** @typedef {{ throw?: string, return?: unknown, input?: object, followUp?: string }} Reply */
+/** @typedef {{ throw?: string, return?: unknown, input?: object, newInput?: object, followUp?: string }} Reply */
 
 const { event: name, program, label } = { event: "", program: "", label: "" };
 
@@ -16,6 +16,7 @@ export default function probe(pi) {
     const reply = JSON.parse(answer || "{}");
     if (reply.throw !== undefined) throw new Error(reply.throw);
     if (reply.input) Object.assign(event.input, reply.input);
+    if (reply.newInput) event.input = reply.newInput;
     if (reply.followUp) pi.sendUserMessage(reply.followUp, { deliverAs: "followUp" });
     return reply.return;
   });

@@ -184,6 +184,8 @@ pub enum Flaw {
     NotAList,
     NoCommand,
     NotInGroup,
+    /// The runtime drops the whole file, for this reason.
+    FileDropped(String),
     /// The same key comes again further down, and replaces this one.
     RepeatedKey(String),
     /// A later rule, given here with its action, covers this one.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::{Document, member};
 use super::locate::{ConfigFile, Roots, config_files, listed_plugins};
-use super::{event_scripts, rules};
+use super::{event_scripts, rules, strict_file};
 use crate::evidence::{Audience, DeclaredHook, Flaw, HookKind};
 use crate::spec::config_form::ConfigLayout;
 use crate::spec::{HandlerType, Profile};
@@ -44,7 +44,13 @@ fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
     match Document::read(&file.path) {
         Ok(document) => {
             origin.loose_syntax = document.loose_syntax();
-            FileReader { profile, origin, file, document: &document }.all()
+            let mut found = FileReader { profile, origin, file, document: &document }.all();
+            if let Some(why) = strict_file::fault(profile, &document) {
+                for hook in found.iter_mut().filter(|hook| hook.flaw != Some(Flaw::NoWrapper)) {
+                    hook.flaw = Some(Flaw::FileDropped(why.clone()));
+                }
+            }
+            found
         }
         // The runtime may make more of it than a strict parser does.
         Err(unreadable) if file.scope.is_some() => {

@@ -10,8 +10,8 @@ use crate::problem::{Code, Problem, Result};
 use crate::spec::{Profile, embedded, registry};
 use crate::{files, process};
 
-/// Starts the name of each directory of originals.
-pub const ORIGINALS_PREFIX: &str = "agent-hook-probe-";
+/// Starts the name of each directory of originals. The dot keeps runtimes from loading those as well.
+pub const ORIGINALS_PREFIX: &str = ".agent-hook-probe-";
 /// A runtime's folder has the shim, and it imports what all shims share.
 const SHIM: &str = "shim.mjs";
 const SHARED_PART: &str = "families/recording.mjs";

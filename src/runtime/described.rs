@@ -41,6 +41,9 @@ impl Adapter for Described {
         if let Some(path) = settings_file {
             json_patch::merge(documents.entry(path).or_default(), &context.with_case_settings(settings));
         }
+        for (path, document) in &context.plan.setup.merged {
+            template::merge(documents.entry(path.clone()).or_default(), document);
+        }
         config_files::write_all(context, documents)?;
         hook_config::write_scripts(context)?;
         Ok(invocation)

@@ -108,17 +108,19 @@ pub fn write_scripts<'a>(context: &'a Context) -> Result<Vec<(&'a Hook, String)>
         let (Some(text), Some(directory)) = (text, path(context, &hook.source)) else { continue };
         let command = context.hook_command(hook);
         let values = [("event", hook.event.as_str()), ("label", &hook.label), ("command", &command)];
-        let mut paths =
-            form.names.iter().map(|name| format!("{directory}/{}", template::fill(name, &template::pairs(&values))));
-        let path = paths.find(|path| !context.places.path(path).exists()).ok_or_else(|| {
-            let message = format!("{} has no name left for another hook on {}.", context.contract.name, hook.event);
-            Problem::new(Code::Unsupported, message, "Try with fewer hooks on that event.")
-        })?;
         let registration = json!({"event": hook.event, "program": context.hook_program(hook), "label": hook.label});
         let text =
             template::fill(text, &template::pairs(&values[2..])).replace(BLANK_REGISTRATION, &registration.to_string());
-        context.places.write(&path, text)?;
-        written.push((hook, context.places.text(&path)));
+        let in_directory = |name: &String| format!("{directory}/{}", template::fill(name, &template::pairs(&values)));
+        let paths: Vec<_> = form.names.iter().map(in_directory).collect();
+        let free = paths.iter().find(|path| !context.places.path(path).exists());
+        let written_before = || paths.iter().find(|path| context.places.read(context.places.path(path)) == text);
+        let path = free.or_else(written_before).ok_or_else(|| {
+            let message = format!("{} has no name left for another hook on {}.", context.contract.name, hook.event);
+            Problem::new(Code::Unsupported, message, "Try with fewer hooks on that event.")
+        })?;
+        context.places.write(path, text)?;
+        written.push((hook, context.places.text(path)));
     }
     Ok(written)
 }

@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::{Value, json};
+
 use super::adapter::Adapter;
 use super::context::Places;
 use super::{model_hooks, side_requests};
 use crate::model::{Caller, ModelAnswer, NativeCall, Request};
 use crate::plan::{Action, ModelHook};
 use crate::roles::{recorder, records};
-use crate::spec::Contract;
 use crate::spec::step::{ModelVerdict, WatchedFile};
+use crate::spec::{CallTemplate, Contract, ToolLoader};
 use crate::template;
 
 pub struct Tools {
@@ -26,6 +28,11 @@ pub struct Tools {
 
 impl Tools {
     fn templated(&self, action: &Action) -> Vec<NativeCall> {
+        let templates = self.contract.tools.get(&action.tool).into_iter().flat_map(|tool| &tool.calls);
+        templates.map(|template| self.filled(template, action, action.arguments.as_ref())).collect()
+    }
+
+    fn filled(&self, template: &CallTemplate, action: &Action, patch: Option<&Value>) -> NativeCall {
         let lookup = |name: &str| match name {
             "web" => Some(self.page.clone()),
             "absolute_path" if !action.values.contains_key(name) => action
@@ -34,17 +41,16 @@ impl Tools {
                 .map(|path| self.places.text(&Path::new(&self.start).join(path).to_string_lossy())),
             _ => action.values.get(name).cloned().or_else(|| self.places.lookup(name)),
         };
-        let templates = self.contract.tools.get(&action.tool).into_iter().flat_map(|tool| &tool.calls);
-        let call = |template: &crate::spec::CallTemplate| {
-            let mut arguments = template.arguments.clone();
-            action.arguments.iter().for_each(|patch| template::merge(&mut arguments, patch));
-            NativeCall {
-                name: template::fill(&template.name, &lookup),
-                namespace: None,
-                arguments: template::fill_json(&arguments, &lookup),
-            }
-        };
-        templates.map(call).collect()
+        let arguments = with_input(template.arguments.clone(), patch);
+        NativeCall {
+            name: template::fill(&template.name, &lookup),
+            namespace: None,
+            arguments: template::fill_json(&arguments, &lookup),
+        }
+    }
+
+    fn loader(&self, action: &Action) -> Option<&ToolLoader> {
+        self.contract.tools.get(&action.tool)?.loader.as_ref()
     }
 
     fn offered(&self, action: &Action, candidates: &[NativeCall], request: &Request) -> Option<NativeCall> {
@@ -66,6 +72,19 @@ impl Tools {
             .find_map(direct)
             .or_else(|| candidates.iter().rev().find_map(|call| self.adapter.indirect_call(call, request)))
     }
+}
+
+/// A step's own input is merged over the arguments, unless one of those names `${input}`, as a value or within code.
+fn with_input(mut arguments: Value, input: Option<&Value>) -> Value {
+    const INPUT: &str = "${input}";
+    let mut members = arguments.as_object_mut().into_iter().flat_map(|members| members.values_mut());
+    let whole = input.cloned().unwrap_or(json!({}));
+    match members.find(|member| member.as_str().is_some_and(|text| text.contains(INPUT))) {
+        Some(member) if member == INPUT => *member = whole,
+        Some(member) => *member = member.as_str().unwrap_or_default().replace(INPUT, &whole.to_string()).into(),
+        None => input.into_iter().for_each(|input| template::merge(&mut arguments, input)),
+    }
+    arguments
 }
 
 impl Caller for Tools {
@@ -114,10 +133,14 @@ impl Caller for Tools {
     }
 
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall> {
-        self.offered(action, &self.templated(action), request)
+        let load = || self.offered(action, &[self.filled(&self.loader(action)?.call, action, None)], request);
+        self.offered(action, &self.templated(action), request).or_else(load)
     }
 
     fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall> {
+        if self.loader(action).is_some_and(|loader| result.starts_with(&loader.answer)) {
+            return self.offered(action, &self.templated(action), request);
+        }
         self.offered(action, &[self.adapter.follow_up(action, result, request)?], request)
     }
 }

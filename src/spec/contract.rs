@@ -154,11 +154,21 @@ pub struct Tool {
     pub hook_names: Vec<String>,
     /// The first that the runtime offers is used.
     pub calls: Vec<CallTemplate>,
+    /// For a tool that the runtime offers only once the model has asked for it.
+    pub loader: Option<ToolLoader>,
     pub since: Option<Version>,
     pub surfaces: Option<Vec<Surface>>,
     /// What the launch needs for this tool to be there and allowed.
     #[serde(default)]
     pub setup: Setup,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolLoader {
+    pub call: CallTemplate,
+    /// How that call's result starts when it has worked.
+    pub answer: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -36,7 +36,7 @@ pub mod way;
 mod word;
 
 pub use cause::Cause;
-pub use contract::{CallTemplate, Contract, VariantKind, Wire, recognise};
+pub use contract::{CallTemplate, Contract, ToolLoader, VariantKind, Wire, recognise};
 pub use event::EventKind;
 pub use expect::StepOutcome;
 pub use handlers::{HandlerType, ScopedFiles};

@@ -26,6 +26,12 @@ pub struct Package {
     pub env: BTreeMap<String, String>,
 }
 
+impl Package {
+    pub fn can_be_fetched(&self) -> bool {
+        self.npm.is_some() || self.pypi.is_some()
+    }
+}
+
 fn bare_version() -> String {
     "${version}".to_owned()
 }

@@ -39,6 +39,8 @@ pub struct AnswerRules {
     pub shows_stderr: bool,
     /// With nothing on stdout, a JSON reply is taken from stderr.
     pub json_on_stderr: bool,
+    /// What follows this on a line of stdout is the reply, whatever else is printed.
+    pub reply_line_start: Option<String>,
     /// A line of stdout that holds this is no part of the reply.
     pub progress_line: Option<Value>,
     /// A first line of stdout that holds this sends the hook to the background.
@@ -109,6 +111,7 @@ pub enum Circumstance {
     ExitWithoutStderr,
     ExitWithoutOutput,
     ExitWithJson,
+    ExitWithJsonOnStderr,
     JsonWithFailingExit,
     JsonWithoutReason,
     JsonWithUnreadKey,

@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::template;
+
 /// Native switches that a case needs. Strings may name `${workspace}`, `${home}` and `${launch}`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +21,8 @@ pub struct Setup {
     pub settings: Option<Value>,
     /// Merged over a config source's document, by source name.
     pub documents: BTreeMap<String, Value>,
+    /// Merged over further files of settings, by path.
+    pub merged: BTreeMap<String, Value>,
     /// Files to create, by path; a relative path is in the workspace.
     pub files: BTreeMap<String, String>,
     /// A directory of the workspace to start in.
@@ -44,6 +48,9 @@ impl Setup {
         self.grant(&other.grants);
         self.documents.extend(other.documents.clone());
         self.files.extend(other.files.clone());
+        for (path, document) in &other.merged {
+            template::add_up(self.merged.entry(path.clone()).or_default(), document.clone());
+        }
         if let Some(settings) = &other.settings {
             json_patch::merge(self.settings.get_or_insert_default(), settings);
         }

@@ -21,8 +21,8 @@ use crate::problem::Result;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserContract {
-    /// Why hooks can only be read here, and not run.
-    pub cannot_run: Option<String>,
+    /// Where it is not installed, `check` ends with exit 2. Otherwise it only reads the hooks, unless `--runtime` names it.
+    pub must_be_installed: bool,
     /// Config files, from the workspace or `~/`. A `*` matches within a name, and `**/` any directories.
     pub files: Vec<String>,
     pub scoped_files: ScopedFiles,
@@ -61,6 +61,7 @@ pub struct UserContract {
     pub unsent_events: BTreeMap<String, String>,
     /// Events that have no use for a handler outside a `{"hooks": [...]}` group.
     pub needs_groups: bool,
+    pub strict_file: Option<StrictFile>,
     pub handlers: HandlerRules,
     /// A key of the config whose `{pattern: action}` tables are read with the last match winning.
     pub rules_key: Option<String>,
@@ -102,6 +103,16 @@ pub struct UserContract {
     pub answers: AnswerRules,
     /// Merged over the contract.
     patch: Option<Value>,
+}
+
+/// For a runtime that drops a whole config file in silence, unless it is strict JSON of one shape.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StrictFile {
+    /// The folder's JSON Schema for that shape.
+    pub schema: String,
+    /// The advice for a file that is dropped.
+    pub change: String,
 }
 
 /// An event after a tool call that also comes for one that was stopped.

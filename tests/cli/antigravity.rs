@@ -66,6 +66,7 @@ fn setup_errors_are_no_failures_even_with_exit_0() {
         ("signed-out", "not_signed_in"),
         ("quota", "usage_limit"),
         ("timeout", "timeout"),
+        ("timeout,newer", "timeout"),
         ("soft-denial", "tool_not_run"),
         ("no-tool-call", "tool_not_called"),
     ];

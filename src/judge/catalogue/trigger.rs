@@ -74,8 +74,10 @@ impl View<'_> {
         let Observation::Schema { hooks } = &question.observation else { return false };
         let may_be_silent = |pick: &Pick| {
             let mut behaviours = self.trial.questions.iter().filter(|other| other.expectation.is_none());
-            behaviours
-                .any(|other| matches!(&other.observation, Observation::Fired { hook, .. } if hook.hook == pick.hook))
+            behaviours.any(|other| match &other.observation {
+                Observation::Fired { hook, .. } | Observation::Count { hook, .. } => hook.hook == pick.hook,
+                _ => false,
+            })
         };
         let was_silent = |pick: &Pick| {
             let heard = |hook: &Watched| self.evidence.records.iter().any(|record| record.label == hook.label);

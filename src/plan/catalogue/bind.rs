@@ -108,11 +108,13 @@ impl Binding<'_> {
         let (hooks, watched): (Vec<_>, Vec<_>) = kept.collect::<Offered<_>>()?;
         let mut calls = Calls::new(self.contract, target, &self.nonce);
         let turns = self.turns(case, &mut calls)?;
+        let guards = |hook: &HookSpec| hook.acts() && hook.on == EventKind::PreTool.key();
+        let may_be_cut_short = self.contract.denial_ends_turn && case.hooks.iter().any(guards);
         for (index, probe) in calls.probes.iter_mut().enumerate() {
             let at_stake = case.observe.values().any(|seen| seen.judged_call() == Some(index + 1))
                 || case.ends.contains(&Ending::Early);
             let opposed = case.hooks.iter().any(|hook| hook.acts() && hook.call.is_none_or(|call| call == index + 1));
-            probe.must_run &= !(at_stake && opposed);
+            probe.must_run &= !(at_stake && (opposed || may_be_cut_short));
         }
         let mut files = calls.files.clone();
         let (twin_steps, twins) = self.twins(case, &calls, &mut files)?;
@@ -123,9 +125,7 @@ impl Binding<'_> {
         let calls_for_compaction = calls.specs.iter().any(|step| step.input_tokens.is_some())
             || self.contract.words.get("compact_command").is_some_and(is_told);
         let mut ends = case.ends.clone();
-        if self.contract.denial_ends_turn
-            && case.hooks.iter().any(|hook| hook.acts() && hook.on == EventKind::PreTool.key())
-        {
+        if may_be_cut_short {
             ends.push(Ending::Early);
         }
         let trial = Trial {

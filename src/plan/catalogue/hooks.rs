@@ -6,6 +6,7 @@ use super::binding::{Binding, Offered};
 use super::trial::{Probe, Watched, call_id, mark};
 use crate::plan::launch::{Hook, Orders, Reply};
 use crate::plan::probe_step;
+use crate::spec::config_form::ConfigLayout;
 use crate::spec::scenario::HookSpec;
 use crate::template;
 
@@ -21,6 +22,9 @@ impl Binding<'_> {
         let source = spec.source.as_ref().or(spare).unwrap_or(&contract.default_source);
         let what = format!("the {source} config source");
         target.offers(&what, &contract.sources.get(source).ok_or_else(|| self.lacks(&what))?.since, &None)?;
+        if spec.timeout.is_some() && contract.form_of(source).layout == ConfigLayout::Files {
+            return Err(self.lacks("a setting for a hook's timeout"));
+        }
 
         let text = |text| self.reply_text(text, spec, &event.name);
         let spec = self.fill(&HookSpec { stdout: text(&spec.stdout)?, stderr: text(&spec.stderr)?, ..spec.clone() })?;

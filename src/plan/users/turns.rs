@@ -129,9 +129,9 @@ impl<'a> TurnWriter<'a> {
         if matches!(step.kind, StepKind::ModelError | StepKind::Interrupt) {
             self.is_open = false;
         }
-        if step.stated() == Some(StepOutcome::Stopped)
-            || (step.kind == StepKind::Prompt && step.is_meant_to_be_stopped())
-        {
+        let ends_turn_if_stopped = step.kind == StepKind::Prompt
+            || (self.profile.contract.denial_ends_turn && step.kind.is_a_call() && !step.extras.in_subagent);
+        if step.stated() == Some(StepOutcome::Stopped) || (ends_turn_if_stopped && step.is_meant_to_be_stopped()) {
             self.close();
         }
         Ok(position)

@@ -120,9 +120,6 @@ impl<'a> ThisMachine<'a> {
 impl Machine for ThisMachine<'_> {
     fn build(&self, runtime: &str, version: Option<&str>) -> Result<Installed> {
         let profile = Profile::load(runtime)?;
-        if let Some(reason) = &profile.users.cannot_run {
-            return Err(Problem::new(Code::Unsupported, reason, "Leave that runtime out."));
-        }
         run::check_surface(&profile.contract, self.options.surface)?;
         let local = || self.options.executables.get(runtime).cloned().map_or(Choice::OnPath, Choice::Executable);
         self.install(profile, &version.map(str::to_owned).map_or_else(local, Choice::Fetch))

@@ -30,6 +30,9 @@ impl Asking<'_> {
             Circumstance::ExitWithoutStderr => by_exit && no_stderr,
             Circumstance::ExitWithoutOutput => by_exit && no_stderr && self.end.stdout.trim().is_empty(),
             Circumstance::ExitWithJson => by_exit && self.reply.is_some(),
+            Circumstance::ExitWithJsonOnStderr => {
+                by_exit && serde_json::from_str(&self.end.stderr).is_ok_and(|printed: Value| printed.is_object())
+            }
             Circumstance::JsonWithFailingExit => key.is_some() && self.end.exit != Some(0),
             Circumstance::JsonWithoutReason => key.is_some() && !self.has_reason,
             Circumstance::JsonWithUnreadKey => key.is_some() && self.has_unread_key,

@@ -50,6 +50,11 @@ impl AnswerReader<'_> {
     fn printed(&self) -> Printed {
         let is_progress = |line: &&str| json::is_marked(line, self.rules().progress_line.as_ref());
         let mut output = self.end.stdout.lines().filter(|line| !is_progress(line)).collect::<Vec<_>>().join("\n");
+        if let Some(start) = &self.rules().reply_line_start
+            && let Some(reply) = self.end.stdout.lines().rev().find_map(|line| line.strip_prefix(start))
+        {
+            reply.clone_into(&mut output);
+        }
         if output.trim().is_empty() && self.rules().json_on_stderr {
             output.clone_from(&self.end.stderr);
         }

@@ -35,6 +35,11 @@ fn of_flaw(profile: &Profile, hook: &DeclaredHook, flaw: &Flaw) -> Finding {
         }
         Flaw::NotInGroup => not_loaded("This handler stands outside a group.".to_owned())
             .change(r#"A handler belongs in a group: {"matcher": ..., "hooks": [HANDLER]}."#),
+        Flaw::FileDropped(why) => {
+            not_loaded(format!("{} drops this whole file, without a word.", profile.contract.name))
+                .because(why)
+                .change(profile.users.strict_file.as_ref().map_or("", |rules| &rules.change))
+        }
         Flaw::RepeatedKey(key) => {
             not_loaded(format!("`{key}` stands twice in one object, and only the last one counts."))
                 .change("Merge the two.")

@@ -13,7 +13,7 @@ use crate::probe::users::machine::Machine;
 use crate::probe::users::options::HookOptions;
 use crate::probe::users::root::upwards;
 use crate::problem::{Code, Problem, Result};
-use crate::spec::{Profile, registry};
+use crate::spec::{Contract, Profile, registry};
 use crate::text::sentences;
 
 #[derive(Default)]
@@ -54,9 +54,11 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
     };
     let root = upwards(&start).find(is_root).unwrap_or(&start).to_owned();
     let mut sets = sets_in(&root, if request.user { std::env::home_dir() } else { None }.as_deref())?;
-    for set in sets.iter_mut().filter(|set| set.setup.plugin.is_none() && set.profile.users.cannot_run.is_none()) {
-        let id = &set.profile.contract.id;
-        if !request.install.is_empty() && (options.asks_for(id) || machine.is_installed(id)) {
+    for set in &mut sets {
+        let Contract { id, package, .. } = &*set.profile.contract;
+        let is_wanted = machine.is_installed(id) || (options.asks_for(id) && package.can_be_fetched());
+        set.is_only_read = !is_wanted && !set.profile.users.must_be_installed;
+        if !request.install.is_empty() && is_wanted && set.setup.plugin.is_none() {
             set.setup.install = Some(request.install.clone());
         }
     }
@@ -73,7 +75,7 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
         };
         return Err(Problem::new(Code::NothingChecked, sentences([message].into_iter().chain(unchecked)), remedy));
     }
-    let runnable = sets.iter().filter(|set| set.profile.users.cannot_run.is_none());
+    let runnable = sets.iter().filter(|set| !set.is_only_read);
     options.check_versions_fit(&runnable.map(|set| set.profile.contract.id.as_str()).collect())?;
     // One runtime's sets answer for a --blocks together, so they stay in one share.
     let runtimes: IndexSet<_> = sets.iter().map(|set| &set.profile.contract.id).collect();

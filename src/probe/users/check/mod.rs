@@ -82,14 +82,16 @@ fn examine(
     for set in &found.sets {
         let mut goals = guards::goals(request, &found.root, set)?;
         let session = sessions::ordinary(set, &found, &goals, request, options);
-        if let Some(reason) = &set.profile.users.cannot_run {
+        if set.is_only_read {
+            let reason =
+                format!("{} is not installed, so its hooks were only read, and not run.", set.profile.contract.name);
             for hook in &set.hooks {
                 rows::add_row(
                     &mut collector,
                     options,
                     &session,
                     unlaunched(&session),
-                    on_paper(set.profile, hook, reason),
+                    on_paper(set.profile, hook, &reason),
                 );
             }
             continue;

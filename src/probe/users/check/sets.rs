@@ -19,6 +19,8 @@ pub struct HookSet {
     pub setup: SetupKeys,
     pub plugin_name: Option<String>,
     pub hooks: Vec<DeclaredHook>,
+    /// Its runtime is not installed, so its hooks are not run.
+    pub is_only_read: bool,
 }
 
 /// The project's own set comes first, even if it is empty. Files that are written for another runtime count only beside
@@ -32,8 +34,8 @@ pub fn sets_of(
     let moved = user_files::moved_places(profile);
     let hooks = hooks::declared(profile, &Roots { home, moved: &moved, ..Roots::of(root) });
     let copy = home.map(|home| user_files::to_copy(profile, home, &hooks)).transpose()?;
-    let mut sets =
-        vec![HookSet { profile, setup: SetupKeys { copy, ..SetupKeys::default() }, plugin_name: None, hooks }];
+    let set = |setup, plugin_name, hooks| HookSet { profile, setup, plugin_name, hooks, is_only_read: false };
+    let mut sets = vec![set(SetupKeys { copy, ..SetupKeys::default() }, None, hooks)];
     if let Some(rules) = &profile.users.plugin {
         for plugin in plugin_directories(root, rules) {
             let mut hooks = hooks::declared(profile, &Roots { plugin: Some(&plugin), ..Roots::of(root) });
@@ -41,7 +43,7 @@ pub fn sets_of(
             let relative: PathBuf =
                 Path::new(".").join(plugin.strip_prefix(root).unwrap_or(&plugin)).components().collect();
             let setup = SetupKeys { plugin: Some(relative.display().to_string()), ..SetupKeys::default() };
-            sets.push(HookSet { profile, setup, plugin_name: Some(hooks::plugin_name(&plugin, rules)), hooks });
+            sets.push(set(setup, Some(hooks::plugin_name(&plugin, rules)), hooks));
         }
     }
     for set in sets

@@ -43,7 +43,7 @@ impl Starter {
     }
 
     pub fn take_in(&mut self, found: &Discovered, sound: &[(&Survey, Vec<DeclaredHook>)]) {
-        let runnable = found.sets.iter().filter(|set| set.profile.users.cannot_run.is_none());
+        let runnable = found.sets.iter().filter(|set| !set.is_only_read);
         self.runtimes.extend(runnable.clone().map(|set| set.profile.contract.id.clone()));
         let mut together = found.sets.iter().find(|set| set.setup.plugin.is_none()).map(|set| set.setup.clone());
         let has_project = together.is_some();
