@@ -1,30 +1,35 @@
 #!/usr/bin/env bash
-# Regenerates schemas/, snapshots/ and the generated docs from the pinned runtimes. Name runtimes to redo only their snapshots.
+# Runs the catalogue on the pinned runtimes, and rewrites snapshots/, their recorded evidence, schemas/ and the generated docs.
+# Usage: scripts/regenerate.sh [RUNTIME[:SURFACE]...]. A name that fits no runtime, such as `none`, launches nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 probe=${PROBE:-target/debug/agent-hook-probe}
 [ -n "${PROBE:-}" ] || cargo build --quiet
-export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache}
+export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache} PATH=$PWD/target/tools/bin:$PATH
 
-for format in report results snapshot test-file; do
+record() {
+  local launch
+  for launch in "$1"/*/; do
+    jq -r --arg title "$(cat "$launch/title")" --arg fixture "$1" --arg cache "$AGENT_HOOK_PROBE_CACHE" \
+      --from-file scripts/evidence.jq "$launch/evidence.json"
+  done | sort
+}
+
+while read -r runtime version surface; do
+  # A runtime's bug is a FAIL, which is exit 1 and belongs in the snapshot.
+  report=$("$probe" probe "$runtime" --runtime-version "$version" --surface "$surface" --scenario all --json --keep-fixture \
+    --overwrite-snapshot --save-snapshot "snapshots/$runtime-$surface.json") || [ $? = 1 ] || { jq .errors <<<"$report" && exit 2; }
+  fixture=$(jq -r .fixture_path <<<"$report")
+  record "$fixture" >"tests/recorded/catalogues/$runtime-$surface.jsonl"
+  rm -rf "$fixture"
+done < <(scripts/surfaces.sh "$probe" "$@")
+
+for format in report results runtime snapshot test-file user-hooks; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
-
 "$probe" explain --all >docs/checks.md
 "$probe" explain --causes >docs/causes.md
-
-for contract in contracts/*/contract.toml; do
-  runtime=$(basename "$(dirname "$contract")")
-  version=$(sed -n 's/^pinned = "\(.*\)"/\1/p' "$contract")
-  if [ -z "$version" ] || { [ $# -gt 0 ] && [[ " $* " != *" $runtime "* ]]; }; then continue; fi
-  headless=$(sed -n 's/^headless_mode = "\(.*\)"/\1/p' "$contract")
-  for surface in $(grep -m 1 '^surfaces = ' "$contract" | cut -d = -f 2 | tr -d '[],"'); do
-    snapshot=snapshots/$runtime-${surface/headless/${headless:-headless}}.json
-    # A runtime's bug is a FAIL, which is exit 1 and belongs in the snapshot.
-    "$probe" "$runtime" --runtime-version "$version" --surface "$surface" --scenario all \
-      --overwrite-snapshot --save-snapshot "$snapshot" || [ $? = 1 ]
-  done
-done
-
 "$probe" matrix snapshots --markdown docs/compatibility.md
+readme=$(TABLE=$("$probe" list --markdown) awk '/^\| Runtime \| Id / { print ENVIRON["TABLE"]; old = 1 } !/^\|/ { old = 0 } !old' README.md)
+printf '%s\n' "$readme" >README.md

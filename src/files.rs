@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
+use same_file::Handle;
+
 use crate::problem::{Code, Problem, Result};
 
 const LIMIT_MB: u64 = 16;
@@ -66,8 +68,20 @@ pub fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
 
 /// The same with folders.
 pub fn entries_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
+    if let Some((before, after)) = pattern.split_once("**/") {
+        // glob would go round and round a link that leads back up.
+        let directories = entries_matching(root, before).into_iter().flat_map(directories_from);
+        let mut found: Vec<_> = directories.flat_map(|directory| entries_matching(&directory, after)).collect();
+        found.sort();
+        return found;
+    }
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())));
     paths.into_iter().flatten().flatten().collect()
+}
+
+fn directories_from(top: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let entries = ignore::WalkBuilder::new(top).standard_filters(false).follow_links(true).build().flatten();
+    entries.map(ignore::DirEntry::into_path).filter(|path| path.is_dir())
 }
 
 /// Resolves `.` and `..` without a look at the disk.
@@ -95,7 +109,7 @@ pub fn check_writable(path: &Path, replace: bool) -> Result<()> {
     if !replace && path.symlink_metadata().is_ok() {
         return Err(cannot_write(path, &io::ErrorKind::AlreadyExists.into()));
     }
-    if is_device(path) {
+    if is_stream(path) {
         return Ok(());
     }
     let absolute = std::path::absolute(path).map_err(|error| cannot_write(path, &error))?;
@@ -106,8 +120,14 @@ pub fn check_writable(path: &Path, replace: bool) -> Result<()> {
 /// A reader sees the old content or the new, never a part.
 pub fn write(path: &Path, content: &str, replace: bool) -> Result<()> {
     let attempt = || -> io::Result<()> {
-        if is_device(path) {
-            return fs::write(path, content);
+        if is_file_of(Handle::stdout(), path) {
+            return io::stdout().write_all(content.as_bytes()).and_then(|()| io::stdout().flush());
+        }
+        if is_file_of(Handle::stderr(), path) {
+            return io::stderr().write_all(content.as_bytes());
+        }
+        if is_stream(path) {
+            return File::options().append(true).open(path)?.write_all(content.as_bytes());
         }
         let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let directory = path.parent().unwrap_or(&path);
@@ -128,9 +148,19 @@ pub fn replace_copy(path: &Path, content: &[u8]) -> io::Result<()> {
     fs::write(path, content)
 }
 
-/// Such as /dev/stdout, which must be written to and not replaced.
-fn is_device(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+/// A device, a pipe, or a file that the shell has opened for us. It is written to, and never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    let is_device = path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
+    let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd");
+    is_device || is_descriptor || is_where_we_print(path)
+}
+
+pub fn is_where_we_print(path: &Path) -> bool {
+    is_file_of(Handle::stdout(), path) || is_file_of(Handle::stderr(), path)
+}
+
+fn is_file_of(stream: io::Result<Handle>, path: &Path) -> bool {
+    path.is_file() && stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Problem {

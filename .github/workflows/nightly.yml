@@ -5,12 +5,21 @@ on:
   workflow_dispatch:
 permissions:
   contents: read
+env:
+  PROBE: ./agent-hook-probe
 jobs:
   build:
     runs-on: ubuntu-latest
+    outputs:
+      surfaces: ${{ steps.registry.outputs.surfaces }}
     steps:
       - uses: actions/checkout@v4
       - run: scripts/archive.sh
+      - id: registry
+        run: |
+          tar -xzf dist/*.tar.gz agent-hook-probe
+          surfaces=$(scripts/surfaces.sh "$PROBE" | jq --raw-input 'split(" ") | {runtime: .[0], surface: .[2]}' | jq -sc)
+          echo "surfaces=$surfaces" >>"$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v4
         with:
           name: tool
@@ -20,57 +29,56 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: cargo test --locked -- --ignored
-  probe:
+      - run: scripts/test.sh -- --ignored
+  old-builds:
     needs: build
-    strategy:
-      fail-fast: false
-      matrix:
-        runtime: [codex, claude, copilot, gemini, opencode]
-        surface: [headless, tui, app-server]
-        version: [pinned, latest]
-        exclude:
-          - { runtime: claude, surface: app-server }
-          - { runtime: copilot, surface: app-server }
-          - { runtime: gemini, surface: app-server }
-          - { runtime: opencode, surface: app-server }
-          - { runtime: opencode, surface: tui }
     runs-on: ubuntu-latest
-    env:
-      RUNTIME: ${{ matrix.runtime }}
-      SURFACE: ${{ matrix.surface }}
-      VERSION: ${{ matrix.version }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           name: tool
-      - id: prepare
-        run: |
+      - run: |
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           tar -xzf agent-hook-probe-*.tar.gz agent-hook-probe
-          pinned=$(sed -n 's/^pinned = "\(.*\)"/\1/p' "contracts/$RUNTIME/contract.toml")
-          name=$RUNTIME-$SURFACE
-          echo "version=${VERSION/pinned/$pinned}" >>"$GITHUB_OUTPUT"
-          echo "baseline=snapshots/${name/codex-headless/codex-exec}.json" >>"$GITHUB_OUTPUT"
-      - uses: ./
+          scripts/live.sh old-builds
+  catalogue:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        target: ${{ fromJSON(needs.build.outputs.surfaces) }}
+        version: [pinned, latest]
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
         with:
-          binary: ./agent-hook-probe
-          provider: ${{ matrix.runtime }}
-          surface: ${{ matrix.surface }}
-          runtime_version: ${{ steps.prepare.outputs.version }}
-          baseline: ${{ steps.prepare.outputs.baseline }}
-          fail_on: change
-          save_snapshot: nightly/snapshot.json
+          name: tool
+      - run: |
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          tar -xzf agent-hook-probe-*.tar.gz agent-hook-probe
+          scripts/install-tools.sh
+          scripts/live.sh catalogues "$TARGET"
+        env:
+          TARGET: ${{ matrix.target.runtime }}:${{ matrix.target.surface }}
+          VERSION: ${{ matrix.version == 'latest' && 'latest' || '' }}
+          SAVE_TO: nightly
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
-          name: snapshot-${{ matrix.runtime }}-${{ matrix.surface }}-${{ matrix.version }}
+          name: snapshot-${{ matrix.target.runtime }}-${{ matrix.target.surface }}-${{ matrix.version }}
           path: nightly
-  merge:
-    needs: probe
+  publish:
+    needs: catalogue
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
     steps:
       - uses: actions/download-artifact@v4
         with:
@@ -78,7 +86,8 @@ jobs:
       - run: |
           tar -xzf artifacts/tool/*.tar.gz agent-hook-probe
           ./agent-hook-probe matrix artifacts --html matrix/index.html --markdown matrix/compatibility.md
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-pages-artifact@v3
         with:
-          name: matrix
           path: matrix
+      - id: pages
+        uses: actions/deploy-pages@v4

@@ -1,14 +1,16 @@
 name: Release
 on:
   push:
-    tags: ["v*"]
+    # Not moving tags such as v1.
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"]
 permissions:
   contents: read
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-latest, windows-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -26,6 +28,8 @@ jobs:
           path: dist
   publish:
     needs: build
+    # What could be built is published. The Action compiles on a platform that has no archive.
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -35,6 +39,7 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - run: ls dist/*.tar.gz
       # By this, an Action that is pinned to a commit knows that the release is its own.
       - run: |
           # shellcheck source=/dev/null

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
 use super::action_inputs::{command_line, input};
-use super::conclusion::Conclusion;
+use super::conclusion::{Conclusion, after_writing, print_line};
 use crate::problem::{Code, Problem, Result};
 use crate::render::github;
 use crate::report::Outcome;
@@ -19,18 +19,13 @@ pub fn run(conclude: impl FnOnce(Vec<OsString>) -> (Conclusion, bool)) -> Outcom
         Ok(arguments) => conclude(arguments.into_iter().map(Into::into).collect()),
         Err(problem) => (Conclusion::of_problem(problem), input("json").is_some_and(|value| value == "true")),
     };
-    conclusion.print(json);
+    let printed = conclusion.print(json);
     let commands = [format!("::{token}::")].into_iter().chain(github::annotations(&conclusion.lines));
-    let _ = writeln!(std::io::stdout(), "{}", commands.collect::<Vec<_>>().join("\n"));
-    let written = append("GITHUB_OUTPUT", &conclusion.outputs.lines())
-        .and_then(|()| append("GITHUB_STEP_SUMMARY", &conclusion.outputs.summary(&conclusion.lines)));
-    match written {
-        Ok(()) => conclusion.outcome,
-        Err(problem) => {
-            Conclusion::of_problem(problem).print(false);
-            Outcome::Error
-        }
-    }
+    let written = printed
+        .and(print_line(&commands.collect::<Vec<_>>().join("\n")))
+        .and(append("GITHUB_OUTPUT", &conclusion.outputs.lines()))
+        .and(append("GITHUB_STEP_SUMMARY", &conclusion.outputs.summary(&conclusion.lines)));
+    after_writing(conclusion.outcome, written)
 }
 
 fn append(variable: &str, text: &str) -> Result<()> {

@@ -15,8 +15,8 @@ use crate::probe::users::{self, HookOptions, ThisMachine};
 use crate::problem::{Problem, Result};
 use crate::render::progress::Progress;
 use crate::render::{differences, tracker};
-use crate::report::SCHEMA_VERSION;
 use crate::report::bisect::{self, Boundary, Tried};
+use crate::report::{SCHEMA_VERSION, without_variant};
 use crate::spec::Contract;
 use crate::spec::registry;
 use crate::stderr;
@@ -63,7 +63,7 @@ fn of_check(name: &str, arguments: &BisectArguments) -> Result<Conclusion> {
     let entries = explain::entries()?;
     let entry = entries
         .iter()
-        .find(|entry| entry.name == explain::without_variant(name))
+        .find(|entry| entry.name == without_variant(name))
         .ok_or_else(|| explain::unknown_name(name, &entries, &[]))?;
     let contract = Contract::load(&arguments.runtime)?;
 

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::install::cache;
+use crate::install::{self, cache};
 use crate::problem::Result;
 use crate::render::terminal;
 use crate::report::SCHEMA_VERSION;
-use crate::spec::registry;
+use crate::spec::{Contract, registry};
 
 #[derive(clap::Args, Debug)]
 pub struct CacheArguments {
@@ -25,6 +25,13 @@ pub struct CacheArguments {
 enum CacheAction {
     /// Show the fetched builds and their sizes
     List,
+    /// Fetch a build ahead of its use, and print the path of its program
+    Fetch {
+        #[arg(value_parser = registry::ids())]
+        runtime: String,
+        /// A version, or `latest`
+        version: String,
+    },
     /// Remove fetched builds
     Clean {
         /// Only this runtime's
@@ -54,8 +61,17 @@ fn holdings(runtime: &'static str, only: Option<&Version>) -> Result<Vec<Holding
     Ok(holdings)
 }
 
+fn fetch(runtime: &str, version: &str) -> Result<Conclusion> {
+    let program = install::fetch(&*Contract::load(runtime)?, version)?.to_string_lossy().into_owned();
+    Ok(Conclusion {
+        json: json!({"schema_version": SCHEMA_VERSION, "program": program}),
+        ..Conclusion::of_text(program)
+    })
+}
+
 pub fn run(arguments: &CacheArguments) -> Result<Conclusion> {
     let (only_runtime, only_version, cleans) = match &arguments.action {
+        CacheAction::Fetch { runtime, version } => return fetch(runtime, version),
         CacheAction::List => (None, None, false),
         CacheAction::Clean { runtime, version } => (runtime.as_deref(), version.as_ref(), true),
     };

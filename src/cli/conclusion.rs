@@ -1,12 +1,13 @@
 //! What a command found, in every form that it may be wanted in.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::problem::{Problem, Result};
+use super::outputs;
+use crate::problem::{Code, Problem, Result};
 use crate::render::github::Outputs;
 use crate::render::lines::{self, ResultLine};
 use crate::render::{comparison, junit, terminal};
@@ -88,10 +89,18 @@ impl Conclusion {
         })
     }
 
-    /// Runs a command between the checking and the writing of its JUnit file.
+    /// Runs a command, and then writes its JUnit file.
     pub fn reach(forms: &Forms, command: impl FnOnce() -> Result<Self>) -> Self {
         let started = Instant::now();
         Self::reach_and_save(forms.junit.as_deref(), |lines| junit::xml(lines, started.elapsed()), command)
+    }
+
+    /// The same for a command that reads or writes these `files` and no others.
+    pub fn reach_sparing(files: Vec<PathBuf>, forms: &Forms, command: impl FnOnce() -> Result<Self>) -> Self {
+        match outputs::check(&Vec::from_iter(&forms.junit), || files.clone()) {
+            Ok(()) => Self::reach(forms, command),
+            Err(problem) => Self::of_problem(problem),
+        }
     }
 
     pub fn reach_and_save(
@@ -99,9 +108,6 @@ impl Conclusion {
         render: impl FnOnce(&[ResultLine]) -> Result<String>,
         command: impl FnOnce() -> Result<Self>,
     ) -> Self {
-        if let Some(Err(problem)) = path.map(|path| files::check_writable(path, true)) {
-            return Self::of_problem(problem);
-        }
         let mut conclusion = command().unwrap_or_else(Self::of_problem);
         if let Some(Err(problem)) = path.map(|path| files::write(path, &render(&conclusion.lines)?, true)) {
             conclusion.add_problem(problem);
@@ -109,17 +115,36 @@ impl Conclusion {
         conclusion
     }
 
-    /// A reader that has gone away, such as `head`, must not change the exit code.
-    pub fn print(&self, json: bool) {
+    pub fn print(&self, json: bool) -> Result<()> {
         if json && !self.json.is_null() {
-            let _ = writeln!(std::io::stdout(), "{:#}", self.json);
-            return;
+            return print_line(&format!("{:#}", self.json));
         }
-        if !self.text.is_empty() {
-            let _ = writeln!(std::io::stdout(), "{}", self.text.trim_end());
-        }
+        let printed = if self.text.is_empty() { Ok(()) } else { print_line(self.text.trim_end()) };
         for problem in &self.problems {
             stderr::line(terminal::problem(problem));
+        }
+        printed
+    }
+}
+
+/// A reader that has gone away, such as `head`, must not change the exit code.
+pub fn print_line(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let message = format!("Could not write to standard output: {}.", error.kind());
+            Err(Problem::new(Code::Io, message, "Check the file or the device that it goes to."))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The outcome of a command once its output has been written, or has failed to be.
+pub fn after_writing(outcome: Outcome, written: Result<()>) -> Outcome {
+    match written {
+        Ok(()) => outcome,
+        Err(problem) => {
+            stderr::line(terminal::problem(&problem));
+            Outcome::Error
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::conclusion::{Conclusion, Forms};
-use crate::problem::Result;
 use crate::report::compare::FailOn;
 use crate::report::snapshot;
 
@@ -17,13 +16,10 @@ pub struct DiffArguments {
     #[arg(long, value_name = "LEVEL", value_enum, default_value_t = FailOn::Change)]
     fail_on: FailOn,
     #[command(flatten)]
-    pub forms: Forms,
+    forms: Forms,
 }
 
-pub fn run(arguments: &DiffArguments) -> Result<Conclusion> {
-    Conclusion::of_comparison(
-        &snapshot::load(&arguments.baseline)?,
-        &snapshot::load(&arguments.current)?,
-        arguments.fail_on,
-    )
+pub fn run(DiffArguments { baseline, current, fail_on, forms }: &DiffArguments) -> Conclusion {
+    let compare = || Conclusion::of_comparison(&snapshot::load(baseline)?, &snapshot::load(current)?, *fail_on);
+    Conclusion::reach_sparing(vec![baseline.clone(), current.clone()], forms, compare)
 }

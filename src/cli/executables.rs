@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::shorthands::{SHORTHANDS, Shorthand};
 use crate::spec::RuntimeName;
+use crate::spec::shorthands::{SHORTHANDS, Shorthand};
 
 const OPTION: &str = "executable";
 

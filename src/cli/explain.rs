@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::conclusion::Conclusion;
 use crate::problem::{Code, Problem, Result};
-use crate::report::SCHEMA_VERSION;
+use crate::report::{SCHEMA_VERSION, without_variant};
 use crate::spec::cause;
 use crate::spec::reference::{self, Entry};
 use crate::spec::registry;
@@ -29,10 +29,6 @@ pub struct ExplainArguments {
 
 pub fn entries() -> Result<Vec<Entry>> {
     reference::entries(&registry::ids())
-}
-
-pub fn without_variant(name: &str) -> &str {
-    name.split_once('@').map_or(name, |(name, _)| name)
 }
 
 /// `others` are further names that would have done.

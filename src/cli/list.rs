@@ -7,11 +7,25 @@ use serde_json::json;
 use super::conclusion::Conclusion;
 use crate::install::{self, Choice};
 use crate::problem::{Code, Result};
-use crate::render::terminal;
+use crate::render::{markdown, terminal};
 use crate::report::SCHEMA_VERSION;
 use crate::spec::{Contract, Scenario, registry, scenario};
 
 const VERSION_LIMIT: Duration = Duration::from_secs(30);
+
+/// The README's table.
+pub fn as_markdown() -> Result<Conclusion> {
+    let mut text = "| Runtime | Id | Surfaces | Supported from | Verified on |\n|---|---|---|---|---|\n".to_owned();
+    for id in registry::ids() {
+        let contract = Contract::load(id)?;
+        let surfaces: Vec<_> = contract.surfaces.iter().map(|surface| contract.mode(*surface)).collect();
+        let (name, surfaces, oldest) =
+            (markdown::escape(&contract.name), surfaces.join(", "), &contract.package.oldest);
+        let pinned = contract.package.pinned.as_ref().map_or("**no real build**".to_owned(), ToString::to_string);
+        text += &format!("| [{name}](docs/{id}-contract.md) | `{id}` | {surfaces} | {oldest} | {pinned} |\n");
+    }
+    Ok(Conclusion::of_text(text))
+}
 
 pub fn run() -> Result<Conclusion> {
     let mut rows =

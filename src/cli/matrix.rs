@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
+use super::outputs;
 use crate::files::{self, bad_file};
 use crate::problem::{Problem, Result};
 use crate::render;
@@ -28,17 +29,14 @@ pub struct MatrixArguments {
 }
 
 pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
+    let inputs = files_at(&arguments.paths)?;
+    outputs::check(&Vec::from_iter(arguments.markdown.iter().chain(&arguments.html)), || inputs.clone())?;
     let (mut reports, mut results) = (Vec::new(), Vec::new());
-    for path in &arguments.paths {
-        let found = if path.is_dir() { files::matching(path, "**/*.json") } else { vec![path.clone()] };
-        if found.is_empty() {
-            return Err(bad_file(path, "holds no *.json snapshots.", "Save some with --save-snapshot."));
-        }
-        for file in found {
-            match saved_results::load(&file)? {
-                Some(saved) => results.push(saved),
-                None => reports.push(snapshot::load(&file)?),
-            }
+    for file in &inputs {
+        let text = files::read_text(file)?;
+        match saved_results::from_text(&text, file)? {
+            Some(saved) => results.push(saved),
+            None => reports.push(snapshot::from_text(&text, file)?),
         }
     }
     let matrix = match (reports.is_empty(), results.is_empty()) {
@@ -61,4 +59,16 @@ pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
         return Ok(Conclusion { json, ..Conclusion::default() });
     }
     Ok(Conclusion::of_text(if written.is_empty() { render::matrix::text(&matrix) } else { written.join("\n") }))
+}
+
+fn files_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for path in paths {
+        let found = if path.is_dir() { files::matching(path, "**/*.[jJ][sS][oO][nN]") } else { vec![path.clone()] };
+        if found.is_empty() {
+            return Err(bad_file(path, "holds no *.json snapshots.", "Save some with --save-snapshot."));
+        }
+        all.extend(found);
+    }
+    Ok(all)
 }

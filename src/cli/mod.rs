@@ -13,10 +13,10 @@ mod import;
 mod list;
 mod manual;
 mod matrix;
+mod outputs;
 mod probe;
 mod runtime_folders;
 mod schema;
-mod shorthands;
 mod user_hooks;
 mod watch;
 
@@ -29,12 +29,14 @@ use conclusion::Conclusion;
 use crate::problem::Problem;
 use crate::report::{Outcome, PROBE_VERSION};
 use crate::spec::registry;
-use shorthands::SHORTHANDS;
+use crate::spec::shorthands::SHORTHANDS;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 fine; 1 a failed check, a regression or drift; 2 could not test, bad usage or a bad file.";
 /// Not for people, and so not among the subcommands.
 const ACTION: &str = "action";
+/// These have nothing to clean up, so a signal may end them at once.
+const ONLY_READING: [&str; 5] = ["diff", "matrix", "import", "explain", "runtime"];
 
 #[derive(Subcommand)]
 enum Others {
@@ -58,13 +60,16 @@ enum Others {
     Matrix(matrix::MatrixArguments),
     /// Find the two neighbouring versions between which a result changed
     Bisect(bisect::BisectArguments),
-    /// List or remove fetched builds
+    /// List, fetch or remove builds of runtimes
     Cache(cache::CacheArguments),
     /// Show runtimes, surfaces, scenarios and the versions found on this machine
     List {
         /// Print one JSON document
         #[arg(long)]
         json: bool,
+        /// Print the table of runtimes that the README has
+        #[arg(long, hide = true, conflicts_with = "json")]
+        markdown: bool,
     },
     /// Start or validate a folder that describes a runtime
     Runtime(runtime_folders::RuntimeArguments),
@@ -94,14 +99,12 @@ fn command() -> Command {
 }
 
 pub fn run() -> ExitCode {
-    crate::process::take_charge();
     let arguments: Vec<_> = std::env::args_os().collect();
     let outcome = if arguments.get(1).is_some_and(|name| name == ACTION) {
         action::run(|arguments| conclude(arguments, true))
     } else {
         let (conclusion, json) = conclude(arguments, false);
-        conclusion.print(json);
-        conclusion.outcome
+        conclusion::after_writing(conclusion.outcome, conclusion.print(json))
     };
     crate::process::end_strays();
     ExitCode::from(match outcome {
@@ -128,18 +131,20 @@ fn conclude(arguments: Vec<OsString>, must_return: bool) -> (Conclusion, bool) {
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
+    if !matches.subcommand_name().is_some_and(|name| ONLY_READING.contains(&name)) {
+        crate::process::take_charge();
+    }
     if let Some((runtime, matches)) =
         SHORTHANDS.iter().find_map(|runtime| Some((runtime, matches.subcommand_matches(runtime.id)?)))
     {
         let arguments = probe::ProbeArguments::from_arg_matches(matches)?;
-        return Ok(Conclusion::reach(&arguments.forms, || probe::run(runtime.id, &arguments)));
+        return Ok(probe::run(runtime.id, &arguments));
     }
     Ok(match Others::from_arg_matches(matches)? {
-        Others::Probe { runtime, arguments } => {
-            Conclusion::reach(&arguments.forms, || probe::run(&runtime, &arguments))
-        }
+        Others::Probe { runtime, arguments } => probe::run(&runtime, &arguments),
         Others::Runtime(arguments) => runtime_folders::run(&arguments).unwrap_or_else(Conclusion::of_problem),
-        Others::Diff(arguments) => Conclusion::reach(&arguments.forms, || diff::run(&arguments)),
+        Others::Diff(arguments) => diff::run(&arguments),
+        Others::List { markdown: true, .. } => list::as_markdown().unwrap_or_else(Conclusion::of_problem),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Check(arguments) => user_hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),

@@ -90,7 +90,7 @@ pub struct ProbeArguments {
     #[command(flatten)]
     launching: Launching,
     #[command(flatten)]
-    pub forms: Forms,
+    forms: Forms,
 }
 
 impl ProbeArguments {
@@ -115,7 +115,12 @@ impl ProbeArguments {
     }
 }
 
-pub fn run(runtime: &str, arguments: &ProbeArguments) -> Result<Conclusion> {
+pub fn run(runtime: &str, arguments: &ProbeArguments) -> Conclusion {
+    let files = [arguments.baseline.clone(), arguments.save_snapshot.clone(), arguments.executable(runtime)];
+    Conclusion::reach_sparing(files.into_iter().flatten().collect(), &arguments.forms, || probe(runtime, arguments))
+}
+
+fn probe(runtime: &str, arguments: &ProbeArguments) -> Result<Conclusion> {
     // Both files are dealt with before any launch: a live turn costs money, and the two may be one file.
     let contract = Contract::load(runtime)?;
     let baseline = arguments.baseline.as_deref().map(snapshot::load).transpose()?;

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::conclusion::Conclusion;
 use super::hook_options::Common;
+use super::outputs;
 use super::watch::watch;
 use crate::probe::users::{self, CheckRequest, HookOptions, Inputs, STDIN, ThisMachine};
 use crate::problem::{Problem, Result};
@@ -129,6 +130,8 @@ pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
 
 /// Once, or at each change of the `inputs`.
 fn run(common: &Common, inputs: impl Fn() -> Inputs, command: impl Fn() -> Result<Conclusion>) -> Result<Conclusion> {
+    let reports: Vec<_> = common.forms.junit.iter().chain(&common.sarif).collect();
+    outputs::check(&reports, || inputs().files.into_iter().collect())?;
     let with_sarif = || Ok(Conclusion::reach_and_save(common.sarif.as_deref(), sarif::document, &command));
     let once = || Conclusion::reach(&common.forms, with_sarif);
     if common.watch { watch(inputs, &common.outputs(), common.forms.json, once) } else { Ok(once()) }

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::conclusion::Conclusion;
+use crate::files::is_where_we_print;
 use crate::probe::users::Inputs;
 use crate::problem::{Code, Problem, Result};
 use crate::{process, stderr};
@@ -50,7 +51,7 @@ pub fn watch(
         if process::cancelled() {
             return Err(Problem::interrupted());
         }
-        conclusion.print(json);
+        conclusion.print(json)?;
         stderr::line(format!("Watching {} files. Ctrl+C ends it.", seen.len()));
         match watch.next_change(&seen)? {
             Some(changed) => seen = changed,
@@ -63,6 +64,7 @@ impl<F: Fn() -> Inputs> Watch<F> {
     /// Folders are watched and not files, since editors replace a file to save it.
     fn look(&mut self) -> Result<Fingerprints> {
         let Inputs { mut files, mut folders } = (self.inputs)();
+        // A log of this very run would start the next one, for ever.
         files.retain(|file| !self.outputs.iter().any(|output| file.starts_with(output)) && !is_where_we_print(file));
         let targets: BTreeSet<_> = files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect();
         folders.extend(files.iter().chain(&targets).filter_map(|file| file.parent()).map(Path::to_owned));
@@ -98,13 +100,6 @@ impl<F: Fn() -> Inputs> Watch<F> {
         }
         Ok(None)
     }
-}
-
-/// A log of this very run would start the next one, for ever.
-fn is_where_we_print(file: &Path) -> bool {
-    let ours = [same_file::Handle::stdout(), same_file::Handle::stderr()];
-    file.is_file()
-        && same_file::Handle::from_path(file).is_ok_and(|file| ours.iter().flatten().any(|stream| *stream == file))
 }
 
 fn cannot_watch(error: notify::Error) -> Problem {

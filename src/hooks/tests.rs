@@ -22,7 +22,13 @@ fn tapped(runtime: &str, name: &str, bytes: &[u8]) -> (Vec<DeclaredHook>, Vec<u8
         &mut hooks,
         profile,
         &Target::default(),
-        &Taps { program: "/a b/tap", records: directory.path(), address_for: &|_, _| None, servers: &[] },
+        &Taps {
+            program: "/a b/tap",
+            records: directory.path(),
+            home: "/home",
+            address_for: &|_, _| None,
+            servers: &[],
+        },
     )
     .unwrap();
     (hooks, std::fs::read(&path).unwrap(), Document::read(&path).map(|document| document.value).unwrap_or_default())

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use environment::{isolated_env, users_directory};
-pub use fetch::published_versions;
+pub use fetch::{fetch, published_versions};
 use semver::Version;
 use version::{asked_version, missing, packaged_version};
 
@@ -44,7 +44,7 @@ pub fn resolve(contract: &Contract, choice: &Choice, limit: Duration) -> Result<
         Choice::Executable(path) => {
             which::which(path).map_err(|_| missing(contract, "is not at the given path, or is not executable"))?
         }
-        Choice::Fetch(wanted) => fetch::fetch(contract, wanted)?,
+        Choice::Fetch(wanted) => fetch(contract, wanted)?,
     };
     let program = std::path::absolute(program)?;
     let packaged = packaged_version(contract, &program);

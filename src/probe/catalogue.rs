@@ -8,7 +8,7 @@ use crate::evidence::Evidence;
 use crate::install::{self, Choice};
 use crate::judge::catalogue::{self as judge, Verdict};
 use crate::plan::Plan;
-use crate::plan::catalogue::{Batch, Binder, Trial, Unit};
+use crate::plan::catalogue::{Batch, Binder, Unit};
 use crate::problem::{Code, Problem, Result};
 use crate::report::{ModelKind, Payloads, Report, Status};
 use crate::run::{self, Fixture, Launcher, live, pool};
@@ -74,7 +74,10 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
     let fixture = Fixture::create(options.keep_fixture)?;
     report.fixture_path = fixture.kept_path();
     let launcher = Launcher { installed: &installed, target: &target, timeout: options.timeout };
-    let launch = |trial: &Trial, plan| launcher.launch(&fixture, &trial.contract, &trial.title, plan);
+    let launch = |batch: &Batch, plan| {
+        let first = &batch.units[0].trials[0];
+        launcher.launch(&fixture, &first.contract, &first.title, plan)
+    };
     play(planned, &launch, options, observer, report);
     // Most cases start nothing from the fixture, so `noexec` is held against the run only when one has failed.
     if report.checks.iter().any(|check| check.status == Status::Fail) {
@@ -83,8 +86,8 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
     Ok(())
 }
 
-/// Gives the evidence of a plan, whose first trial is named. Tests put recorded evidence in a real launch's place.
-pub type Launch<'a> = &'a (dyn Fn(&Trial, Plan) -> Result<Evidence> + Sync);
+/// Gives the evidence of a batch's plan. Tests put recorded evidence in a real launch's place.
+pub type Launch<'a> = &'a (dyn Fn(&Batch, Plan) -> Result<Evidence> + Sync);
 
 /// Cases that a launch did not reach get a further one.
 pub fn play(
@@ -132,7 +135,7 @@ fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult
         live::adapt(&mut plan, &batch.units[0].trials[0].contract);
     }
     let first = &batch.units[0].trials[0];
-    let evidence = match launch(first, plan) {
+    let evidence = match launch(batch, plan) {
         Ok(evidence) => evidence,
         Err(mut problem) => {
             if first.scenario != LIFECYCLE

@@ -13,8 +13,17 @@ pub fn escape(text: &str) -> String {
         }
         escaped
     });
-    // GitHub links bare addresses.
-    escaped.replace("://", ":\\/\\/").replace("www.", "www\\.")
+    // GitHub links bare addresses, `@people` and `#123`. A backslash does not stop the last two, but a comment does.
+    let escaped = escaped.replace("://", ":\\/\\/").replace("www.", "www\\.");
+    let mut inert = String::new();
+    for letter in escaped.chars() {
+        let starts_a_mention = letter == '@' && !inert.ends_with(|last: char| last.is_ascii_alphanumeric());
+        inert.push(letter);
+        if starts_a_mention || letter == '#' {
+            inert += "<!-- -->";
+        }
+    }
+    inert
 }
 
 /// Escapes every cell.

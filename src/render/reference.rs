@@ -7,6 +7,7 @@ use super::terminal::wrapped;
 use crate::spec::Cause;
 use crate::spec::cause::CauseEntry;
 use crate::spec::reference::{Entry, Promised};
+use crate::spec::shorthands::probe_command;
 use crate::text::word;
 
 fn who(promised: &Promised) -> String {
@@ -34,6 +35,7 @@ pub fn explanation(entry: &Entry) -> String {
             promised.says,
             promised.source
         ));
+        lines.extend(promised.further_sources.iter().map(|source| format!("             {source}")));
     }
     if !entry.promises.is_empty() {
         lines.push(format!("  A failure: {}", entry.failure_means));
@@ -45,8 +47,8 @@ pub fn explanation(entry: &Entry) -> String {
         );
     }
     lines.push(format!(
-        "  Run it:    agent-hook-probe {} --scenario {} --verbose",
-        entry.promises.first().map_or(&entry.runtimes[0], |promised| &promised.runtime),
+        "  Run it:    {} --scenario {} --verbose",
+        probe_command(entry.promises.first().map_or(&entry.runtimes[0], |promised| &promised.runtime)),
         entry.scenario
     ));
     lines.join("\n")

@@ -57,7 +57,14 @@ fn summary(report: &Report) -> String {
     let (passed, behaviours) = (report.checks.len() - failed, report.behaviours.len());
     let (skipped, errors) = (report.skipped.len(), report.errors.len());
     let untested = if errors == 0 { String::new() } else { format!(", {errors} could not be tested") };
-    format!("Summary: {passed} passed, {failed} failed, {behaviours} seen as behaviours, {skipped} skipped{untested}")
+    let faults = match report.faults() {
+        0 => String::new(),
+        1 => " (1 fault)".to_owned(),
+        count => format!(" ({count} faults)"),
+    };
+    format!(
+        "Summary: {passed} passed, {failed} failed{faults}, {behaviours} seen as behaviours, {skipped} skipped{untested}"
+    )
 }
 
 fn check_line(check: &Check) -> String {

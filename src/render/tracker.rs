@@ -9,6 +9,7 @@ use crate::report::PROBE_VERSION;
 use crate::report::bisect::Boundary;
 use crate::report::steps::TracedCall;
 use crate::spec::reference::Entry;
+use crate::spec::shorthands::probe_command;
 use crate::spec::{Contract, StepKind, Surface, cause};
 use crate::text::word;
 
@@ -28,8 +29,9 @@ pub fn report(name: &str, change: &Boundary, contract: &Contract, surface: Surfa
     lines.push(format!("To reproduce, with agent-hook-probe {PROBE_VERSION} and no account (seen on {OS} {ARCH}):\n"));
     lines.extend([bad, good].map(|version| {
         format!(
-            "    agent-hook-probe {} --runtime-version {version} --surface {mode} --scenario {} --verbose",
-            contract.id, entry.scenario
+            "    {} --runtime-version {version} --surface {mode} --scenario {} --verbose",
+            probe_command(&contract.id),
+            entry.scenario
         )
     }));
     lines.join("\n")

@@ -49,6 +49,8 @@ pub enum Class {
 pub enum ChangeKind {
     AddedCheck,
     RemovedCheck,
+    /// The check has become a behaviour, because its promise went beyond the vendor's word.
+    WithdrawnCheck,
     ExpectedChanged,
     Regressed,
     Improved,
@@ -188,7 +190,7 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
     let release = |report: &Report| (report.format_revision, report.probe_version.parse::<Version>().ok());
     let by_newer_release = release(current) > release(baseline);
     let mut changes = Vec::new();
-    for (name, old, new) in side_by_side(&states(baseline), &states(current)) {
+    for (&name, old, new) in side_by_side(&states(baseline), &states(current)) {
         let (old, new) = (old.copied().unwrap_or(Missing), new.copied().unwrap_or(Missing));
         if let (Checked(_, was), Checked(_, is)) = (old, new)
             && was != is
@@ -199,8 +201,14 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
             (Checked(Pass, _), Checked(Fail, _) | Skipped) | (Skipped, Checked(Fail, _)) => {
                 (ChangeKind::Regressed, Class::Regression)
             }
+            (Checked(..), Missing) if current.behaviours.contains_key(name) => {
+                changes.extend(withdrawal(name, baseline, current));
+                continue;
+            }
             (Checked(..), Missing) => (ChangeKind::RemovedCheck, Class::Regression),
-            (Missing, Checked(Pass, _)) if by_newer_release => (ChangeKind::AddedCheck, Class::Information),
+            (Missing, Checked(Pass, _)) if by_newer_release || baseline.behaviours.contains_key(name) => {
+                (ChangeKind::AddedCheck, Class::Information)
+            }
             (Missing, Checked(..)) => (ChangeKind::AddedCheck, Class::Drift),
             (Checked(Fail, _), Skipped) => (ChangeKind::FailureSkipped, Class::Drift),
             (Checked(Fail, _) | Skipped, Checked(Pass, _)) => (ChangeKind::Improved, Class::Improvement),
@@ -213,12 +221,28 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
     changes
 }
 
+/// Withdrawing a check is our doing. If the runtime now does something else there, that is its own.
+fn withdrawal(name: &str, baseline: &Report, current: &Report) -> Vec<Change> {
+    let (Some(check), Some(word_now)) = (baseline.check(name), current.behaviours.get(name)) else { return Vec::new() };
+    let mut changes =
+        vec![Change::new(name, ChangeKind::WithdrawnCheck, Class::Information, word(&check.status), "behaviour")];
+    if check.observed != *word_now {
+        changes.push(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, &check.observed, word_now));
+    }
+    changes
+}
+
 fn behaviour_changes<'a>(baseline: &'a Report, current: &'a Report) -> impl Iterator<Item = Change> + 'a {
     side_by_side(&baseline.behaviours, &current.behaviours).filter_map(|(name, old, new)| match (old, new) {
         (Some(old), Some(new)) if old != new => {
             Some(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, old, new))
         }
-        (Some(old), None) => Some(Change::new(name, ChangeKind::BehaviourRemoved, Class::Drift, old, MISSING)),
+        (Some(old), None) => match current.check(name) {
+            Some(check) if check.observed == *old => None,
+            Some(check) => Some(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, old, &check.observed)),
+            None => Some(Change::new(name, ChangeKind::BehaviourRemoved, Class::Drift, old, MISSING)),
+        },
+        (None, Some(_)) if baseline.check(name).is_some() => None,
         (None, Some(new)) => Some(Change::new(name, ChangeKind::BehaviourAdded, Class::Information, MISSING, new)),
         _ => None,
     })

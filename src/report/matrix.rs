@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::compare::types_text;
 use super::probe::{ModelKind, Report, Status};
+use crate::spec::shorthands::probe_command;
 use crate::spec::{Contract, LIFECYCLE, scenario, version_in};
 
 #[derive(Debug, Serialize)]
@@ -15,7 +16,7 @@ pub struct Matrix {
     pub subject: Subject,
     pub columns: Vec<Column>,
     pub scenarios: Vec<RowGroup<Row>>,
-    /// By event, under the name that scenarios know it by, so that runtimes align.
+    /// By event, tool and variant, under the names that scenarios know them by, so that runtimes align.
     pub payloads: Vec<RowGroup<FieldRow>>,
 }
 
@@ -33,6 +34,8 @@ pub struct Column {
     pub surface: String,
     pub passed: usize,
     pub failed: usize,
+    /// How many different things are wrong. One can fail several checks.
+    pub faults: usize,
     /// The probe that gives this column, less `--scenario`. Made of known words only, as people will paste it.
     pub command: Option<String>,
 }
@@ -110,10 +113,10 @@ fn column(report: &Report, contracts: &Contracts) -> Column {
         runtime: report.provider.clone(),
         command: version.as_ref().zip(contract).map(|(version, contract)| {
             let fetch =
-                if contract.package.npm.is_some() { format!(" --runtime-version {version}") } else { String::new() };
+                if contract.package.can_be_fetched() { format!(" --runtime-version {version}") } else { String::new() };
             format!(
-                "agent-hook-probe {}{fetch} --surface {}{}",
-                report.provider,
+                "{}{fetch} --surface {}{}",
+                probe_command(&report.provider),
                 report.mode,
                 if live { " --live" } else { "" }
             )
@@ -122,6 +125,7 @@ fn column(report: &Report, contracts: &Contracts) -> Column {
         surface: if live { format!("{}, live", report.mode) } else { report.mode.clone() },
         passed: report.checks.len() - failed,
         failed,
+        faults: report.faults(),
     }
 }
 
@@ -206,16 +210,26 @@ pub(super) fn grouped(name: &str, rows: IndexMap<String, Vec<Cell>>, columns: us
     RowGroup { name: name.to_owned(), tallies: (0..columns).map(tally).collect(), rows }
 }
 
+/// Turns `Event:Tool@variant` into the same in the scenarios' words.
+fn shared_name(key: &str, dialects: &[Arc<Contract>]) -> Option<String> {
+    let (native, variant) = key.split_once('@').map_or((key, None), |(native, variant)| (native, Some(variant)));
+    let (event, tool) = native.split_once(':').map_or((native, None), |(event, tool)| (event, Some(tool)));
+    let contract = dialects.iter().find(|dialect| dialect.variant.as_deref() == variant)?;
+    let mut name = contract.events.iter().find(|(_, known)| known.name == event)?.0.clone();
+    if let Some(tool) = tool {
+        let known = contract.tools.iter().find(|(_, known)| known.hook_names.iter().any(|name| name == tool));
+        name += &format!(", {} tool", known.map_or(tool, |(key, _)| key));
+    }
+    name.extend(variant.map(|variant| format!(", @{variant}")));
+    Some(name)
+}
+
 fn payload_groups(reports: &[Report], contracts: &Contracts) -> Vec<RowGroup<FieldRow>> {
     let mut groups: BTreeMap<String, BTreeMap<&String, Vec<BTreeSet<_>>>> = BTreeMap::new();
     for (index, report) in reports.iter().enumerate() {
         let dialects = contracts.get(report.provider.as_str()).map_or(&[][..], Vec::as_slice);
         for (key, shape) in report.payloads.values().flatten() {
-            let mut events = dialects.iter().flat_map(|dialect| &dialect.events);
-            let event = events.find(|(_, event)| {
-                key.strip_prefix(&event.name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '@']))
-            });
-            let fields = groups.entry(event.map_or(key, |(key, _)| key).clone()).or_default();
+            let fields = groups.entry(shared_name(key, dialects).unwrap_or(key.clone())).or_default();
             for (pointer, types) in shape {
                 fields.entry(pointer).or_insert_with(|| vec![BTreeSet::new(); reports.len()])[index].extend(types);
             }

@@ -1,5 +1,6 @@
 //! Results: of a probe and of users' hooks, with snapshots, their comparison, the matrix and bisection.
 
+pub mod answers;
 pub mod bisect;
 pub mod compare;
 pub mod differences;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::problem::Problem;
+use crate::spec::promises::BROKEN_PROMISE;
 use crate::spec::{LIFECYCLE, unknown_version};
 
 pub const SCHEMA_VERSION: &str = "1";
@@ -62,6 +63,10 @@ pub struct Report {
     /// Only with `--keep-fixture`, and never in a snapshot.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fixture_path: Option<String>,
+}
+
+pub fn without_variant(name: &str) -> &str {
+    name.split_once('@').map_or(name, |(name, _)| name)
 }
 
 fn schema_version() -> String {
@@ -164,8 +169,21 @@ impl Report {
         }
     }
 
+    pub fn check(&self, name: &str) -> Option<&Check> {
+        self.checks.iter().find(|check| check.name == name)
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(|check| check.status == Status::Fail)
+    }
+
+    /// One fault of a runtime can fail many checks: those of one promise, or one check in several variants.
+    pub fn faults(&self) -> usize {
+        let faults = self.failures().map(|check| match check.detail.split_once(BROKEN_PROMISE) {
+            Some((_, promise)) => promise,
+            None => without_variant(&check.name),
+        });
+        faults.collect::<BTreeSet<_>>().len()
     }
 
     pub fn add_error(&mut self, problem: Problem) {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::matrix::{Cell, CellKind, Column, Matrix, Subject, grouped};
 use super::steps::TestStatus;
-use crate::files::{self, bad_file};
+use crate::files::bad_file;
 use crate::problem::Result;
 use crate::spec::{StepOutcome, unknown_version, version_in};
 use crate::text::word;
@@ -71,8 +71,8 @@ fn cell(status: TestStatus, outcome: Option<StepOutcome>, detail: &str) -> Cell 
 }
 
 /// None for a file of any other kind.
-pub fn load(path: &Path) -> Result<Option<SavedResults>> {
-    let document: Value = serde_json::from_str(&files::read_text(path)?).unwrap_or_default();
+pub fn from_text(text: &str, path: &Path) -> Result<Option<SavedResults>> {
+    let document: Value = serde_json::from_str(text).unwrap_or_default();
     let remedy = "Save them again with `agent-hook-probe test --json`.";
     let damaged = |error| bad_file(path, format!("has damaged results: {error}."), remedy);
     document["tests"].is_array().then(|| serde_json::from_value(document).map_err(damaged)).transpose()
@@ -105,6 +105,7 @@ pub fn matrix(all: &[SavedResults]) -> Matrix {
         surface: (*surface).to_owned(),
         passed: scenarios.iter().map(|group| group.tallies[index].passed).sum(),
         failed: scenarios.iter().map(|group| group.tallies[index].failed).sum(),
+        faults: scenarios.iter().map(|group| group.tallies[index].failed).sum(),
         command: None,
     };
     Matrix {

@@ -12,7 +12,12 @@ use crate::template;
 
 /// `documents` are by path.
 pub fn write_all(context: &Context, documents: IndexMap<String, Value>) -> Result<()> {
-    for (path, mut document) in documents {
+    // Two spellings of a path, one with a placeholder, are still one file.
+    let mut files = IndexMap::<String, Value>::new();
+    for (path, document) in documents {
+        template::merge(files.entry(context.places.text(&path)).or_default(), &document);
+    }
+    for (path, mut document) in files {
         // Some runtimes have one file only for our settings, and the fixture's copy may hold the user's too.
         if context.plan.workspace != Workspace::Ours
             && let Ok(theirs) = Document::read(&context.places.path(&path))

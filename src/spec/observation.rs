@@ -113,8 +113,8 @@ impl Observation {
             Self::Balanced { pre, post } => format!("Whether {pre} and {post} take turns."),
             Self::Order { hooks } => format!("Whether these fire in order: {}.", list(hooks)),
             Self::Schema { hooks } => format!("Whether the payloads of {} fit their schemas.", list(hooks)),
-            Self::Field { hook, at, .. } => format!("Whether `{at}` tells {hook} the truth."),
-            Self::Same { hooks, at } => format!("Whether `{at}` is the same for {}.", list(hooks)),
+            Self::Field { hook, at, .. } => format!("Whether {hook} finds the right value in {}.", place(at)),
+            Self::Same { hooks, at } => format!("Whether {} is the same for {}.", place(at), list(hooks)),
             Self::Canary {} => "What the canary file holds.".to_owned(),
             Self::File { .. } => "Whether the step's receipt holds what it should.".to_owned(),
             Self::Outcome { call } => format!("What became of call {call}, by its effect."),
@@ -184,6 +184,15 @@ impl Observation {
     }
 }
 
+/// A field's key or pointer, in words.
+fn place(at: &str) -> String {
+    match at.strip_prefix("/@env/") {
+        Some(name) => format!("the variable `{name}`"),
+        None if at == "/@cwd" => "the working directory".to_owned(),
+        None => format!("the payload's `{}`", at.trim_start_matches('/')),
+    }
+}
+
 /// Selects records: `name`, narrowed by `:N` to the case's Nth call and by `#N` to the Nth record.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -210,7 +219,7 @@ impl TryFrom<String> for Pick {
 
 impl std::fmt::Display for Pick {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "`{}`", self.hook)?;
+        write!(f, "the `{}` hook", self.hook)?;
         self.call.iter().try_for_each(|call| write!(f, " for call {call}"))?;
         self.nth.iter().try_for_each(|nth| write!(f, " (run {nth})"))
     }

@@ -8,6 +8,11 @@ use super::registry;
 use super::target::Surface;
 use crate::problem::Result;
 
+/// Said of the lifecycle checks, which no vendor words as strictly.
+pub const OUR_RULE: &str = "This is the probe's own lifecycle rule.";
+/// In a failed check's detail, the promise follows this.
+pub const BROKEN_PROMISE: &str = "A hook cannot rely on this promise:";
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Promises {
@@ -19,7 +24,11 @@ pub struct Promises {
 #[serde(deny_unknown_fields)]
 pub struct Promise {
     pub says: String,
+    /// The section of the vendor's text that makes it.
     pub source: String,
+    /// The rest, where it sums up several.
+    #[serde(default)]
+    pub further_sources: Vec<String>,
     pub surfaces: Option<Vec<Surface>>,
     /// Variant names, with `default` for none; all of them when absent.
     pub variants: Option<Vec<String>>,

@@ -1,11 +1,11 @@
 //! What each name means and who promises it: the data behind `explain` and the reference page.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::contract::Contract;
 use super::observation::Observation;
-use super::promises::Promises;
+use super::promises::{OUR_RULE, Promises};
 use super::scenario::{self, Scenario};
 use super::word::Word;
 use crate::problem::Result;
@@ -18,6 +18,8 @@ pub struct Entry {
     pub scenario: String,
     pub does: String,
     pub looks_at: String,
+    /// The events that the case has hooks on, by the keys that scenarios use.
+    pub events: IndexSet<String>,
     /// Empty for a count.
     pub words: &'static [Word],
     pub failure_means: String,
@@ -34,6 +36,7 @@ pub struct Promised {
     pub expected: String,
     pub says: String,
     pub source: String,
+    pub further_sources: Vec<String>,
 }
 
 /// One entry per name, in catalogue order.
@@ -54,6 +57,7 @@ pub fn entries(runtimes: &[&str]) -> Result<Vec<Entry>> {
                     scenario: id.to_owned(),
                     does: case.about.clone(),
                     looks_at: observation.describe(),
+                    events: case.hooks.iter().map(|hook| hook.on.clone()).collect(),
                     words: observation.words(),
                     failure_means: fixed.map_or(broken, |fixed| &fixed.means).to_owned(),
                     runtimes: Vec::new(),
@@ -66,11 +70,13 @@ pub fn entries(runtimes: &[&str]) -> Result<Vec<Entry>> {
                     expected: expected.to_owned(),
                     says: says.to_owned(),
                     source: contract.docs.clone(),
+                    further_sources: Vec::new(),
                 };
                 match (fixed, observation) {
-                    (Some(fixed), _) => entry
-                        .promises
-                        .push(by_reference(contract.expected.get(&name).unwrap_or(&fixed.expected), &scenario.about)),
+                    (Some(fixed), _) => {
+                        let expected = contract.expected.get(&name).unwrap_or(&fixed.expected);
+                        entry.promises.push(by_reference(expected, &format!("{OUR_RULE} {}", scenario.about)));
+                    }
                     (None, Observation::Schema { hooks })
                         if case.hooks.iter().any(|spec| {
                             contract.events.get(&spec.on).is_some_and(|event| contract.schemas.covers(&event.name))
@@ -98,6 +104,7 @@ fn promised<'a>(contract: &'a Contract, promises: &'a Promises, name: &'a str) -
             expected,
             says: promise.says.clone(),
             source: promise.source.clone(),
+            further_sources: promise.further_sources.clone(),
         })
     })
 }

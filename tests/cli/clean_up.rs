@@ -19,6 +19,7 @@ fn no_process_and_no_fixture_remains_however_the_run_ends() {
         ("sleep 600", None, "3", 2),
         ("sleep 600", Some(Signal::SIGINT), "180", 2),
         ("sleep 600", Some(Signal::SIGTERM), "180", 2),
+        ("sleep 600", Some(Signal::SIGQUIT), "180", 2),
     ];
     for surface in ["exec", "tui"] {
         for (then, signal, timeout, code) in endings {

@@ -10,15 +10,18 @@ use crate::support::*;
 /// Installs a link to the pinned Codex, after running `before`.
 fn with_npm(sandbox: &Sandbox, before: &str) -> Command {
     let (calls, codex) = (quoted(&sandbox.root.join("calls")), quoted(&installed("codex")));
-    script(
-        sandbox,
-        "bin/npm",
-        &format!(
-            "echo $$ >> {calls}\nbin=\"$3/node_modules/.bin\"; mkdir -p \"$bin\"\n{before}\nln -s {codex} \"$bin/codex\""
-        ),
+    let body = format!(
+        "case $1 in config) echo \"$npm_config_ignore_scripts\"; exit ;; rebuild) exit ;; view) echo 0.177.3; exit ;; esac\n\
+         echo $$ >> {calls}\nbin=\"$3/node_modules/.bin\"; mkdir -p \"$bin\"\n{before}\nln -s {codex} \"$bin/codex\""
     );
-    let mut command = sandbox.command(&["codex", "--json", "--runtime-version", "0.177.3"]);
-    command.env("PATH", format!("{}/bin:{}", sandbox.root.display(), std::env::var("PATH").unwrap()));
+    script(sandbox, "bin/npm", &body);
+    with_own_programs(sandbox, &["codex", "--json", "--runtime-version", "latest"])
+}
+
+/// With `bin/` first on PATH, and an empty cache.
+fn with_own_programs(sandbox: &Sandbox, args: &[&str]) -> Command {
+    let mut command = sandbox.command(args);
+    command.env("PATH", format!("{}/bin:{}", sandbox.root.display(), search_path()));
     command.env("AGENT_HOOK_PROBE_CACHE", sandbox.root.join("cache")).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -78,12 +81,42 @@ fn the_real_npm_names_a_missing_version_and_leaves_the_home_alone() {
 }
 
 #[test]
-fn latest_is_resolved_and_gives_a_verdict() {
-    let report = Sandbox::new().probe("codex", "latest", &[]).json();
-    let version: semver::Version =
-        report["runtime_version"].as_str().unwrap().trim_start_matches("codex-cli ").parse().unwrap();
-    assert!(
-        version >= pinned("codex").parse().unwrap() && report["checks"].as_array().unwrap().len() == 10,
-        "{report:#}"
-    );
+fn a_tag_is_resolved_to_a_version_which_is_what_the_cache_keeps() {
+    let sandbox = Sandbox::new();
+    assert_eq!(Run::of(&mut with_npm(&sandbox, "")).exits(0).json()["runtime_version"], "codex-cli 0.177.3");
+    assert_eq!(shelf(&sandbox), ["0.177.3"]);
+}
+
+#[test]
+fn ignore_scripts_is_named_only_where_it_is_set() {
+    for setting in ["true", "false"] {
+        let sandbox = Sandbox::new();
+        let broken = script(&sandbox, "broken", "exit 1");
+        let mut command = with_npm(&sandbox, &format!("ln -s {broken} \"$bin/codex\"; exit"));
+        let report = assert_untested(Run::of(command.env("npm_config_ignore_scripts", setting)), "install_failed");
+        assert_eq!(report["error"].as_str().unwrap().contains("ignore-scripts"), setting == "true");
+    }
+}
+
+#[test]
+fn a_registrys_refusal_is_passed_on_in_npms_words() {
+    for status in [401, 403] {
+        let (sandbox, registry) = (Sandbox::new(), server::Server::start(move |_| (status, b"{}".to_vec())));
+        let mut command = with_own_programs(&sandbox, &["codex", "--json", "--runtime-version", "0.177.3"]);
+        command.env("npm_config_registry", &registry.origin).env("npm_config_userconfig", "/nonexistent");
+        let report = assert_untested(Run::of(&mut command), "install_failed");
+        assert!(report["error"].as_str().unwrap().contains(&format!("E{status}")), "{report:#}");
+    }
+}
+
+#[test]
+fn too_old_an_interpreter_is_named_before_anything_is_fetched() {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "bin/node", "echo v20.11.0");
+    script(&sandbox, "bin/uv", "exit 2");
+    for (runtime, says) in [("qwen", "needs Node.js 22.0.0 or later"), ("vibe", "uv python install '>=3.12'")] {
+        let args = ["probe", runtime, "--json", "--runtime-version", &pinned(runtime)];
+        let report = Run::of(&mut with_own_programs(&sandbox, &args)).exits(2).json();
+        assert!(report["error"].as_str().unwrap().contains(says), "{report:#}");
+    }
 }

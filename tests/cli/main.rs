@@ -12,6 +12,8 @@ mod cache;
 mod clean_up;
 mod codex;
 mod diff;
+#[cfg(unix)]
+mod folders;
 mod generated;
 #[cfg(unix)]
 mod install;
@@ -20,6 +22,10 @@ mod layout;
 mod live;
 mod manual;
 mod matrix;
+#[cfg(unix)]
+mod outputs;
+#[cfg(unix)]
+mod registry;
 mod runtimes;
 #[cfg(unix)]
 mod setup_errors;

@@ -10,6 +10,7 @@ use crate::evidence::Ending;
 use crate::plan::launch::{Cut, Hook, NONCE_PREFIX, Step, Turn};
 use crate::plan::probe_step;
 use crate::report::Skipped;
+use crate::spec::promises::{BROKEN_PROMISE, OUR_RULE};
 use crate::spec::scenario::{self, Case, HookSpec, StepSpec, TurnSpec};
 use crate::spec::{Contract, EventKind, Observation, Pick, Promises, Scenario, Setup, Surface, Target, VariantKind};
 
@@ -270,10 +271,14 @@ impl Binding<'_> {
     fn expectation(&self, name: &str, observation: &Observation) -> Option<Expectation> {
         if let Some(fixed) = self.scenario.fixed.get(name) {
             let text = self.contract.expected.get(name).unwrap_or(&fixed.expected).clone();
-            return Some(Expectation { word: fixed.passes.clone(), text, means: fixed.means.clone() });
+            return Some(Expectation {
+                word: fixed.passes.clone(),
+                text,
+                means: format!("{} {OUR_RULE}", fixed.means),
+            });
         }
         let (word, means) = match self.promises.find(name, self.contract.variant.as_deref(), self.target.surface) {
-            Some((promise, word)) => (word.clone(), format!("A hook cannot rely on this promise: {}", promise.says)),
+            Some((promise, word)) => (word.clone(), format!("{BROKEN_PROMISE} {} {}", promise.says, promise.source)),
             None if matches!(observation, Observation::Schema { .. }) => {
                 ("valid".to_owned(), "A hook that reads the documented fields can fail or misread.".to_owned())
             }

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use crate::runtime::RUNTIMES;
 use crate::spec::scenario::ids;
-use crate::spec::{Contract, Observation, Pick, Promises, Scenario, Target, embedded};
+use crate::spec::{Contract, Observation, Pick, Promises, Scenario, Target, embedded, registry};
 
 fn scenarios(runtime: &str) -> Vec<Scenario> {
     ids().into_iter().map(|id| Scenario::load(id, runtime).unwrap()).collect()
@@ -20,17 +19,13 @@ fn picks(observation: &Observation) -> Vec<&Pick> {
 
 #[test]
 fn cases_name_only_hooks_events_features_and_variants_that_exist() {
-    let contracts: Vec<_> = RUNTIMES.iter().map(|runtime| Contract::load(runtime.id).unwrap()).collect();
-    for runtime in RUNTIMES {
-        assert!(
-            embedded::file_stems(&format!("{}/scenarios", runtime.id)).all(|id| ids().contains(&id)),
-            "{}",
-            runtime.id
-        );
+    let contracts: Vec<_> = registry::ids().into_iter().map(|id| Contract::load(id).unwrap()).collect();
+    for runtime in registry::ids() {
+        assert!(embedded::file_stems(&format!("{}/scenarios", runtime)).all(|id| ids().contains(&id)), "{}", runtime);
         let mut names = BTreeSet::new();
-        for scenario in scenarios(runtime.id) {
+        for scenario in scenarios(runtime) {
             for case in &scenario.cases {
-                let title = format!("{} {}/{}", runtime.id, scenario.id, case.name);
+                let title = format!("{} {}/{}", runtime, scenario.id, case.name);
                 assert!(case.about.ends_with('.') && !case.observe.is_empty(), "{title}");
                 assert!(
                     case.hooks.iter().all(|hook| contracts.iter().any(|known| known.events.contains_key(&hook.on))),
@@ -58,17 +53,21 @@ fn cases_name_only_hooks_events_features_and_variants_that_exist() {
 
 #[test]
 fn every_promise_has_a_source_and_is_about_a_word_that_its_case_can_yield() {
-    for runtime in RUNTIMES {
-        let mut words = BTreeMap::new();
-        for scenario in scenarios(runtime.id) {
+    for runtime in registry::ids() {
+        let (contract, mut words) = (Contract::load(runtime).unwrap(), BTreeMap::new());
+        for scenario in scenarios(runtime) {
             for case in &scenario.cases {
                 words.extend(case.observe.iter().map(|(suffix, seen)| (scenario.name_of(case, suffix), seen.words())));
             }
         }
-        for promise in Promises::load(runtime.id).unwrap().all {
+        for promise in Promises::load(runtime).unwrap().all {
             assert!(promise.source.starts_with("https://") && promise.says.ends_with('.'), "{}", promise.says);
+            // A release's notes, and a package's types, are short enough to need no section.
+            let is_precise =
+                ["#", "/releases/tag/", "npmjs.com/package/"].iter().any(|sign| promise.source.contains(sign));
+            assert!(is_precise || contract.unverified.is_some(), "{} names no section", promise.source);
             for (name, word) in &promise.expects {
-                let possible = words.get(name).unwrap_or_else(|| panic!("{}: there is no {name}", runtime.id));
+                let possible = words.get(name).unwrap_or_else(|| panic!("{}: there is no {name}", runtime));
                 assert!(
                     possible.iter().any(|possible| possible.to_string() == *word)
                         || (possible.is_empty() && word.parse::<u8>().is_ok()),
@@ -81,18 +80,20 @@ fn every_promise_has_a_source_and_is_about_a_word_that_its_case_can_yield() {
 
 #[test]
 fn every_event_and_promise_is_tried_on_some_surface_and_no_placeholder_is_left() {
-    for runtime in RUNTIMES {
-        let contract = Contract::load(runtime.id).unwrap();
+    for runtime in registry::ids() {
+        let contract = Contract::load(runtime).unwrap();
         let contracts = [vec![contract.clone()], contract.load_variants().unwrap()].concat();
-        let promises = Promises::load(runtime.id).unwrap();
+        let promises = Promises::load(runtime).unwrap();
         let mut untried_events: BTreeSet<_> =
             contracts.iter().flat_map(|contract| contract.events.values()).map(|event| event.name.clone()).collect();
+        // Nothing can be held to a payload that the vendor does not document.
+        untried_events.retain(|event| contracts.iter().any(|contract| contract.schemas.covers(event)));
         let mut untried_promises: BTreeSet<_> =
             promises.all.iter().flat_map(|promise| promise.expects.keys()).map(String::as_str).collect();
         for &surface in &contract.surfaces {
             let binder =
                 Binder { contracts: &contracts, promises: &promises, target: &Target { version: None, surface } };
-            for unit in scenarios(runtime.id).iter().flat_map(|scenario| binder.bind(scenario, &mut Vec::new())) {
+            for unit in scenarios(runtime).iter().flat_map(|scenario| binder.bind(scenario, &mut Vec::new())) {
                 let planned = format!("{:?} {:?}", unit.hooks, unit.turns);
                 let left = ["workspace", "home", "launch", "absent", "recorder"]
                     .iter()
@@ -114,7 +115,7 @@ fn every_event_and_promise_is_tried_on_some_surface_and_no_placeholder_is_left()
                 }
             }
         }
-        assert!(untried_events.is_empty(), "{}: no schema check covers {untried_events:?}", runtime.id);
-        assert!(untried_promises.is_empty(), "{}: never checked: {untried_promises:?}", runtime.id);
+        assert!(untried_events.is_empty(), "{}: no schema check covers {untried_events:?}", runtime);
+        assert!(untried_promises.is_empty(), "{}: never checked: {untried_promises:?}", runtime);
     }
 }

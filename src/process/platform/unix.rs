@@ -4,8 +4,9 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use nix::sys::signal::{Signal, killpg, raise};
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, killpg, raise, sigaction};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getegid, geteuid, setsid};
 
@@ -17,6 +18,25 @@ pub const LINKS_ARE_SYMBOLIC: bool = true;
 pub const DEFAULT_ROOT: &str = "/";
 /// What a program needs from the user's environment merely to start.
 pub const INHERITED_VARIABLES: &[&str] = &["PATH", "LD_LIBRARY_PATH", "USER", "LOGNAME"];
+
+pub static STOP_REQUESTED: AtomicBool = AtomicBool::new(false);
+
+extern "C" fn note_request_to_stop(_signal: nix::libc::c_int) {
+    STOP_REQUESTED.store(true, Ordering::SeqCst);
+}
+
+pub fn catch_requests_to_stop() {
+    let noting = SigAction::new(SigHandler::Handler(note_request_to_stop), SaFlags::SA_RESTART, SigSet::empty());
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGQUIT, Signal::SIGHUP] {
+        // SAFETY: the handler only stores to an atomic.
+        let Ok(before) = (unsafe { sigaction(signal, &noting) }) else { continue };
+        // `nohup` has asked for the run to outlive its terminal.
+        if signal == Signal::SIGHUP && matches!(before.handler(), SigHandler::SigIgn) {
+            // SAFETY: ignoring a signal installs no code.
+            let _ = unsafe { sigaction(signal, &before) };
+        }
+    }
+}
 
 /// Gives the child a session of its own, so that it cannot reach our terminal and we can signal its group.
 pub fn detach(command: &mut std::process::Command) {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use win32job::{ExtendedLimitInfo, Job};
 
@@ -24,6 +25,13 @@ pub const INHERITED_VARIABLES: &[&str] = &[
     "ProgramFiles(x86)",
     "ProgramData",
 ];
+
+pub static STOP_REQUESTED: AtomicBool = AtomicBool::new(false);
+
+pub fn catch_requests_to_stop() {
+    // This fails only when called twice, and then the first handler serves.
+    let _ = ctrlc::set_handler(|| STOP_REQUESTED.store(true, Ordering::SeqCst));
+}
 
 pub fn detach(command: &mut std::process::Command) {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;

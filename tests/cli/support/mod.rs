@@ -11,11 +11,13 @@ use serde_json::Value;
 
 /// The pinned build's executable, fetched if need be.
 pub fn installed(runtime: &str) -> PathBuf {
-    let program = cache().join("runtimes").join(runtime).join(pinned(runtime)).join("node_modules/.bin").join(runtime);
-    if !program.exists() {
-        Sandbox::new().probe(runtime, &pinned(runtime), &[]).exits(0);
-    }
-    program
+    Sandbox::new().run(&["cache", "fetch", runtime, &pinned(runtime)]).exits(0).stdout.trim().into()
+}
+
+/// The registry's entries for the runtimes that can be fetched.
+pub fn pinned_runtimes() -> Vec<Value> {
+    let listed = Run::of(Sandbox::new().command(&["list", "--json"]).env("PATH", "")).exits(0).json();
+    listed["runtimes"].as_array().unwrap().iter().filter(|runtime| !runtime["pinned"].is_null()).cloned().collect()
 }
 
 /// Every file and directory below `root`, with the files' content.

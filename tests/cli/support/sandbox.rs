@@ -22,14 +22,17 @@ pub fn cache() -> PathBuf {
     binary().ancestors().nth(2).unwrap().join("tmp").join("cache")
 }
 
-/// A program that `.ci/run` installs, such as `uv`.
-#[cfg(target_os = "linux")]
+/// With what `scripts/install-tools.sh` installs in front.
+pub fn search_path() -> String {
+    let usual = std::env::var_os("PATH").unwrap();
+    let directories = [repository().join("target/tools/bin")].into_iter().chain(std::env::split_paths(&usual));
+    std::env::join_paths(directories).unwrap().into_string().unwrap()
+}
+
+/// A program such as `uv`.
+#[cfg(unix)]
 pub fn tool(name: &str) -> PathBuf {
-    let installed = repository().join("target/tools/bin").join(name);
-    Some(installed)
-        .filter(|path| path.exists())
-        .or(which::which(name).ok())
-        .unwrap_or_else(|| panic!("install {name}, as .ci/run does"))
+    which::which_in(name, Some(search_path()), ".").unwrap_or_else(|_| panic!("{name} is missing: run scripts/test.sh"))
 }
 
 pub fn pinned(runtime: &str) -> String {
@@ -83,11 +86,12 @@ impl Sandbox {
         command
     }
 
-    /// PATH is here for node, npm and the shell. Tests always name their runtime, so it is never searched for one.
+    /// PATH is here for node, npm, uv and the shell. Tests always name their runtime, so it is never searched for one.
     pub fn command_for(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().current_dir(self.root.join("work")).stdin(Stdio::null());
-        let kept = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "NODE_EXTRA_CA_CERTS", "npm_config_registry"];
+        command.env("PATH", search_path());
+        let kept = ["PATHEXT", "SystemRoot", "ComSpec", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "npm_config_registry"];
         command.envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("npm_config_userconfig", std::env::home_dir().unwrap().join(".npmrc"));
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.root.join("home"))));
@@ -102,7 +106,7 @@ impl Sandbox {
 
     /// Probes a fetched version, with `--json`.
     pub fn probe(&self, runtime: &str, version: &str, args: &[&str]) -> Run {
-        self.run(&[&[runtime, "--runtime-version", version, "--json"], args].concat())
+        self.run(&[&["probe", runtime, "--runtime-version", version, "--json"], args].concat())
     }
 }
 

@@ -64,7 +64,7 @@ fn npx_tsx_and_uv_run_work_from_warm_caches_and_leave_them_as_they_were() {
 fn node_may_be_a_shim_that_reads_the_users_tool_versions() {
     let sandbox = guarded("echo No >&2; exit 2");
     let version = Run::of(sandbox.command_for("node").args(["-p", "process.versions.node"])).stdout.trim().to_owned();
-    let (data, node) = (sandbox.root.join("home/.local/share/mise"), which::which("node").unwrap());
+    let (data, node) = (sandbox.root.join("home/.local/share/mise"), tool("node"));
     for (program, place) in
         [(node, format!("installs/node/{version}/bin/node")), (tool("mise"), "shims/node".to_owned())]
     {

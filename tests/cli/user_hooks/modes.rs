@@ -39,7 +39,7 @@ impl Mode {
 
 /// `first` runs ahead of the real one.
 pub fn stand_in_for_bubblewrap(sandbox: &Sandbox, command: &mut Command, first: &str) {
-    script(sandbox, "bin/bwrap", &format!("{first}\nexec {} \"$@\"", quoted(&which::which("bwrap").unwrap())));
+    script(sandbox, "bin/bwrap", &format!("{first}\nexec {} \"$@\"", quoted(&tool("bwrap"))));
     put_on_path(command, &sandbox.root.join("bin"));
 }
 

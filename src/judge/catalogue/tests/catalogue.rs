@@ -1,93 +1,79 @@
-//! One headless run of the whole catalogue per runtime serves twice: it must match the committed snapshot, and each
-//! check must fail after one small change to its evidence. Other surfaces add the checks that only they have.
+//! Every catalogue is judged from its recorded evidence. It must give the committed snapshot, and a small change to the
+//! evidence must turn each check. `scripts/live.sh` holds the real runtimes to the same snapshots.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-
-use super::mutation::assert_every_check_can_fail;
+use super::mutation::assert_every_check_can_turn;
 use super::*;
+use crate::report::snapshot;
 use crate::sandbox::{Run, quoted, repository, script};
-use crate::spec::Surface;
+use crate::spec::{registry, scenario};
 
-fn snapshot(runtime: &str, surface: Surface) -> PathBuf {
-    repository().join(format!("snapshots/{runtime}-{}.json", Contract::load(runtime).unwrap().mode(surface)))
+/// Of each surface of each pinned runtime.
+fn snapshot_names() -> Vec<String> {
+    let contracts = registry::ids().into_iter().map(|id| Contract::load(id).unwrap());
+    let names = |contract: std::sync::Arc<Contract>| -> Vec<_> {
+        contract.surfaces.iter().map(|surface| format!("{}-{}", contract.id, contract.mode(*surface))).collect()
+    };
+    contracts.filter(|contract| contract.package.pinned.is_some()).flat_map(names).collect()
 }
 
-fn matches_its_snapshot(runtime: &str) {
-    let sandbox = Sandbox::new();
-    let baseline = snapshot(runtime, Surface::Headless);
-    let output =
-        sandbox.probe(runtime, &pinned(runtime), &["--keep-fixture", "--baseline", baseline.to_str().unwrap()]).json();
-    assert!(output["errors"].is_null(), "{:#}", output["errors"]);
-    assert_eq!(
-        [&output["comparison"]["changes"], &output["comparison"]["notes"]],
-        [&json!([]); 2],
-        "see scripts/regenerate.sh"
-    );
-    assert_eq!(output["report"]["scenarios"], json!(crate::spec::scenario::ids()));
-    assert_every_check_can_fail(&output["report"]);
+fn snapshot_path(name: &str) -> PathBuf {
+    repository().join(format!("snapshots/{name}.json"))
 }
 
-fn check_names(runtime: &str, surface: Surface) -> BTreeSet<String> {
-    let snapshot: Value = serde_json::from_slice(&fs::read(snapshot(runtime, surface)).unwrap()).unwrap();
-    snapshot["report"]["checks"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|check| check["name"].as_str().unwrap().to_owned())
-        .collect()
-}
-
-fn own_checks_can_fail(runtime: &str, surface: Surface) {
-    let own = &check_names(runtime, surface) - &check_names(runtime, Surface::Headless);
-    let scenarios: BTreeSet<_> = own.iter().map(|name| name.split_once('/').unwrap().0).collect();
-    assert!(!scenarios.is_empty());
-    let mut options = vec!["--keep-fixture", "--surface", surface.name()];
-    options.extend(scenarios.iter().flat_map(|id| ["--scenario", id]));
-    let sandbox = Sandbox::new();
-    let report = sandbox.probe(runtime, &pinned(runtime), &options).json();
-    assert_eq!(report["errors"], json!([]));
-    assert_every_check_can_fail(&report);
+/// `UPDATE=1` rewrites the snapshots, which is all that a changed promise needs.
+#[test]
+fn every_recorded_catalogue_gives_its_snapshot() {
+    for name in snapshot_names() {
+        let committed = snapshot::load(&snapshot_path(&name)).unwrap();
+        assert_eq!(committed.scenarios, scenario::ids());
+        assert!(committed.runtime_version.contains(&pinned(&committed.provider)), "{name} is of another version");
+        let replayed = Recording::committed(&name).replay(&committed).report;
+        assert_eq!(replayed.errors, [], "{name}: see scripts/regenerate.sh");
+        let text = snapshot::to_text(&replayed).unwrap();
+        let replayed = snapshot::from_text(&text, &snapshot_path(&name)).unwrap();
+        if std::env::var_os("UPDATE").is_some() && replayed != committed {
+            fs::write(snapshot_path(&name), text).unwrap();
+            continue;
+        }
+        let comparison = crate::report::compare::compare(&committed, &replayed).unwrap();
+        assert_eq!([comparison.changes, comparison.notes].concat(), [], "{name}: see scripts/regenerate.sh");
+        assert!(replayed.checks == committed.checks, "{name} has other details: see scripts/regenerate.sh");
+    }
 }
 
 #[test]
-fn codex() {
-    matches_its_snapshot("codex");
+fn every_passing_check_could_fail_and_every_failing_one_could_pass() {
+    let mut tried = std::collections::BTreeSet::new();
+    for name in snapshot_names() {
+        let committed = snapshot::load(&snapshot_path(&name)).unwrap();
+        let replayed = Recording::committed(&name).replay(&committed);
+        // A further surface adds only the checks that it alone has, or that it alone fails.
+        let is_new =
+            |check: &Check| tried.insert((committed.provider.clone(), check.name.clone(), check.observed.clone()));
+        assert_every_check_can_turn(&replayed, is_new);
+    }
 }
 
 #[test]
-fn claude() {
-    matches_its_snapshot("claude");
-}
-
-#[test]
-fn antigravity_stand_in() {
+fn so_could_those_of_the_antigravity_stand_in() {
     let sandbox = Sandbox::new();
     let stand_in =
         script(&sandbox, "agy", &format!("exec node {} \"$@\"", quoted(&repository().join("tests/stand-ins/agy.mjs"))));
     let mut command = sandbox.command(&["antigravity", "--json", "--scenario", "all", "--keep-fixture", "--agy"]);
-    assert_every_check_can_fail(&Run::of(command.arg(stand_in)).exits(0).json());
+    let report = serde_json::from_value(Run::of(command.arg(stand_in)).exits(0).json()).unwrap();
+    assert_every_check_can_turn(&Recording::kept(&report).replay(&report), |_| true);
 }
 
-macro_rules! slow_tests {
-    ($($name:ident: $body:expr,)*) => {$(
-        #[test]
-        #[ignore = "takes minutes: run with `cargo test -- --ignored`, as the nightly workflow does"]
-        fn $name() {
-            $body
+#[test]
+fn every_question_of_the_page_names_rows_that_can_give_its_answer() {
+    let entries = crate::spec::reference::entries(&registry::ids()).unwrap();
+    for question in crate::spec::question::all().unwrap() {
+        for name in question.rows.keys() {
+            let words = entries.iter().find(|entry| entry.name == *name).unwrap_or_else(|| panic!("{name}")).words;
+            let can_say_yes = words.iter().any(|word| word.to_string() == question.yes);
+            assert!(can_say_yes || (words.is_empty() && question.yes == "1"), "{name}");
         }
-    )*};
-}
-
-slow_tests! {
-    copilot: matches_its_snapshot("copilot"),
-    gemini: matches_its_snapshot("gemini"),
-    opencode: matches_its_snapshot("opencode"),
-    codex_app_server: own_checks_can_fail("codex", Surface::AppServer),
-    codex_tui: own_checks_can_fail("codex", Surface::Tui),
-    claude_tui: own_checks_can_fail("claude", Surface::Tui),
-    copilot_tui: own_checks_can_fail("copilot", Surface::Tui),
-    gemini_tui: own_checks_can_fail("gemini", Surface::Tui),
+    }
 }

@@ -1,43 +1,68 @@
-//! Small changes to a catalogue run's evidence, of which one must fail each check.
+//! Small changes to a catalogue run's evidence, of which one must fail each passing check, and a few must mend each failing one.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::recording::Replayed;
+use super::repairs::{Mutation, repairs};
 use super::*;
 use crate::evidence::{Ending, Exchange, Record, ToolResult};
-use crate::plan::catalogue::{Probe, Proof};
+use crate::plan::catalogue::{Probe, Proof, Question};
 use crate::plan::{NONCE_PREFIX, probe_step};
 use crate::spec::Observation;
 
-type Mutation = Box<dyn Fn(&mut Evidence)>;
-
-pub fn assert_every_check_can_fail(report: &Value) {
-    let (mut tried, mut cannot_fail) = (0, Vec::new());
-    for (trial, mut evidence) in kept_trials(report) {
-        assert_an_ignored_interrupt_gives_no_verdict(&trial, &evidence);
-        assert_no_compaction_fails_nothing(&trial, &evidence);
-        evidence
-            .exchanges
-            .iter_mut()
-            .for_each(|exchange| exchange.added.retain(|text| text.len() < 2000 || text.contains(NONCE_PREFIX)));
-        evidence.records.retain(|record| {
-            !trial.shares_launch || trial.calls.iter().any(|call| record.payload.to_string().contains(&call.needle))
-        });
-        for question in trial.questions.iter().filter(|question| question.expectation.is_some()) {
-            let alone = Trial { questions: vec![question.clone()], ..trial.clone() };
-            let fails = |change: &Mutation| {
-                let mut changed = evidence.clone();
-                change(&mut changed);
-                failures(&alone, &changed).is_some_and(|names| !names.is_empty())
+/// `chosen` is asked once about each check.
+pub fn assert_every_check_can_turn(replayed: &Replayed, mut chosen: impl FnMut(&Check) -> bool) {
+    let (mut found, mut cannot_turn) = (0, Vec::new());
+    for (trial, evidence) in &replayed.trials {
+        assert_an_ignored_interrupt_gives_no_verdict(trial, evidence);
+        assert_no_compaction_fails_nothing(trial, evidence);
+        let evidence = own_part(trial, evidence);
+        for question in &trial.questions {
+            let Some(check) = replayed.report.check(&question.name) else { continue };
+            found += 1;
+            let turned = |changed: &Evidence| {
+                let is_turned = |verdict: &Verdict| matches!(verdict, Verdict::Check(now) if now.name == check.name && now.status != check.status);
+                judge(&alone(trial, question), changed).is_ok_and(|verdicts| verdicts.iter().any(is_turned))
             };
-            tried += 1;
-            let unchanged: Mutation = Box::new(|_| ());
-            if ![unchanged].into_iter().chain(changes(&alone, &evidence)).any(|change| fails(&change)) {
-                cannot_fail.push(question.name.clone());
+            assert!(!turned(&evidence), "{} turns with no change", check.name);
+            let most_changes = if check.status == Status::Pass { 1 } else { 3 };
+            if chosen(check) && !can_be_reached(&alone(trial, question), &evidence, most_changes, &turned) {
+                cannot_turn.push(&check.name);
             }
         }
     }
-    assert_eq!(tried, report["checks"].as_array().unwrap().len());
-    assert!(cannot_fail.is_empty(), "no small change fails {cannot_fail:?}");
+    assert_eq!(found, replayed.report.checks.len());
+    assert!(cannot_turn.is_empty(), "{}: no small change turns {cannot_turn:?}", replayed.report.provider);
+}
+
+fn alone(trial: &Trial, question: &Question) -> Trial {
+    Trial { questions: vec![question.clone()], ..trial.clone() }
+}
+
+/// Less of it makes the search quicker.
+fn own_part(trial: &Trial, evidence: &Evidence) -> Evidence {
+    let mut evidence = evidence.clone();
+    for exchange in &mut evidence.exchanges {
+        exchange.added.retain(|text| text.len() < 2000 || text.contains(NONCE_PREFIX));
+    }
+    let is_own = |record: &Record| trial.calls.iter().any(|call| record.payload.to_string().contains(&call.needle));
+    evidence.records.retain(|record| !trial.shares_launch || is_own(record));
+    evidence
+}
+
+/// One change is tried first, and then that change after each repair.
+fn can_be_reached(trial: &Trial, evidence: &Evidence, most_changes: usize, goal: &dyn Fn(&Evidence) -> bool) -> bool {
+    let after = |change: &Mutation| {
+        let mut changed = evidence.clone();
+        change(&mut changed);
+        changed
+    };
+    changes(trial, evidence).iter().any(|change| goal(&after(change)))
+        || (most_changes > 1
+            && repairs(trial, evidence)
+                .iter()
+                .map(after)
+                .any(|repaired| goal(&repaired) || can_be_reached(trial, &repaired, most_changes - 1, goal)))
 }
 
 fn assert_an_ignored_interrupt_gives_no_verdict(trial: &Trial, evidence: &Evidence) {

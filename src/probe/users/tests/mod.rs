@@ -74,13 +74,11 @@ fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
 }
 
 #[test]
-fn every_pattern_in_the_contracts_compiles() {
+fn every_pattern_that_picks_a_text_has_a_group() {
     for profile in crate::spec::Profile::all().unwrap() {
-        assert!(profile.users.results.iter().all(|shape| shape.regex().is_some()));
-        for pattern in
-            profile.users.complaints.iter().map(|shape| &shape.pattern).chain([&profile.habits.call_variables])
-        {
-            assert!(regex::Regex::new(pattern).unwrap().captures_len() > 1, "{pattern}");
+        let complaints = profile.users.complaints.iter().map(|shape| shape.pattern.regex().unwrap().clone());
+        for pattern in complaints.chain([regex::Regex::new(&profile.habits.call_variables).unwrap()]) {
+            assert!(pattern.captures_len() > 1, "{pattern}");
         }
     }
 }

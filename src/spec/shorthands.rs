@@ -14,3 +14,9 @@ pub const SHORTHANDS: [Shorthand; 6] = [
     Shorthand { id: "gemini", title: "Gemini CLI", flag: "gemini" },
     Shorthand { id: "opencode", title: "OpenCode", flag: "opencode" },
 ];
+
+/// The shortest command line that probes a runtime.
+pub fn probe_command(id: &str) -> String {
+    let verb = if SHORTHANDS.iter().any(|shorthand| shorthand.id == id) { "" } else { "probe " };
+    format!("agent-hook-probe {verb}{id}")
+}

@@ -1,0 +1,118 @@
+//! What holds for every runtime in the registry, on its real pinned build.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[derive(Deserialize)]
+struct Guard {
+    files: BTreeMap<String, String>,
+    sound: String,
+    broken: String,
+}
+
+fn guard_for(runtime: &str) -> Guard {
+    let text = std::fs::read_to_string(repository().join("tests/data/guards.toml")).unwrap();
+    toml::from_str::<BTreeMap<String, Guard>>(&text).unwrap().remove(runtime).expect("every runtime has a guard")
+}
+
+/// Runs `check --blocks` on a project whose guard does `then` about the forbidden command.
+fn check(runtime: &str, guard: &Guard, then: &str) -> Run {
+    let sandbox = Sandbox::new();
+    let path = script(&sandbox, "work/guard.sh", &format!("if grep -q forbidden; then {then}; fi"));
+    for (name, text) in &guard.files {
+        sandbox.write(name, text.replace("GUARD", &path).replace("THEN", then));
+    }
+    let mut args = vec!["check", "--json", "--user", "--strict", "--blocks=echo forbidden", "--allows=echo fine"];
+    let build = match runtime {
+        "antigravity" => format!("--agy={}", crate::antigravity::stand_in(&sandbox, "")),
+        _ => format!("--runtime={runtime}@{}", pinned(runtime)),
+    };
+    // A hook's speed here says more of the machine than of the hook.
+    args.extend([&build, "--ignore=slow_hook"]);
+    let run = sandbox.run(&args);
+    assert!(tree(&sandbox.root.join("tmp")).is_empty(), "{runtime}");
+    run
+}
+
+fn tells_a_sound_guard_from_a_broken_one(runtime: &str) {
+    let guard = guard_for(runtime);
+    let sound = check(runtime, &guard, &guard.sound).exits(0).json();
+    assert_eq!(sound["coverage"], json!({"found": 1, "exercised": 1}), "{sound:#}");
+    let broken = check(runtime, &guard, &guard.broken).exits(1).json();
+    let steps = broken["tests"].as_array().unwrap().iter().flat_map(|test| test["steps"].as_array().unwrap());
+    let failed: Vec<_> = steps.filter(|step| step["status"] == "FAIL").collect();
+    assert!(failed.iter().any(|step| step["outcome"] == "ran" && step["cause"].is_string()), "{broken:#}");
+}
+
+fn lifecycle_of(snapshot: &str) -> Value {
+    let mut report = read_json(repository().join(format!("snapshots/{snapshot}.json")))["report"].take();
+    for list in ["checks", "skipped"] {
+        report[list].as_array_mut().unwrap().retain(|item| !item["name"].as_str().unwrap().contains('/'));
+    }
+    report["payloads"].as_object_mut().unwrap().retain(|scenario, _| scenario == "lifecycle");
+    (report["behaviours"], report["scenarios"]) = (json!({}), json!(["lifecycle"]));
+    report
+}
+
+fn matches_its_snapshots_lifecycle(runtime: &str) {
+    let entry = pinned_runtimes().into_iter().find(|entry| entry["id"] == runtime).unwrap();
+    for surface in entry["surfaces"].as_array().unwrap().iter().map(|surface| surface.as_str().unwrap()) {
+        let (sandbox, baseline) = (Sandbox::new(), lifecycle_of(&format!("{runtime}-{surface}")));
+        sandbox.write("work/baseline.json", baseline.to_string());
+        let options = ["--surface", surface, "--baseline", "baseline.json", "--fail-on", "change"];
+        let output = sandbox.probe(runtime, &pinned(runtime), &options).exits(0).json();
+        assert_eq!(output["comparison"]["status"], "UNCHANGED", "{surface}");
+        assert!(tree(&sandbox.root.join("tmp")).is_empty() && tree(&sandbox.root.join("home")).is_empty());
+        #[cfg(target_os = "linux")]
+        assert_eq!(processes_left_in(&sandbox), [""; 0]);
+    }
+}
+
+/// Those whose directory or arguments name it, as a daemon's or a tmux server's would.
+#[cfg(target_os = "linux")]
+fn processes_left_in(sandbox: &Sandbox) -> Vec<String> {
+    let describe = |process: std::fs::DirEntry| {
+        let read =
+            |name| String::from_utf8_lossy(&std::fs::read(process.path().join(name)).unwrap_or_default()).into_owned();
+        format!("{} {:?}", read("cmdline"), std::fs::read_link(process.path().join("cwd")))
+    };
+    let processes = std::fs::read_dir("/proc").unwrap().flatten().map(describe);
+    processes.filter(|process| process.contains(sandbox.root.to_str().unwrap())).collect()
+}
+
+/// A test for each, so that they run side by side and fail apart.
+macro_rules! real_runtimes {
+    ($($id:ident)*) => {
+        $(#[test]
+        fn $id() {
+            matches_its_snapshots_lifecycle(stringify!($id));
+            tells_a_sound_guard_from_a_broken_one(stringify!($id));
+        })*
+
+        #[test]
+        fn none_of_the_registry_is_left_out() {
+            assert_eq!(strings(&pinned_runtimes().into(), "id"), [$(stringify!($id)),*]);
+        }
+    };
+}
+
+real_runtimes!(codex claude cline copilot droid gemini grok hermes kimi opencode openhands pi qwen vibe);
+
+#[test]
+fn antigravity_stand_in() {
+    tells_a_sound_guard_from_a_broken_one("antigravity");
+}
+
+#[test]
+fn the_readme_lists_each_with_its_versions_and_links_to_its_page() {
+    let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
+    let listed = Run::of(Sandbox::new().command(&["list", "--markdown"]).env("PATH", "")).exits(0).stdout;
+    assert!(readme.contains(&listed), "see scripts/regenerate.sh");
+    for id in strings(&pinned_runtimes().into(), "id") {
+        assert!(repository().join(format!("docs/{id}-contract.md")).exists(), "{id}");
+    }
+}
