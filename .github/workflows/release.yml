@@ -18,7 +18,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: scripts/archive.sh
-      - run: pipx run --spec 'maturin[patchelf]' maturin build --release --locked --out dist
+      # With zig, the wheel does not need this image's glibc.
+      - run: pipx run --spec 'maturin[patchelf,zig]' maturin build --release --locked --zig --out dist
         if: runner.os == 'Linux'
       - run: pipx run maturin build --release --locked --out dist
         if: runner.os != 'Linux'

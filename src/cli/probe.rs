@@ -27,7 +27,7 @@ pub struct Launching {
     /// Time limit for each launch
     #[arg(long, value_name = "SECONDS", default_value_t = 180, value_parser = clap::value_parser!(u64).range(1..))]
     pub timeout: u64,
-    /// Launches side by side [default: one per core]
+    /// Launches side by side [default: about one per core]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     /// Keep the raw records, and print where
@@ -40,6 +40,12 @@ impl Launching {
         self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
+    /// Many of the catalogue's launches wait for a timeout or a screen, and would leave their cores idle.
+    fn jobs_for_the_catalogue(&self) -> usize {
+        let spare = if self.surface == Surface::Tui { 2 } else { 1 };
+        self.jobs.map_or(self.jobs() + spare, NonZeroUsize::get)
+    }
+
     /// For a scripted run.
     pub fn options(&self, choice: Choice, scenarios: Vec<String>) -> ProbeOptions {
         ProbeOptions {
@@ -49,7 +55,7 @@ impl Launching {
             live: false,
             model: None,
             timeout: Duration::from_secs(self.timeout),
-            jobs: self.jobs(),
+            jobs: self.jobs_for_the_catalogue(),
             keep_fixture: self.keep_fixture,
         }
     }

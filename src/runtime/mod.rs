@@ -5,6 +5,7 @@ mod codex;
 mod config_files;
 mod context;
 mod described;
+mod dialog;
 mod hook_config;
 mod keyboard;
 mod model_hooks;

@@ -1,22 +1,21 @@
 //! Reads a TUI's state by the signs in its contract.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::context::Context;
+use super::dialog::OpenDialog;
 use super::keyboard::{ESCAPE, Tui, TuiState};
 use crate::files;
-use crate::plan::Hook;
 use crate::process::Screen;
-use crate::spec::EventKind;
 use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules};
 
 pub struct DescribedTui {
     quit: String,
     interrupt: String,
-    dialog_opened: Option<Instant>,
+    dialog: OpenDialog,
     /// By the status files, which older versions may lack.
     in_turn: bool,
 }
@@ -24,7 +23,7 @@ pub struct DescribedTui {
 impl DescribedTui {
     pub fn new(rules: &TerminalRules) -> Self {
         let interrupt = rules.interrupt.as_deref().unwrap_or(ESCAPE).to_owned();
-        Self { quit: rules.quit.clone(), interrupt, dialog_opened: None, in_turn: false }
+        Self { quit: rules.quit.clone(), interrupt, dialog: OpenDialog::default(), in_turn: false }
     }
 }
 
@@ -40,10 +39,8 @@ impl Tui for DescribedTui {
                 && !sign.lacks.iter().any(|part| part.is_in(&text))
         };
         let in_dialog = is_shown(&rules.approval_dialog);
-        self.dialog_opened = in_dialog.then(|| self.dialog_opened.unwrap_or_else(Instant::now));
         self.in_turn =
             rules.status_files.as_ref().and_then(|status| is_in_turn(status, context)).unwrap_or(self.in_turn);
-        let pause = Duration::from_secs(if has_dialog_hooks(context) { rules.seconds_for_dialog_hooks } else { 0 });
         let told = match &rules.busy_title {
             Some(busy) => TuiState::from_history(screen.titles().iter().map(|title| busy.is_in(title))),
             None => TuiState::from_history(screen.progress().iter().copied()),
@@ -52,7 +49,11 @@ impl Tui for DescribedTui {
             listening: is_shown(&rules.listening) && !in_dialog,
             busy: told.busy || in_dialog || self.in_turn,
             holds_input: rules.empty_input.as_ref().is_some_and(|sign| !is_shown(sign)),
-            wants_approval: self.dialog_opened.is_some_and(|opened| opened.elapsed() >= pause),
+            wants_approval: self.dialog.may_be_answered(
+                in_dialog,
+                context,
+                Duration::from_secs(rules.seconds_for_dialog_hooks),
+            ),
             ..told
         }
     }
@@ -73,16 +74,4 @@ fn is_in_turn(status: &StatusFiles, context: &Context) -> Option<bool> {
         let word = session.pointer(&status.at)?.as_str()?;
         Some(status.busy.iter().any(|busy| busy == word))
     })
-}
-
-/// Some hook may answer a request for approval, or wait to be told of it.
-fn has_dialog_hooks(context: &Context) -> bool {
-    let is_on = |hook: &Hook, kind: EventKind| {
-        context.contract.events.get(&kind.key()).is_some_and(|event| event.name == hook.event)
-    };
-    let takes_part = |hook: &Hook| {
-        is_on(hook, EventKind::Notification)
-            || (is_on(hook, EventKind::Permission) && (!hook.orders.replies.is_empty() || hook.missing))
-    };
-    context.plan.has_dialog_hooks || context.plan.hooks.iter().any(takes_part)
 }

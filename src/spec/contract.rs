@@ -103,6 +103,9 @@ pub struct Contract {
     pub sources: IndexMap<String, Source>,
     #[serde(default)]
     pub features: BTreeMap<String, Feature>,
+    /// Cases that cannot be played on it, by `scenario/case`, each with the reason for skipping it.
+    #[serde(default)]
+    pub unplayable: BTreeMap<String, String>,
     /// A fixed check's `expected` text, where the usual one would be untrue.
     #[serde(default)]
     pub expected: BTreeMap<String, String>,

@@ -117,7 +117,7 @@ pub struct TerminalRules {
     /// That box is empty, for a TUI that may take an Enter for a new line.
     pub empty_input: Option<ScreenSign>,
     pub approval_dialog: ScreenSign,
-    /// How long to leave that dialog open for hooks that may answer it or be told of it.
+    /// How long at most to leave that dialog open for hooks that may answer it or be told of it.
     #[serde(default)]
     pub seconds_for_dialog_hooks: u64,
 }

@@ -100,6 +100,9 @@ impl Binding<'_> {
 
     fn unit(&self, case: &Case) -> Offered<Unit> {
         let target = self.target;
+        if let Some(reason) = self.contract.unplayable.get(&self.scenario.name_of(case, "self")) {
+            return Err(reason.clone());
+        }
         target.offers("what this case tries", &case.since, &case.surfaces)?;
         let for_features = self.features(case)?;
         // A hook that only records is left out where it cannot be had; one that acts takes its case with it.
