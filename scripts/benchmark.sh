@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
 # Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|large-project|tap|recorder|memory|scale]...
-# Needs Linux, jq and hyperfine 1.17+, and the pinned runtimes in AGENT_HOOK_PROBE_CACHE (as `cargo test` leaves them).
+# Needs Linux, hyperfine 1.17+, and the tools and pinned runtimes as scripts/test.sh leaves them. RUNTIMES and ROUNDS narrow it.
 set -euo pipefail
 shopt -s inherit_errexit
 probe=$(realpath "$1")
 shift
 cd "$(dirname "$0")/.."
 export AGENT_HOOK_PROBE_CACHE=${AGENT_HOOK_PROBE_CACHE:-$PWD/target/tmp/cache} LC_ALL=C
-read -ra runtimes <<<"${RUNTIMES:-codex claude copilot gemini opencode}"
+export PATH=$PWD/target/tools/bin:$PATH
+read -ra runtimes <<<"${RUNTIMES:-$(scripts/surfaces.sh "$probe" | cut -d ' ' -f 1 | uniq | xargs)}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -23,29 +24,36 @@ seconds() {
   jq -n "$EPOCHREALTIME - $start"
 }
 
-# The bare turn: a wrapper takes the hooks out of a lifecycle launch, and times the CLI alone.
+# The bare turn: a copy of the runtime's folder plays the lifecycle with no hooks, and a wrapper times the CLI alone.
 floor() {
-  cat >"$work/bare" <<WRAPPER
+  local folder=$work/folders/$1
+  if [ ! -d "$folder" ]; then
+    mkdir -p "$folder/scenarios"
+    cp -R "contracts/$1/." "$folder"
+    cat >"$folder/scenarios/lifecycle.toml" <<'CASE'
+[[case]]
+name = "canary"
+steps = [{ call = "canary" }]
+variants = ["default"]
+observe."probe artifact" = { see = "canary" }
+CASE
+    cat >"$work/bare-$1" <<WRAPPER
 #!/usr/bin/env bash
 [ "\$1" = --version ] && echo $(pinned "$1") && exit
-kept=()
-for argument; do
-  case \$argument in hooks=*) unset 'kept[-1]' ;; --dangerously-bypass-hook-trust) ;; *) kept+=("\$argument") ;; esac
-done
-rm -rf .github/hooks
-for file in ../settings.json ../opencode.json ~/.gemini/settings.json; do
-  [ ! -f "\$file" ] || cat <<<"\$(jq 'del(.hooks, .plugin)' "\$file")" >"\$file.new"
-  [ ! -f "\$file" ] || mv "\$file.new" "\$file"
-done
 start=\$EPOCHREALTIME
-"$AGENT_HOOK_PROBE_CACHE/runtimes/$1/$(pinned "$1")/node_modules/.bin/$1" "\${kept[@]}"
+"$("$probe" cache fetch "$1" "$(pinned "$1")")" "\$@" || exit
 echo "\$EPOCHREALTIME - \$start" >"$work/floor"
 WRAPPER
-  chmod +x "$work/bare"
-  # With no hooks the checks fail, which is exit 1; anything else means that the turn was not bare, or not whole.
-  if "$probe" "$1" --executable "$work/bare" >/dev/null || [ $? != 1 ]; then exit 2; fi
+    chmod +x "$work/bare-$1"
+  fi
+  seconds "$probe" probe "$1" --runtime-dir "$folder" --executable "$work/bare-$1" >/dev/null
   jq -n "$(cat "$work/floor")"
 }
+
+snapshot_of() { echo "snapshots/$1-$([ "$1" = codex ] && echo exec || echo headless).json"; }
+
+# Some runtimes fail a lifecycle check, which is exit 1.
+gives_a_verdict() { "$@" || [ $? = 1 ]; }
 
 # Alternates the floor and a command. Sets `bare`, `taken` and `turns`, their ratio, each to its median.
 against_floor() {
@@ -63,7 +71,7 @@ against_floor() {
 
 lifecycle() {
   for runtime in "${runtimes[@]}"; do
-    against_floor "$runtime" 21 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")"
+    against_floor "$runtime" 21 gives_a_verdict "$probe" probe "$runtime" --runtime-version "$(pinned "$runtime")"
     echo "lifecycle $runtime: $(ratio "$turns") bare turns of $(ratio "$bare") s"
   done
 }
@@ -72,8 +80,8 @@ lifecycle() {
 catalogue() {
   local snapshot count
   for runtime in "${runtimes[@]}"; do
-    snapshot=snapshots/$runtime-$([ "$runtime" = codex ] && echo exec || echo headless).json
-    against_floor "$runtime" 3 "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --baseline "$snapshot" --fail-on change
+    snapshot=$(snapshot_of "$runtime")
+    against_floor "$runtime" 3 "$probe" probe "$runtime" --runtime-version "$(pinned "$runtime")" --baseline "$snapshot" --fail-on change
     count=$(jq '.report | (.checks | length) + (.behaviours | length)' "$snapshot")
     echo "catalogue $runtime: $(ratio "$turns / $count") bare turns for each of $count results, $(ratio "$taken") s"
   done
@@ -262,7 +270,7 @@ peak_megabytes() {
 
 memory() {
   for runtime in "${runtimes[@]}"; do
-    peak=$(peak_megabytes "$probe" "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all)
+    peak=$(peak_megabytes "$probe" probe "$runtime" --runtime-version "$(pinned "$runtime")" --scenario all)
     echo "peak memory, $runtime --scenario all: $peak MB"
   done
 }

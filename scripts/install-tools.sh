@@ -28,6 +28,12 @@ if [ "$(cat "$tools/packages" 2>/dev/null)" != "${packages[*]}" ]; then
     --override-channels --channel conda-forge "${packages[@]}"
   echo "${packages[*]}" >"$tools/packages"
 fi
+# Google's engine, on which the Antigravity tests try the scripted model.
+if [ ! -e "$tools/engine/installed" ]; then
+  "$tools/bin/uv" venv --quiet --clear --no-project --python "$tools/bin/python" "$tools/engine"
+  "$tools/bin/uv" pip install --quiet --no-cache --python "$tools/engine" google-antigravity==0.1.22
+  touch "$tools/engine/installed"
+fi
 if ! cmp -s .ci/package-lock.json .ci/node_modules/installed-lock.json; then
   npm ci --silent --ignore-scripts --prefix .ci
   cp .ci/package-lock.json .ci/node_modules/installed-lock.json

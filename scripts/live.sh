@@ -19,10 +19,11 @@ catalogues() {
   local runtime pinned surface version
   while read -r runtime pinned surface; do
     version=${VERSION:-$pinned}
+    SECONDS=0
     if "$probe" probe "$runtime" --runtime-version "$version" --surface "$surface" --scenario all \
       --baseline "snapshots/$runtime-$surface.json" --fail-on change \
       --overwrite-snapshot --save-snapshot "${SAVE_TO:-$work}/$runtime-$surface-$version.json" >"$work/output" 2>&1; then
-      echo "same     $runtime $version $surface"
+      echo "same     $runtime $version $surface, in $SECONDS s"
     else
       cat "$work/output"
       echo "CHANGED  $runtime $version $surface"

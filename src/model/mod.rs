@@ -7,6 +7,8 @@ mod page;
 mod responses;
 mod script;
 mod server;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use page::{PAGE_PATH, SecurePage};

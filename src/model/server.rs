@@ -85,7 +85,7 @@ impl Server {
     }
 }
 
-fn format_of(wire: Wire) -> &'static dyn WireFormat {
+pub(super) fn format_of(wire: Wire) -> &'static dyn WireFormat {
     match wire {
         Wire::Responses => &responses::Responses,
         Wire::Messages => &messages::Messages,

@@ -58,6 +58,11 @@ impl Schemas {
         Self(json!({"$defs": definitions}))
     }
 
+    #[cfg(test)]
+    pub fn definition(&self, name: &str) -> &Value {
+        &self.0["$defs"][name]
+    }
+
     pub fn covers(&self, event: &str) -> bool {
         !self.0["$defs"][event].is_null()
     }

@@ -76,3 +76,45 @@ fn setup_errors_are_no_failures_even_with_exit_0() {
     assert_untested(probe("", &["--surface", "tui"]), "unsupported");
     assert_untested(Sandbox::new().probe("antigravity", "latest", &[]), "unsupported");
 }
+
+#[test]
+fn googles_own_engine_takes_the_scripted_models_answers_and_carries_out_each_call() {
+    let sandbox = Sandbox::new();
+    let [python, player] = ["target/tools/engine/bin/python", "tests/stand-ins/agy_engine.py"]
+        .map(|path| quoted(&repository().join(path)));
+    let engine = script(&sandbox, "engine", &format!("exec {python} {player} \"$@\""));
+    let steps = r#"
+        { shell = "echo hello; exit 3", exit = 3 },
+        { write = "notes.txt", text = "one\n" },
+        { edit = "notes.txt", old = "one", new = "two" },
+        { read = "notes.txt" },
+    "#;
+    sandbox.write(
+        "work/hooks.probe.toml",
+        format!("[[test]]\nname = 't'\ncheck = 'grep two notes.txt'\nsteps = [{steps}]"),
+    );
+    let results = sandbox.run(&["test", "--json", "-v", "--runtime=antigravity", "--agy", &engine]).exits(0).json();
+    assert!(results["tests"][0]["steps"][3]["model_saw"].to_string().contains("two"), "{results:#}");
+}
+
+#[test]
+fn check_names_the_shapes_that_drop_a_whole_file_and_passes_their_look_alike() {
+    let handler = r#"{"type":"command","command":"true"}"#;
+    let sound = format!(r#"{{"ours":{{"PreToolUse":[{{"matcher":"*","hooks":[{handler}]}}],"Stop":[{handler}]}}}}"#);
+    let check = |config: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("work/.agents/hooks.json", config);
+        sandbox.run(&["check", "--json", "--agy", &stand_in(&sandbox, "")])
+    };
+    assert_eq!(check(&sound).exits(0).json()["coverage"]["exercised"], 2);
+    for broken in [
+        format!("// Our hooks\n{sound}"),
+        sound.replace("]}}", "],}}"),
+        sound.replace(&format!(r#""Stop":[{handler}]"#), &format!(r#""Stop":[{{"hooks":[{handler}]}}]"#)),
+        sound.replacen('{', r#"{"$schema":"https://example.com/hooks.json","#, 1),
+        sound.replacen(r#""true""#, r#""true","timeout":"5""#, 1),
+    ] {
+        let run = check(&broken).exits(1);
+        assert!(run.stdout.contains("whole file"), "{broken}: {}", run.stdout);
+    }
+}

@@ -36,7 +36,7 @@ fn the_release_that_runs_no_hooks_under_the_trust_flag_fails() {
     assert!(!failed(&report).contains(&"probe artifact".to_owned()), "the turn itself took place");
     assert_eq!(
         report["checks"][2]["detail"],
-        "A shell guard is not asked exactly once, so a command can run unchecked."
+        "A shell guard is not asked exactly once, so a command can run unchecked. This is the probe's own lifecycle rule."
     );
     assert_eq!(report["skipped"][0]["reason"], "this version predates SessionEnd, which came in 0.145.0");
 }

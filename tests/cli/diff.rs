@@ -165,3 +165,21 @@ fn another_provider_surface_or_fewer_scenarios_cannot_be_compared() {
         assert_untested(diff(&old, &sample_snapshot(), &["--json"]), "bad_file");
     }
 }
+
+#[test]
+fn a_withdrawn_check_is_information_unless_the_runtime_has_changed_too() {
+    let as_behaviour = |word: &str| {
+        let mut snapshot = sample_snapshot();
+        snapshot["report"]["behaviours"] = json!({"x": word});
+        snapshot
+    };
+    for status in ["PASS", "FAIL"] {
+        let comparison = diff(&with_x(status), &as_behaviour("1"), &["--json"]).exits(0).json();
+        assert_eq!(comparison["status"], "UNCHANGED");
+        assert_eq!(strings(&comparison["notes"], "kind"), ["withdrawn_check"]);
+        let changed = diff(&with_x(status), &as_behaviour("2"), &["--json"]).exits(1).json();
+        assert_eq!(strings(&changed["changes"], "kind"), ["behaviour_changed"]);
+    }
+    diff(&as_behaviour("1"), &with_x("PASS"), &[]).exits(0);
+    diff(&as_behaviour("1"), &with_x("FAIL"), &[]).exits(1);
+}

@@ -40,6 +40,10 @@ fn the_manuals_folder_is_short_and_enough_to_probe_and_to_check() {
     sandbox.write("work/.qwen/settings.json", hooks.to_string());
     let results = run(&["check", "--runtime=acme", "--blocks=echo forbidden"]).exits(0).json();
     assert_eq!(results["coverage"]["exercised"], 1);
+
+    let step = "{ shell = 'echo forbidden', expect = { acme = 'blocked' } }";
+    sandbox.write("work/hooks.probe.toml", format!("[[test]]\nname = 't'\nruntimes = ['acme']\nsteps = [{step}]"));
+    assert_eq!(strings(&run(&["test"]).exits(0).json()["tests"], "status"), ["PASS"]);
 }
 
 #[test]
@@ -71,14 +75,14 @@ fn the_built_in_folders_are_valid_and_fit_their_schemas() {
 #[test]
 fn a_fault_is_named_with_its_file_and_line() {
     for (file, right, wrong, says) in [
-        ("contract.toml", "headless =", "haedless =", "headless"),
+        ("contract.toml", "headless =", "haedless =", "haedless"),
         ("contract.toml", "\"claude-style\"", "\"nobodys-style\"", "nobodys-style"),
         ("contract.toml", "oldest = \"", "oldest = \"about ", "oldest"),
         ("contract.toml", "name = \"Acme\"", "name = Acme", ""),
-        ("contract.toml", "${home}/.qwen/settings.json\" }", "/etc/settings.json\" }", "path"),
+        ("contract.toml", "${home}/.qwen/settings.json\" }", "/etc/settings.json\" }", "out of the fixture"),
         ("promises.toml", "decisions/deny\"", "decisions/denny\"", "the nearest is `decisions/deny`"),
         ("promises.toml", "\"blocked\"", "\"stopped\"", "never gives `stopped`"),
-        ("user-hooks.toml", "files =", "file =", "files"),
+        ("user-hooks.toml", "files =", "file =", "`file`"),
     ] {
         let (sandbox, path) = (with_the_example(), format!("acme/{file}"));
         let text = sandbox.read(&path);
@@ -87,7 +91,7 @@ fn a_fault_is_named_with_its_file_and_line() {
         for command in [&["runtime", "validate", "../acme"][..], &["probe", "acme", "--runtime-dir", "../acme"]] {
             let run = sandbox.run(&[command, &["--json"]].concat()).exits(2);
             let message = run.json()["errors"][0]["message"].as_str().unwrap().to_owned();
-            assert!(message.contains(&format!("{file}:{line}:")) && message.contains(says), "{wrong}: {message}");
+            assert!(message.contains(&format!("{file}: line {line}:")) && message.contains(says), "{wrong}: {message}");
         }
     }
 }

@@ -46,3 +46,10 @@ fn the_compatibility_page_is_current() {
         "see scripts/regenerate.sh"
     );
 }
+
+#[test]
+fn checks_that_fail_for_one_promise_are_one_fault() {
+    let snapshot = repository().join("snapshots/copilot-headless.json");
+    let matrix = Sandbox::new().run(&["matrix", snapshot.to_str().unwrap(), "--json"]).exits(0).json();
+    assert_eq!([&matrix["columns"][0]["failed"], &matrix["columns"][0]["faults"]], [18, 7]);
+}

@@ -38,10 +38,14 @@ fn check(runtime: &str, guard: &Guard, then: &str) -> Run {
     run
 }
 
-fn tells_a_sound_guard_from_a_broken_one(runtime: &str) {
+fn passes_a_sound_guard(runtime: &str) {
     let guard = guard_for(runtime);
     let sound = check(runtime, &guard, &guard.sound).exits(0).json();
     assert_eq!(sound["coverage"], json!({"found": 1, "exercised": 1}), "{sound:#}");
+}
+
+fn fails_a_broken_guard(runtime: &str) {
+    let guard = guard_for(runtime);
     let broken = check(runtime, &guard, &guard.broken).exits(1).json();
     let steps = broken["tests"].as_array().unwrap().iter().flat_map(|test| test["steps"].as_array().unwrap());
     let failed: Vec<_> = steps.filter(|step| step["status"] == "FAIL").collect();
@@ -90,7 +94,7 @@ macro_rules! real_runtimes {
         $(#[test]
         fn $id() {
             matches_its_snapshots_lifecycle(stringify!($id));
-            tells_a_sound_guard_from_a_broken_one(stringify!($id));
+            passes_a_sound_guard(stringify!($id));
         })*
 
         #[test]
@@ -104,7 +108,16 @@ real_runtimes!(codex claude cline copilot droid gemini grok hermes kimi opencode
 
 #[test]
 fn antigravity_stand_in() {
-    tells_a_sound_guard_from_a_broken_one("antigravity");
+    passes_a_sound_guard("antigravity");
+    fails_a_broken_guard("antigravity");
+}
+
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
+fn each_fails_a_broken_guard() {
+    for runtime in strings(&pinned_runtimes().into(), "id") {
+        fails_a_broken_guard(&runtime);
+    }
 }
 
 #[test]

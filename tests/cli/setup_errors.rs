@@ -79,3 +79,12 @@ fn nothing_that_a_runtime_prints_or_is_given_reaches_the_report() {
         }
     }
 }
+
+#[test]
+fn each_of_claudes_words_for_a_spent_allowance_is_a_usage_limit() {
+    for (words, code) in [("session limit", "usage_limit"), ("weekly limit", "usage_limit"), ("stride", "crashed")] {
+        let sandbox = Sandbox::new();
+        let body = format!("[ \"$1\" = --version ] && echo 2.1.358 && exit\necho \"You've hit your {words}\"; exit 1");
+        assert_untested(sandbox.run(&["claude", "--json", "--claude", &script(&sandbox, "claude", &body)]), code);
+    }
+}

@@ -63,7 +63,8 @@ pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
     let pairs: Vec<_> = runs.iter().map(|(case, launches)| Pair::new(case, launches)).collect::<Result<_>>()?;
     let Some(session) = pairs.first() else { return Ok(Vec::new()) };
     let (case, launches) = runs[0];
-    let played = |evidence| Played::new(session.plain.profile, case, short_session(), evidence);
+    let played =
+        |evidence| Played::new(session.plain.profile, case, short_session(&session.plain.profile.contract), evidence);
     let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(played(evidence)));
     Ok(session.observed.hooks().iter().map(|hook| row(&pairs, elsewhere.as_ref(), hook)).collect())
 }

@@ -1,6 +1,6 @@
 //! The steps that we add to a user's own.
 
-use crate::spec::{StepKind, StepOutcome, TestStep};
+use crate::spec::{Contract, StepKind, StepOutcome, TestStep};
 
 pub const SESSION_NAME: &str = "an ordinary session";
 /// A file for the steps that we add to read and edit.
@@ -18,7 +18,7 @@ pub struct FileKind {
 }
 
 /// With `kinds`, which only hooks on file tools have a use for, those tools are tried more widely.
-pub fn ordinary_session(kinds: Option<&[FileKind]>) -> Vec<TestStep> {
+pub fn ordinary_session(kinds: Option<&[FileKind]>, contract: &Contract) -> Vec<TestStep> {
     let plain = TestStep::plain;
     let mut steps = vec![
         plain(StepKind::Prompt, "Please add a line to my notes."),
@@ -44,12 +44,22 @@ pub fn ordinary_session(kinds: Option<&[FileKind]>) -> Vec<TestStep> {
         steps.extend([plain(StepKind::Edit, HARMLESS_FILE), flipped]);
     }
     steps.push(plain(StepKind::Say, "Done."));
-    steps
+    offered(steps, contract)
 }
 
 /// Enough to reach the common events once.
-pub fn short_session() -> Vec<TestStep> {
-    [StepKind::Prompt, StepKind::Shell, StepKind::Write, StepKind::Say].map(harmless).into()
+pub fn short_session(contract: &Contract) -> Vec<TestStep> {
+    offered([StepKind::Prompt, StepKind::Shell, StepKind::Write, StepKind::Say].map(harmless).into(), contract)
+}
+
+/// A runtime's folder may describe no tool but the shell, which can stand in for a read.
+fn offered(mut steps: Vec<TestStep>, contract: &Contract) -> Vec<TestStep> {
+    steps.retain(|step| match step.kind {
+        StepKind::Write => contract.tools.contains_key("write"),
+        StepKind::Edit => contract.tools.contains_key("edit"),
+        _ => true,
+    });
+    steps
 }
 
 /// Nothing is known of a tool that a step names itself, and there is only one way to compact.

@@ -14,7 +14,7 @@ use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::users::{HookLaunch, Host, confined};
 use crate::run::{self, Fixture, pool};
-use crate::spec::{Profile, Target, registry};
+use crate::spec::{Profile, Target};
 
 pub struct Launched {
     /// None for a tapped job with no hook to observe.
@@ -99,7 +99,6 @@ impl<'a> ThisMachine<'a> {
         let launch = HookLaunch {
             job: job.clone(),
             installed: installed.clone(),
-            outside_folders: registry::outside_folders(),
             timeout: self.options.timeout,
             host: self.host.clone(),
             network: self.options.network.clone(),

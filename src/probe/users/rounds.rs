@@ -8,7 +8,7 @@ use crate::install::Installed;
 use crate::judge::hooks::{Launches, further_launches};
 use crate::plan::users::{Job, Origin, Purpose, TestCase, attempts, short_session, with_twins};
 use crate::problem::Result;
-use crate::spec::TestStep;
+use crate::spec::{Profile, TestStep};
 
 /// A test, and the build to run it on.
 #[derive(Clone)]
@@ -62,8 +62,8 @@ fn first_launches(case: &TestCase) -> Vec<(Purpose, Vec<TestStep>)> {
     if let (Origin::Attempts, on_files @ [_, ..]) = (case.origin, attempts::on_files(&case.test.steps)) {
         wanted.push((Purpose::Control, on_files.to_vec()));
     }
-    if case.subdirectory.is_some() {
-        wanted.push((Purpose::Subdirectory, short_session()));
+    if let (Some(_), Ok(profile)) = (&case.subdirectory, Profile::load(&case.runtime)) {
+        wanted.push((Purpose::Subdirectory, short_session(&profile.contract)));
     }
     wanted
 }

@@ -15,7 +15,7 @@ use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Command, Finished};
 use crate::run::fixture::{Fixture, link_self};
 use crate::spec::Profile;
-use crate::spec::registry::Registry;
+use crate::spec::registry::{self, Registry};
 use crate::text::excerpt;
 use crate::{install, stderr};
 
@@ -23,6 +23,8 @@ use crate::{install, stderr};
 pub const NAME: &str = "agent-hook-job";
 /// Without this file, it only proves the confinement.
 const JOB_FILE: &str = "job.json";
+/// The runtimes that are not built in. They are read first, since the job names runtimes.
+const FOLDERS_FILE: &str = "folders.json";
 const PROOF_FILE: &str = "proven";
 const RESULT_FILE: &str = "result.json";
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
@@ -39,8 +41,8 @@ pub fn run_inside() -> ExitCode {
         fs::write(directory.join(PROOF_FILE), "")?;
         let Ok(job) = fs::read(directory.join(JOB_FILE)) else { return Ok(()) };
         process::take_charge();
+        Registry::new(serde_json::from_slice(&fs::read(directory.join(FOLDERS_FILE))?)?).put_in_use()?;
         let launch: HookLaunch = serde_json::from_slice(&job)?;
-        Registry::new(launch.outside_folders.clone()).put_in_use()?;
         let result = launch.run_here(directory, Some((&enclosure, capabilities)));
         process::end_strays();
         Ok(fs::write(directory.join(RESULT_FILE), serde_json::to_vec(&result)?)?)
@@ -93,6 +95,10 @@ pub fn run(launch: &HookLaunch, method: Method, directory: &Path) -> Result<Opti
     let parts =
         TIMED_PARTS + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
     let limit = launch.timeout.saturating_mul(parts.try_into().unwrap_or(u32::MAX));
+    fs::write(
+        directory.join(FOLDERS_FILE),
+        serde_json::to_vec(&registry::outside_folders()).map_err(Problem::internal)?,
+    )?;
     let attempt = |overlays: Vec<Overlay>| {
         let overlaid = overlays.iter().map(|overlay| overlay.place.clone()).collect();
         fs::write(directory.join(JOB_FILE), serde_json::to_vec(&HookLaunch { overlaid, ..launch.clone() })?)?;

@@ -22,7 +22,6 @@ use crate::process;
 use crate::run::fixture::lay_out;
 use crate::run::launch::Launcher;
 use crate::runtime::Places;
-use crate::spec::folder::Folder;
 use crate::spec::{Profile, StepKind, Surroundings};
 
 const LAST_WORDS_KEPT: usize = 4000;
@@ -31,8 +30,6 @@ const LAST_WORDS_KEPT: usize = 4000;
 pub struct HookLaunch {
     pub job: Job,
     pub installed: Installed,
-    /// For a confined launch, whose process starts with the built-in runtimes only.
-    pub outside_folders: Vec<Folder>,
     pub host: Host,
     pub network: NetworkAccess,
     pub timeout: Duration,

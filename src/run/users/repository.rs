@@ -16,7 +16,7 @@ const MOST_NEW_FILES: usize = 1500;
 const LARGEST_NEW_FILE: u64 = 8 << 20;
 const SUBMODULE_MODE: u32 = 0o160_000;
 
-type Attempt<T> = Result<T, Box<dyn Error>>;
+type Fallible<T> = Result<T, Box<dyn Error>>;
 
 pub struct Checkout<'a> {
     pub workspace: &'a Path,
@@ -47,7 +47,7 @@ pub fn of_project(project: &Path) -> Option<Repository> {
 }
 
 impl Checkout<'_> {
-    pub fn start(&self) -> Attempt<Uncommitted> {
+    pub fn start(&self) -> Fallible<Uncommitted> {
         let original = self.project.and_then(of_project);
         let is_whole_project = |original: &&Repository| {
             original.workdir().and_then(|top| dunce::canonicalize(top).ok()).as_deref() == self.project
@@ -60,7 +60,7 @@ impl Checkout<'_> {
         }
     }
 
-    fn make(&self, names: Option<&Repository>, history: Option<&Repository>) -> Attempt<Uncommitted> {
+    fn make(&self, names: Option<&Repository>, history: Option<&Repository>) -> Fallible<Uncommitted> {
         let own = self.workspace.join(".git");
         let _ = fs::remove_file(&own).or_else(|_| fs::remove_dir_all(&own));
         init_repository(self.workspace)?;
@@ -88,7 +88,7 @@ impl Checkout<'_> {
     }
 
     /// To git, what lies behind one of our links is to look unchanged, and a submodule as if it were not checked out.
-    fn hide_stand_ins(&self, index: &mut Index) -> Attempt<()> {
+    fn hide_stand_ins(&self, index: &mut Index) -> Fallible<()> {
         let linked: BTreeSet<_> =
             self.linked.iter().filter_map(|link| link.strip_prefix(self.workspace).ok()).collect();
         exclude(self.workspace, linked.iter().map(|link| exact_pattern(link)))?;
@@ -105,7 +105,7 @@ impl Checkout<'_> {
     }
 
     /// Keeps the library from walking a new folder that has too many files to commit. Returns whether there is one.
-    fn pass_over_crowds(&self, repository: &Repository, index: &Index) -> Attempt<bool> {
+    fn pass_over_crowds(&self, repository: &Repository, index: &Index) -> Fallible<bool> {
         let mut found = false;
         for entry in fs::read_dir(self.workspace)?.flatten() {
             let name = PathBuf::from(entry.file_name());
@@ -119,7 +119,7 @@ impl Checkout<'_> {
         Ok(found)
     }
 
-    fn add_changes(&self, index: &mut Index) -> Attempt<Uncommitted> {
+    fn add_changes(&self, index: &mut Index) -> Fallible<Uncommitted> {
         const ADD: i32 = 0;
         const SKIP: i32 = 1;
         let (mut uncommitted, mut added, mut too_large) = (Uncommitted::default(), 0, Vec::new());
@@ -148,7 +148,7 @@ impl Checkout<'_> {
 }
 
 /// Objects are read from the original's store, and new ones go to our own.
-fn borrow_history(original: &Repository, own: &Path) -> Attempt<()> {
+fn borrow_history(original: &Repository, own: &Path) -> Fallible<()> {
     let common = original.commondir();
     borrow_objects(common, own)?;
     for (directory, name) in [(original.path(), "index"), (common, "shallow"), (common, "info/exclude")] {
@@ -165,7 +165,7 @@ fn borrow_objects(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 /// All in one file, since a project can have thousands.
-fn write_references(from: &Repository, to: &Path, rename: impl Fn(&str) -> Option<String>) -> Attempt<()> {
+fn write_references(from: &Repository, to: &Path, rename: impl Fn(&str) -> Option<String>) -> Fallible<()> {
     let line = |reference: git2::Reference| {
         Some(format!("{} {}\n", reference.resolve().ok()?.target()?, rename(reference.name().ok()?)?))
     };
@@ -173,7 +173,7 @@ fn write_references(from: &Repository, to: &Path, rename: impl Fn(&str) -> Optio
 }
 
 /// Hooks ask git what has changed, so the workspace starts clean. Returns the commit that it starts at.
-fn commit(repository: &Repository, index: &mut Index) -> Attempt<Oid> {
+fn commit(repository: &Repository, index: &mut Index) -> Fallible<Oid> {
     let tree = repository.find_tree(index.write_tree()?)?;
     index.write()?;
     let head = repository.head().and_then(|head| head.peel_to_commit()).ok();
@@ -190,7 +190,7 @@ fn branch_of(repository: &Repository) -> Option<String> {
 }
 
 /// It has the branches that the real one was last seen to have, and ours at the start, so nothing is left to push.
-fn add_remote(repository: &Repository, name: &str, place: &Path, start: Oid) -> Attempt<()> {
+fn add_remote(repository: &Repository, name: &str, place: &Path, start: Oid) -> Fallible<()> {
     Repository::init_opts(place, git2::RepositoryInitOptions::new().bare(true).external_template(false))?;
     borrow_objects(repository.path(), place)?;
     repository.remote(name, &place.to_string_lossy())?;
@@ -204,7 +204,7 @@ fn add_remote(repository: &Repository, name: &str, place: &Path, start: Oid) -> 
     write_references(repository, place, as_branch)
 }
 
-fn follow_upstream(repository: &Repository, original: &Repository) -> Attempt<()> {
+fn follow_upstream(repository: &Repository, original: &Repository) -> Fallible<()> {
     let Some(branch) = branch_of(repository) else { return Ok(()) };
     let key = format!("branch.{branch}.remote");
     // The value can be an address too, which must not come along.

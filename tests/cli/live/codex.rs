@@ -88,14 +88,15 @@ fn a_model_that_does_something_else_is_no_failed_hook() {
 }
 
 #[test]
-fn a_refused_key_and_a_usage_limit_end_the_run_within_seconds() {
+fn a_refused_key_and_a_usage_limit_end_the_run_without_waiting_for_retries() {
     for surface in ["exec", "tui"] {
         for (status, kind, code) in
             [(401, "invalid_api_key", "not_signed_in"), (429, "usage_limit_reached", "usage_limit")]
         {
-            let server = Server::start(move |_| (status, json!({"error": {"type": kind}}).to_string().into()));
+            // Codex tells of a refusal only after its own quick retries.
+            let server = refusing_model(12, move |_| (status, json!({"error": {"type": kind}}).to_string().into()));
             let sandbox = Sandbox::new();
-            assert_refusal_ends_run(&mut signed_in(&sandbox, surface, &server), &server, code);
+            assert_refusal_ends_run(&mut signed_in(&sandbox, surface, &server), code);
         }
     }
 }

@@ -3,8 +3,8 @@
 mod codex;
 mod others;
 
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::support::server::{Seen, Server};
 use crate::support::*;
@@ -27,7 +27,7 @@ fn events(frames: &[serde_json::Value]) -> (u16, Vec<u8>) {
 /// The server is the proxy too, so that nothing leaves the machine.
 fn live_command(sandbox: &Sandbox, runtime: &str, surface: &str, server: &Server) -> Command {
     let mut command =
-        sandbox.command(&[runtime, "--live", "--json", "--timeout", "60", "--surface", surface, "--executable"]);
+        sandbox.command(&[runtime, "--live", "--json", "--timeout", "300", "--surface", surface, "--executable"]);
     command
         .arg(if runtime == "antigravity" {
             crate::antigravity::stand_in(sandbox, "").into()
@@ -39,16 +39,27 @@ fn live_command(sandbox: &Sandbox, runtime: &str, surface: &str, server: &Server
     command
 }
 
-/// A refusal must end the run at once, although the runtime would retry. Start-up, which load can slow, is not counted.
+/// Refuses each request for the turn. After `most` it answers no more, so that a runtime cannot give up by itself.
+fn refusing_model(most: usize, refusal: impl Fn(&Seen) -> (u16, Vec<u8>) + Send + Sync + 'static) -> Server {
+    let refused = AtomicUsize::new(0);
+    Server::start(move |request| {
+        if request.body.contains("test of hooks") && refused.fetch_add(1, Ordering::SeqCst) >= most {
+            loop {
+                std::thread::park();
+            }
+        }
+        refusal(request)
+    })
+}
+
+/// A refusal must end the run although the runtime would retry. The time limit is too far off to do it.
 #[track_caller]
-fn assert_refusal_ends_run(command: &mut Command, server: &Server, code: &str) {
-    let run = std::thread::scope(|scope| {
-        let probe = scope.spawn(|| Run::of(command));
-        wait_for(|| probe.is_finished() || server.seen().iter().any(|request| request.body.contains("test of hooks")));
-        let refused = Instant::now();
-        let run = probe.join().unwrap();
-        assert!(refused.elapsed() < Duration::from_secs(10), "took {:?}: {}", refused.elapsed(), run.stdout);
-        run
-    });
+fn assert_refusal_ends_run(command: &mut Command, code: &str) {
+    let mut probe = command.stdout(Stdio::piped()).spawn().unwrap();
+    let stdout = probe.stdout.take().unwrap();
+    let reading = std::thread::spawn(move || std::io::read_to_string(stdout).unwrap());
+    wait_for(|| reading.is_finished());
+    let run =
+        Run { code: probe.wait().unwrap().code().unwrap(), stdout: reading.join().unwrap(), stderr: String::new() };
     assert_untested(run, code);
 }

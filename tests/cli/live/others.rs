@@ -2,10 +2,15 @@ use serde_json::{Value, json};
 
 use super::*;
 
+fn models_or_nothing(request: &Seen) -> (u16, Vec<u8>) {
+    let models = json!({"models": [{"name": "models/m", "supportedGenerationMethods": ["generateContent"]}]});
+    if request.path == "/v1beta/models" { (200, models.to_string().into()) } else { (404, Vec::new()) }
+}
+
 /// Answers in whichever format the path asks for: the requested call first, then its result as text.
 fn obedient_model() -> Server {
     Server::start(|request| {
-        let Ok(body) = serde_json::from_str::<Value>(&request.body) else { return (404, Vec::new()) };
+        let Ok(body) = serde_json::from_str::<Value>(&request.body) else { return models_or_nothing(request) };
         let answered = [r#""type":"tool_result""#, r#""role":"tool""#, r#""functionResponse""#]
             .iter()
             .any(|sign| request.body.contains(sign));
@@ -109,12 +114,11 @@ fn works_live(runtime: &str, surface: &str, code: i32) {
     for (status, name, code) in [(401, "UNAUTHENTICATED", "not_signed_in"), (429, "RESOURCE_EXHAUSTED", "usage_limit")]
     {
         let error = json!({"error": {"code": status, "status": name, "message": "no"}}).to_string();
-        let server =
-            Server::start(
-                move |request| if request.body.is_empty() { (404, Vec::new()) } else { (status, error.clone().into()) },
-            );
+        let server = refusing_model(3, move |request| {
+            if request.body.is_empty() { models_or_nothing(request) } else { (status, error.clone().into()) }
+        });
         let sandbox = Sandbox::new();
-        assert_refusal_ends_run(&mut signed_in(&sandbox, runtime, surface, &server).0, &server, code);
+        assert_refusal_ends_run(&mut signed_in(&sandbox, runtime, surface, &server).0, code);
     }
 }
 

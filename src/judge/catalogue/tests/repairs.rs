@@ -22,7 +22,9 @@ pub fn repairs(trial: &Trial, evidence: &Evidence) -> Vec<Mutation> {
     }
     for hook in &trial.hooks {
         if evidence.records.iter().all(|record| record.label != hook.label) {
-            let record = Record { label: hook.label.clone(), payload: payload_about(trial), ..Record::default() };
+            let mut payload = json!({"calls": trial.calls.iter().map(|call| &call.needle).collect::<Vec<_>>()});
+            add_documented(&mut payload, trial.contract.schemas.definition(&hook.event), trial);
+            let record = Record { label: hook.label.clone(), payload, ..Record::default() };
             repairs.push(Box::new(move |evidence| evidence.records.push(record.clone())));
         }
     }
@@ -37,8 +39,23 @@ pub fn repairs(trial: &Trial, evidence: &Evidence) -> Vec<Mutation> {
     repairs
 }
 
-fn payload_about(trial: &Trial) -> Value {
-    json!({"calls": trial.calls.iter().map(|call| &call.needle).collect::<Vec<_>>()})
+/// Gives a value what its schema requires.
+fn add_documented(value: &mut Value, schema: &Value, trial: &Trial) {
+    if let Some(name) = schema["$ref"].as_str().and_then(|reference| reference.rsplit('/').next()) {
+        add_documented(value, trial.contract.schemas.definition(name), trial);
+    }
+    for part in schema["allOf"].as_array().into_iter().flatten() {
+        add_documented(value, part, trial);
+    }
+    for (key, member) in schema["properties"].as_object().into_iter().flatten() {
+        add_documented(&mut value[key], member, trial);
+    }
+    match (schema["type"].as_str(), &schema["enum"][0]) {
+        (Some("string"), Value::Null) => *value = "some text".into(),
+        (Some("object"), _) if value.is_null() => *value = json!({}),
+        (_, Value::Null) => {}
+        (_, first) => *value = first.clone(),
+    }
 }
 
 fn set(record: &mut Record, pointer: &str, value: &Value) {

@@ -30,7 +30,11 @@ pub fn ordinary(
         }
     }
     TestCase {
-        test: Test { name: SESSION_NAME.to_owned(), steps: ordinary_session(kinds.as_deref()), ..Test::default() },
+        test: Test {
+            name: SESSION_NAME.to_owned(),
+            steps: ordinary_session(kinds.as_deref(), &set.profile.contract),
+            ..Test::default()
+        },
         setup,
         origin: Origin::Session,
         file: request.directory.display().to_string(),
