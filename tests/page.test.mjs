@@ -45,7 +45,7 @@ test("it opens on plain questions, with an answer and its exceptions for each ru
 
 test("the filter knows plain words, native event names and runtimes", async () => {
   const page = await open("view=checks");
-  for (const [words, row] of [["exit code 2", "decisions/exit-2"], ["BeforeTool", "decisions/deny"], ["GitHub Copilot CLI deny", "decisions/deny@pascal"]]) {
+  for (const [words, row] of [["exit code 2", "decisions/exit-2"], ["BeforeTool", "decisions/deny"], ["Copilot CLI deny", "decisions/deny@pascal"]]) {
     await find(page, words);
     assert.ok((await texts(page, "th[scope=row]")).includes(row), words);
   }

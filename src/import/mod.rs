@@ -11,7 +11,7 @@ mod transcript;
 use std::path::Path;
 
 use serde_json::Value;
-use steps::Entry;
+use steps::ImportedEntry;
 use transcript::Transcript;
 
 use crate::files::{self, bad_file};
@@ -35,7 +35,7 @@ pub fn test_file(path: &Path, last: Option<usize>) -> Result<String> {
     transcript.calls.drain(..skipped);
     let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
     let entries = steps::entries(&transcript, Profile::load(transcript.runtime)?, home.as_deref())?;
-    if !entries.iter().any(|entry| matches!(entry, Entry::Step(_))) {
+    if !entries.iter().any(|entry| matches!(entry, ImportedEntry::Step(_))) {
         let message = format!("{} has no tool call that a test can repeat.", path.display());
         return Err(Problem::new(Code::NothingChecked, message, "Choose another transcript, or a larger --last."));
     }
@@ -47,8 +47,8 @@ pub fn test_file(path: &Path, last: Option<usize>) -> Result<String> {
     ];
     for entry in entries {
         lines.push(match entry {
-            Entry::Step(step) => format!("  {},", toml::Value::try_from(step).map_err(Problem::internal)?),
-            Entry::LeftOut(why) => format!("  # {}", visible(&why)),
+            ImportedEntry::Step(step) => format!("  {},", toml::Value::try_from(step).map_err(Problem::internal)?),
+            ImportedEntry::LeftOut(why) => format!("  # {}", visible(&why)),
         });
     }
     Ok(lines.join("\n") + "\n]\n")

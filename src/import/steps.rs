@@ -13,7 +13,7 @@ use crate::text::excerpt;
 /// With one of these set, the call is not the plain one that `shell` or `edit` would make, so it keeps its own tool.
 const TELLING_ARGUMENTS: [&str; 5] = ["workdir", "dir_path", "run_in_background", "is_background", "replace_all"];
 
-pub enum Entry {
+pub enum ImportedEntry {
     Step(Box<TestStep>),
     /// A sentence that says what and why.
     LeftOut(String),
@@ -26,7 +26,7 @@ struct Importer<'a> {
     mcp_name: Regex,
 }
 
-pub fn entries(transcript: &Transcript, profile: &Profile, home: Option<&str>) -> Result<Vec<Entry>> {
+pub fn entries(transcript: &Transcript, profile: &Profile, home: Option<&str>) -> Result<Vec<ImportedEntry>> {
     let directory = transcript.directory.as_deref();
     let mut local_paths = Vec::new();
     for (path, placeholder) in [(directory, "${1}{workspace}${2}"), (home, "${1}{home}${2}")] {
@@ -42,11 +42,11 @@ pub fn entries(transcript: &Transcript, profile: &Profile, home: Option<&str>) -
 }
 
 impl Importer<'_> {
-    fn entries_of(&self, call: &LoggedCall) -> Vec<Entry> {
+    fn entries_of(&self, call: &LoggedCall) -> Vec<ImportedEntry> {
         let input = self.portable(&call.input);
         let left_out = |why: &str| {
             let shown = if input.is_null() { String::new() } else { excerpt(&input.to_string()) };
-            vec![Entry::LeftOut(format!("Left out, since {why}: {} {shown}", call.tool))]
+            vec![ImportedEntry::LeftOut(format!("Left out, since {why}: {} {shown}", call.tool))]
         };
         let Some(all_keys) = self.keys_of(&call.tool, &input) else { return left_out("no step can repeat it") };
         // To expect nothing would be to run what may have been refused for a reason.
@@ -60,7 +60,7 @@ impl Importer<'_> {
             }
             // A test allows every call unless it is told not to.
             keys.approval = (outcome == StepOutcome::Refused).then_some(Approval::Required);
-            Some(Entry::Step(Box::new(TestStep::try_from(keys).ok()?.expecting(outcome))))
+            Some(ImportedEntry::Step(Box::new(TestStep::try_from(keys).ok()?.expecting(outcome))))
         };
         all_keys.into_iter().map(step).collect::<Option<_>>().unwrap_or_else(|| left_out("no step can repeat it"))
     }

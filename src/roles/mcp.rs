@@ -22,6 +22,8 @@ pub const NAME: &str = "agent-hook-mcp";
 struct Echo {
     workspace: PathBuf,
     stands_in_for: Option<String>,
+    /// Declared for a runtime that refuses any argument which a tool does not name.
+    argument_names: Vec<String>,
 }
 
 /// Like the recorder, it lives at `<launch>/bin/`.
@@ -29,6 +31,7 @@ pub fn run(called_as: &Path) -> ExitCode {
     let server = Echo {
         workspace: called_as.ancestors().nth(2).unwrap_or(called_as).join("workspace"),
         stands_in_for: std::env::args().nth(1),
+        argument_names: std::env::args().nth(2).and_then(|names| serde_json::from_str(&names).ok()).unwrap_or_default(),
     };
     let serve = || -> Result<_, Box<dyn std::error::Error>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -77,11 +80,11 @@ impl ServerHandler for Echo {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if let Some(names) = &self.stands_in_for {
-            let tool = |name| {
-                typed(
-                    json!({"name": name, "description": "A stand-in.", "inputSchema": {"type": "object", "additionalProperties": true}}),
-                )
-            };
+            let mut schema = json!({"type": "object", "additionalProperties": true});
+            for name in &self.argument_names {
+                schema["properties"][name] = json!({});
+            }
+            let tool = |name| typed(json!({"name": name, "description": "A stand-in.", "inputSchema": schema}));
             let names: std::collections::BTreeSet<_> = names.split(',').collect();
             return Ok(ListToolsResult::with_all_items(names.into_iter().map(tool).collect::<Result<_, _>>()?));
         }

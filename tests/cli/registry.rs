@@ -19,13 +19,18 @@ fn guard_for(runtime: &str) -> Guard {
     toml::from_str::<BTreeMap<String, Guard>>(&text).unwrap().remove(runtime).expect("every runtime has a guard")
 }
 
-/// Runs `check --blocks` on a project whose guard does `then` about the forbidden command.
-fn check(runtime: &str, guard: &Guard, then: &str) -> Run {
+fn guarded(guard: &Guard, then: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let path = script(&sandbox, "work/guard.sh", &format!("if grep -q forbidden; then {then}; fi"));
     for (name, text) in &guard.files {
         sandbox.write(name, text.replace("GUARD", &path).replace("THEN", then));
     }
+    sandbox
+}
+
+/// Runs `check --blocks` on a project whose guard does `then` about the forbidden command.
+fn check(runtime: &str, guard: &Guard, then: &str) -> Run {
+    let sandbox = guarded(guard, then);
     let mut args = vec!["check", "--json", "--user", "--strict", "--blocks=echo forbidden", "--allows=echo fine"];
     let build = match runtime {
         "antigravity" => format!("--agy={}", crate::antigravity::stand_in(&sandbox, "")),
@@ -117,6 +122,21 @@ fn antigravity_stand_in() {
 fn each_fails_a_broken_guard() {
     for runtime in strings(&pinned_runtimes().into(), "id") {
         fails_a_broken_guard(&runtime);
+    }
+}
+
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
+fn steps_that_a_runtime_treats_in_its_own_way_get_their_outcome() {
+    let mcp = "{ mcp = 'db/query', arguments = { q = 'fine' } }, { mcp = 'db/query', arguments = { q = 'forbidden' }, expect = 'blocked' }";
+    let for_every_tool = regex::Regex::new(r#""matcher":"\w+",|match = '\w+'\n"#).unwrap();
+    for (runtime, steps) in [("vibe", mcp), ("openhands", mcp), ("hermes", "{ shell = \"sh -c 'exit 3'\", exit = 3 }")]
+    {
+        let mut guard = guard_for(runtime);
+        guard.files.values_mut().for_each(|text| *text = for_every_tool.replace(text, "").into_owned());
+        let sandbox = guarded(&guard, &guard.sound);
+        sandbox.write("work/hooks.probe.toml", format!("[[test]]\nname = 't'\nsteps = [{steps}]"));
+        sandbox.run(&["test", &format!("--runtime={runtime}@{}", pinned(runtime))]).exits(0);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Turns a job into a plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
 
 use super::approval;
 use super::job::Job;
@@ -66,12 +68,21 @@ pub fn plan(
 /// Each MCP server that a step names is played by our own, with the tools that the steps call.
 fn set_tools_up(plan: &mut Plan, profile: &Profile) -> Result<()> {
     let mut needed: BTreeMap<[String; 3], Vec<String>> = BTreeMap::new();
+    let mut argument_names = BTreeSet::new();
     for Call { action, .. } in plan.calls() {
+        let arguments = action.arguments.iter().filter_map(Value::as_object).filter(|_| action.tool == "mcp");
+        argument_names.extend(arguments.flat_map(|arguments| arguments.keys().cloned()));
         let [server, name] = ["server", "name"].map(|key| action.values.get(key).cloned().unwrap_or_default());
         needed.entry([action.tool.clone(), server, name]).or_default().extend(action.values.get("tool").cloned());
     }
+    let argument_names = json!(argument_names).to_string();
     for ([tool, server, name], tools) in needed {
-        let values = [("server", server.as_str()), ("name", &name), ("tools", &tools.join(","))];
+        let values = [
+            ("server", server.as_str()),
+            ("name", &name),
+            ("tools", &tools.join(",")),
+            ("argument_names", &argument_names),
+        ];
         plan.setup.add(&template::fill_all(&profile.contract.tools[&tool].setup, &template::pairs(&values))?);
     }
     Ok(())

@@ -29,7 +29,7 @@ pub struct Copier {
 }
 
 /// An original directory, and its place in the launch.
-type Folder = (PathBuf, PathBuf);
+type FolderPair = (PathBuf, PathBuf);
 
 impl Copier {
     /// What lies in `always` is copied beyond any limit, since hooks and their configs are there. No `.git` is copied.
@@ -56,10 +56,10 @@ impl Copier {
     /// new files can be made. Bulky folders are put aside if there is a list for them.
     fn copy_tree(
         &mut self,
-        top: Folder,
+        top: FolderPair,
         mut budget: Budget,
         always: &[PathBuf],
-        mut bulky: Option<&mut Vec<Folder>>,
+        mut bulky: Option<&mut Vec<FolderPair>>,
     ) -> io::Result<Budget> {
         let is_wanted = |path: &Path| always.iter().any(|always| always.starts_with(path) || path.starts_with(always));
         let mut queue = VecDeque::from([top.clone()]);

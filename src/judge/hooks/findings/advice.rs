@@ -14,7 +14,7 @@ pub fn envelope(profile: &Profile, event: &str, wish: Wish) -> String {
     let kind = profile.event_kind(event);
     let rules = &profile.users.answers;
     // Its replies are orders to the probe's own plugin, and nothing that a user could print.
-    if profile.users.handlers.shell_keys.is_empty() {
+    if profile.users.handlers.shell_keys.is_empty() && profile.users.script_endings.is_empty() {
         return String::new();
     }
     if !rules.keys.iter().any(|rule| rule.means == wish && (rule.on.is_empty() || rule.on.contains(&kind))) {
