@@ -19,7 +19,7 @@ pub const CONTRACT: &str = "contract.toml";
 pub const USER_HOOKS: &str = "user-hooks.toml";
 pub const PROMISES: &str = "promises.toml";
 const FAMILIES: &str = "families";
-const FILE_PATTERNS: [&str; 5] = ["*.toml", "*.json", "*.mjs", "*.sh", "scenarios/*.toml"];
+const FILE_PATTERNS: [&str; 6] = ["*.toml", "*.json", "*.mjs", "*.cjs", "*.sh", "scenarios/*.toml"];
 const SEE_THE_FORMAT: &str = "`agent-hook-probe schema runtime` and `schema user-hooks` print the formats.";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 // Pi has extensions in place of command hooks. This one forwards one event to the recorder and does as it replies.
-import { execFile } from "node:child_process";
+// It is CommonJS, which Pi loads without first starting its compiler.
+const { execFile } = require("node:child_process");
 
 /** @typedef {{ throw?: string, return?: unknown, input?: object, newInput?: object, followUp?: string }} Reply */
 
 const { event: name, program, label } = { event: "", program: "", label: "" };
 
 /** @param {any} pi */
-export default function probe(pi) {
+module.exports = function probe(pi) {
   pi.on(name, async (/** @type {any} */ event) => {
     /** @type {string} */
     const answer = await new Promise((resolve) => {
@@ -20,4 +21,4 @@ export default function probe(pi) {
     if (reply.followUp) pi.sendUserMessage(reply.followUp, { deliverAs: "followUp" });
     return reply.return;
   });
-}
+};
