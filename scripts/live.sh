@@ -56,7 +56,7 @@ old-builds() {
 
 case ${1:-both} in
   catalogues | old-builds) "$@" ;;
-  both) catalogues && old-builds ;;
+  both) catalogues "${@:2}" && old-builds "${@:2}" ;;
   *) echo "There is no job called $1." >&2 && exit 2 ;;
 esac
 exit "$failed"
