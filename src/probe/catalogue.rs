@@ -89,24 +89,33 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
 /// Gives the evidence of a batch's plan. Tests put recorded evidence in a real launch's place.
 pub type Launch<'a> = &'a (dyn Fn(&Batch, Plan) -> Result<Evidence> + Sync);
 
-/// Cases that a launch did not reach get a further one.
 pub fn play(
-    (mut batches, names): (Vec<Batch>, Vec<String>),
+    (batches, names): (Vec<Batch>, Vec<String>),
     launch: Launch,
     options: &ProbeOptions,
     observer: &dyn Observer,
     report: &mut Report,
 ) {
-    while !batches.is_empty() {
-        observer.launches_added(batches.len());
-        let results = pool::map(&batches, options.jobs, |batch| {
-            let result = examine(launch, batch, options);
-            observer.launch_finished();
-            result
-        });
-        batches = results.into_iter().flat_map(|result| Batch::pack(result.add_to(report))).collect();
+    observer.launches_added(batches.len());
+    let results = pool::map(&batches, options.jobs, |batch| play_through(batch, launch, options, observer));
+    for result in results.into_iter().flatten() {
+        result.add_to(report);
     }
     report.checks.sort_by_cached_key(|check| names.iter().position(|name| *name == check.name));
+}
+
+/// Cases that a launch did not reach get a further one.
+fn play_through(batch: &Batch, launch: Launch, options: &ProbeOptions, observer: &dyn Observer) -> Vec<BatchResult> {
+    let (mut due, mut results) = (vec![batch.clone()], Vec::new());
+    while let Some(batch) = due.pop() {
+        let mut result = examine(launch, &batch, options);
+        let further = Batch::pack(std::mem::take(&mut result.unreached));
+        observer.launches_added(further.len());
+        observer.launch_finished();
+        due.extend(further);
+        results.push(result);
+    }
+    results
 }
 
 /// The launches to make, and every name in report order. What cannot run goes into the report as skipped.
@@ -168,8 +177,7 @@ fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult
 }
 
 impl BatchResult {
-    /// Returns the units that are still to run.
-    fn add_to(self, report: &mut Report) -> Vec<Unit> {
+    fn add_to(self, report: &mut Report) {
         for verdict in self.verdicts {
             match verdict {
                 Verdict::Check(check) => report.checks.push(check),
@@ -184,6 +192,5 @@ impl BatchResult {
             }
         }
         self.problems.into_iter().for_each(|problem| report.add_error(problem));
-        self.unreached
     }
 }

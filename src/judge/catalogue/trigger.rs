@@ -29,8 +29,7 @@ impl View<'_> {
             return Ok(());
         }
         let endings = &self.evidence.endings;
-        let accepted = |ending: &Ending| *ending == Ending::Completed || trial.ends.contains(ending);
-        if endings.len() < trial.turns || !endings.iter().all(accepted) {
+        if endings.len() < trial.turns || !endings.iter().all(|ending| trial.accepts(*ending)) {
             return void(Code::Crashed, "the turn did not end as planned");
         }
         let ran_to_its_end = |call: &Probe| self.result_holds(call, &probe_step::output(&call.id));

@@ -22,8 +22,13 @@ impl Unit {
         self.trials.iter().all(|trial| trial.shares_launch)
     }
 
-    fn may_end_turn(&self) -> bool {
+    /// Such a case is judged by how the turn ends, so nothing may follow it.
+    fn is_about_the_ending(&self) -> bool {
         self.trials.iter().any(|trial| !trial.ends.is_empty())
+    }
+
+    fn may_be_cut_short(&self) -> bool {
+        self.trials.iter().any(|trial| trial.may_be_cut_short)
     }
 
     /// The hooks on one event as the runtime sees them: all but the replies.
@@ -48,8 +53,8 @@ impl Unit {
 impl Batch {
     /// The longest come first, so that no core is left waiting for one at the end.
     pub fn pack(mut units: Vec<Unit>) -> Vec<Self> {
-        // Nothing may follow a case that can end the turn.
-        units.sort_by_key(Unit::may_end_turn);
+        // What follows a case that is cut short needs another launch, so the cases that cannot be come first.
+        units.sort_by_key(|unit| (unit.is_about_the_ending(), unit.may_be_cut_short()));
         let mut batches: Vec<Self> = Vec::new();
         for unit in units {
             match batches.iter_mut().find(|batch| batch.takes(&unit)) {
@@ -62,7 +67,8 @@ impl Batch {
     }
 
     fn takes(&self, unit: &Unit) -> bool {
-        let welcomes = |earlier: &Unit| earlier.shares_launch() && !earlier.may_end_turn() && unit.agrees_with(earlier);
+        let welcomes =
+            |earlier: &Unit| earlier.shares_launch() && !earlier.is_about_the_ending() && unit.agrees_with(earlier);
         unit.shares_launch() && self.units.len() < MOST_UNITS && self.units.iter().all(welcomes)
     }
 
@@ -88,7 +94,7 @@ impl Batch {
             plan.setup.files.extend(unit.files.clone());
         }
         plan.turns[0].steps.splice(0..0, twins.into_values().flatten());
-        plan.may_end_early = self.trials().any(|trial| trial.ends.contains(&Ending::Early));
+        plan.may_end_early = self.trials().any(|trial| trial.accepts(Ending::Early));
         plan
     }
 }

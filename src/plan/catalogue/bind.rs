@@ -128,10 +128,6 @@ impl Binding<'_> {
         let is_told = |command: &String| turns.iter().any(|turn| turn.prompt.starts_with(command));
         let calls_for_compaction = calls.specs.iter().any(|step| step.input_tokens.is_some())
             || self.contract.words.get("compact_command").is_some_and(is_told);
-        let mut ends = case.ends.clone();
-        if may_be_cut_short {
-            ends.push(Ending::Early);
-        }
         let trial = Trial {
             scenario: self.scenario.id.clone(),
             title: self.with_variant(&self.scenario.name_of(case, "self"), '@'),
@@ -141,7 +137,8 @@ impl Binding<'_> {
             calls: calls.probes,
             twins,
             turns: turns.len(),
-            ends,
+            ends: case.ends.clone(),
+            may_be_cut_short,
             calls_for_compaction,
             shares_launch,
             questions: Vec::new(),

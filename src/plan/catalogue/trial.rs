@@ -18,7 +18,10 @@ pub struct Trial {
     /// Calls that no hook objects to. Unless they ran, "blocked" proves nothing.
     pub twins: Vec<Probe>,
     pub turns: usize,
+    /// The endings that the case accepts besides `Completed`.
     pub ends: Vec<Ending>,
+    /// It has a guard, on a runtime that ends the turn when a call is denied.
+    pub may_be_cut_short: bool,
     /// By a full context window, which a runtime is free to ignore, or by a command, which it may take for a prompt.
     pub calls_for_compaction: bool,
     /// It may share its launch, so an ending after its own calls is not its concern.
@@ -87,6 +90,10 @@ impl Trial {
 
     pub fn call(&self, number: usize) -> Option<&Probe> {
         self.calls.get(number.checked_sub(1)?)
+    }
+
+    pub fn accepts(&self, ending: Ending) -> bool {
+        ending == Ending::Completed || self.ends.contains(&ending) || (ending == Ending::Early && self.may_be_cut_short)
     }
 
     pub fn mark(&self, name: &str) -> String {
