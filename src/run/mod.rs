@@ -1,5 +1,6 @@
 //! Plays plans on a real runtime in a fixture, and gathers evidence. It gives no verdict.
 
+pub mod cores;
 mod fixture;
 mod launch;
 pub mod live;

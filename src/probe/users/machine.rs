@@ -9,9 +9,10 @@ use super::options::HookOptions;
 use crate::confine::{self, Method};
 use crate::evidence::HookEvidence;
 use crate::install::{self, Choice, Installed};
-use crate::plan::users::{Job, Origin, TestCase};
+use crate::plan::users::{Job, Origin, Purpose, TestCase};
 use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
+use crate::run::cores::{Half, Halves};
 use crate::run::users::{HookLaunch, Host, confined};
 use crate::run::{self, Fixture, pool};
 use crate::spec::{Profile, Target};
@@ -46,6 +47,7 @@ pub struct ThisMachine<'a> {
     obstacle: Option<String>,
     warning: Once,
     slots: pool::Slots,
+    halves: Halves,
 }
 
 impl<'a> ThisMachine<'a> {
@@ -64,6 +66,7 @@ impl<'a> ThisMachine<'a> {
             obstacle,
             warning: Once::new(),
             slots: pool::Slots::new(options.jobs),
+            halves: Halves::default(),
         })
     }
 
@@ -80,21 +83,34 @@ impl<'a> ThisMachine<'a> {
         Ok(installed)
     }
 
+    /// A port of the host's leads to one program, whose state two launches of one test would share. So does /tmp.
+    fn shares_state(&self) -> bool {
+        self.method.is_none() || !self.options.network.ports.is_empty()
+    }
+
     /// Groups the jobs that may run side by side, each group with how many at a time.
     fn rounds(&self, order: &[usize], jobs: &[(Job, &Installed)]) -> Vec<(Vec<usize>, usize)> {
         let shares_ports = !self.method.is_some_and(|method| method.has_own_network(&self.options.network));
-        // A port of the host's leads to one program, whose state two launches of one test would share. So does /tmp.
-        let shares_state = self.method.is_none() || !self.options.network.ports.is_empty();
         let mut rounds = BTreeMap::<_, Vec<_>>::new();
         for index in order {
             let job = &jobs[*index].0;
             let is_alone = shares_ports && job.case.setup.services.is_some();
-            rounds.entry((is_alone, shares_state.then_some(job.purpose))).or_default().push(*index);
+            rounds.entry((is_alone, self.shares_state().then_some(job.purpose))).or_default().push(*index);
         }
         rounds.into_iter().map(|((is_alone, _), round)| (round, if is_alone { 1 } else { self.options.jobs })).collect()
     }
 
-    fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Launched> {
+    /// `width` is how many launches of its round run at a time.
+    fn launch_one(&self, job: &Job, installed: &Installed, width: usize) -> Result<Launched> {
+        let is_one_of_two = matches!(job.purpose, Purpose::Plain | Purpose::Tapped);
+        if is_one_of_two && width > 1 && !self.shares_state() {
+            self.halves.lend(|half| self.launch_on(Some(half), job, installed))
+        } else {
+            self.launch_on(None, job, installed)
+        }
+    }
+
+    fn launch_on(&self, cores: Option<Half>, job: &Job, installed: &Installed) -> Result<Launched> {
         let started = Instant::now();
         let launch = HookLaunch {
             job: job.clone(),
@@ -103,6 +119,7 @@ impl<'a> ThisMachine<'a> {
             host: self.host.clone(),
             network: self.options.network.clone(),
             overlaid: Vec::new(),
+            cores,
             keep_fixture: self.options.keep_fixture,
         };
         let directory = self.fixture.new_directory()?;
@@ -169,7 +186,7 @@ impl Machine for ThisMachine<'_> {
             launched.extend(pool::map(&round, width, |index| {
                 let (job, installed) = &jobs[*index];
                 // A launch that must be alone takes every slot, since other tests launch too.
-                let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed));
+                let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed, width));
                 self.observer.launch_finished();
                 (*index, launched)
             }));

@@ -19,6 +19,7 @@ use crate::plan::Plan;
 use crate::plan::users::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::problem::{Problem, Result};
 use crate::process;
+use crate::run::cores::Half;
 use crate::run::fixture::lay_out;
 use crate::run::launch::Launcher;
 use crate::runtime::Places;
@@ -36,6 +37,8 @@ pub struct HookLaunch {
     pub keep_fixture: bool,
     /// The places at which the project or a cache is mounted, and so need not be copied.
     pub overlaid: Vec<PathBuf>,
+    /// For one of a test's two launches, where they run side by side.
+    pub cores: Option<Half>,
 }
 
 /// A confinement that this process has entered and proven.
@@ -66,6 +69,12 @@ impl HookLaunch {
         let mut declared = tapping::hooks_for(job, &stage, profile)?;
         if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {
             return Ok(None);
+        }
+        // With no hook there is no tapped launch to make room for.
+        if let Some(half) = self.cores
+            && !declared.is_empty()
+        {
+            half.enter();
         }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
