@@ -87,6 +87,20 @@ pub fn count_labelled(launch: &Path, label: &str) -> io::Result<usize> {
     Ok(index(launch)?.lines().filter(|name| label_of(name) == label).count())
 }
 
+/// What is known of a hook call without reading its record.
+pub struct CallState {
+    pub label: String,
+    pub finished: bool,
+}
+
+pub fn calls_after(launch: &Path, skipped: usize) -> io::Result<Vec<CallState>> {
+    let state = |name: &str| CallState {
+        label: label_of(name).to_owned(),
+        finished: !Stored(launch.join(DIRECTORY).join(name)).waiting_mark().exists(),
+    };
+    Ok(index(launch)?.lines().skip(skipped).map(state).collect())
+}
+
 /// The hook calls of a launch so far, in order.
 pub fn read_all(launch: &Path) -> io::Result<Vec<Record>> {
     let read = |name: &str| {

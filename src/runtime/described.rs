@@ -9,7 +9,7 @@ use super::context::{Context, MADE_UP_KEY};
 use super::keyboard::Keyboard;
 use super::terminal::DescribedTui;
 use super::{config_files, hook_config};
-use crate::plan::{CANARY_TEXT, Turn};
+use crate::plan::{CANARY_TEXT, Turn, Workspace};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{LINKS_ARE_SYMBOLIC, Output};
 use crate::spec::launch_rules::{LaunchCondition, LaunchLayer};
@@ -118,6 +118,7 @@ fn applies(layer: &LaunchLayer, context: &Context) -> bool {
         LaunchCondition::Trusted => plan.setup.trust != Some(Trust::Withheld),
         LaunchCondition::Untrusted => plan.setup.trust == Some(Trust::Withheld),
         LaunchCondition::Tui => plan.surface == Surface::Tui,
+        LaunchCondition::Catalogue => plan.workspace == Workspace::Ours && !plan.live,
         LaunchCondition::NamedModel => value_of("model", context).is_some(),
         LaunchCondition::LinkedPrograms => LINKS_ARE_SYMBOLIC,
     };

@@ -12,39 +12,46 @@ use crate::spec::EventKind;
 const TIME_TO_REACT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct OpenDialog {
+pub struct Dialog {
     opened: Option<Instant>,
     hooks_done: Option<Instant>,
     /// How many hook calls there had been when the last dialog closed.
     earlier_records: usize,
 }
 
-impl OpenDialog {
-    /// It may be once the hooks that take part have run, and at the latest after `longest_wait`.
-    pub fn may_be_answered(&mut self, is_shown: bool, context: &Context, longest_wait: Duration) -> bool {
-        let launch = Path::new(&context.places.launch);
-        if !is_shown {
-            if self.opened.is_some() {
-                *self =
-                    Self { earlier_records: records::count(launch).unwrap_or(self.earlier_records), ..Self::default() };
-            }
-            return false;
+impl Dialog {
+    pub fn note_closed(&mut self, context: &Context) {
+        if self.opened.is_some() {
+            let earlier_records = records::count(Path::new(&context.places.launch)).unwrap_or(self.earlier_records);
+            *self = Self { earlier_records, ..Self::default() };
         }
-        let opened = *self.opened.get_or_insert_with(Instant::now);
-        let hooks: Vec<_> = context.plan.hooks.iter().filter(|hook| takes_part(hook, context)).collect();
-        if opened.elapsed() >= longest_wait || (hooks.is_empty() && !context.plan.has_dialog_hooks) {
+    }
+
+    /// Ask this while it is open. It may be once the hooks that take part have run, and at the latest after `longest_wait`.
+    pub fn may_be_answered(&mut self, context: &Context, longest_wait: Duration) -> bool {
+        if self.opened.get_or_insert_with(Instant::now).elapsed() >= longest_wait {
             return true;
         }
         // A user's own hooks leave no record in the launch that decides.
         if context.plan.has_dialog_hooks {
             return false;
         }
-        let Ok(records) = records::read_all(launch) else { return false };
-        let recent = records.get(self.earlier_records..).unwrap_or_default();
-        let has_run = |hook: &&Hook| hook.missing || recent.iter().any(|record| record.label == hook.label);
-        let are_done = hooks.iter().all(has_run) && recent.iter().all(|record| record.finished);
-        self.hooks_done = are_done.then(|| self.hooks_done.unwrap_or_else(Instant::now));
-        self.hooks_done.is_some_and(|done| done.elapsed() >= TIME_TO_REACT)
+        let hooks: Vec<_> = context.plan.hooks.iter().filter(|hook| takes_part(hook, context)).collect();
+        if hooks.is_empty() {
+            return true;
+        }
+        if !self.have_finished(&hooks, context) {
+            self.hooks_done = None;
+            return false;
+        }
+        self.hooks_done.get_or_insert_with(Instant::now).elapsed() >= TIME_TO_REACT
+    }
+
+    fn have_finished(&self, hooks: &[&Hook], context: &Context) -> bool {
+        let launch = Path::new(&context.places.launch);
+        let Ok(recent) = records::calls_after(launch, self.earlier_records) else { return false };
+        let has_run = |hook: &&Hook| hook.missing || recent.iter().any(|call| call.label == hook.label);
+        hooks.iter().all(has_run) && recent.iter().all(|call| call.finished)
     }
 }
 

@@ -10,6 +10,8 @@ use crate::process::{Child, Screen};
 const PATIENCE: Duration = Duration::from_secs(3);
 /// An Enter that follows text too closely is taken for part of a paste.
 const BEFORE_ENTER: Duration = Duration::from_millis(150);
+/// A screen that has been quiet for this long is not in the middle of a change.
+const SETTLED: Duration = Duration::from_millis(150);
 /// Some slash commands show their end only by the screen's coming to rest.
 const AT_REST: Duration = Duration::from_millis(1500);
 pub const ESCAPE: &str = "\x1b";
@@ -23,6 +25,11 @@ pub trait Tui {
 
     fn interrupt_key(&self) -> &str {
         ESCAPE
+    }
+
+    /// `command` is a slash command's first word.
+    fn shows_end_of(&self, _command: &str, _context: &Context, _screen: &Screen) -> bool {
+        false
     }
 }
 
@@ -58,13 +65,30 @@ enum Typing {
     Done,
 }
 
+/// What has been seen of the latest prompt.
+#[derive(Default)]
+struct Submitted {
+    /// Its first word, if it is a slash command.
+    command: Option<String>,
+    turns_before: usize,
+    was_busy: bool,
+    /// Unless it was, the sign of the command's end is left from an earlier one.
+    end_was_absent: bool,
+}
+
+impl Submitted {
+    fn new(prompt: &str) -> Self {
+        let command = prompt.split(' ').next().filter(|word| word.starts_with('/')).map(str::to_owned);
+        Self { command, ..Self::default() }
+    }
+}
+
 pub struct Keyboard<T> {
     tui: T,
     typing: Typing,
     last_key: Instant,
     last_approval: Option<Instant>,
-    turns_before: usize,
-    is_command: bool,
+    submitted: Submitted,
     quitting: bool,
 }
 
@@ -72,14 +96,12 @@ impl<T: Tui + 'static> Keyboard<T> {
     /// `to_type` is the first prompt, unless the command line carries it.
     pub fn start(tui: T, to_type: Option<&str>) -> Box<dyn Conversation> {
         let typing = to_type.map_or(Typing::Done, |text| Typing::Due(text.to_owned()));
-        let is_command = to_type.is_some_and(|text| text.starts_with('/'));
         Box::new(Self {
             tui,
             typing,
             last_key: Instant::now(),
             last_approval: None,
-            turns_before: 0,
-            is_command,
+            submitted: to_type.map(Submitted::new).unwrap_or_default(),
             quitting: false,
         })
     }
@@ -88,12 +110,13 @@ impl<T: Tui + 'static> Keyboard<T> {
     fn type_on(&mut self, state: TuiState, screen: &Screen) -> Option<String> {
         let count = |text: &str| screen.text().matches(&echo_of(text)).count();
         let overdue = self.last_key.elapsed() > PATIENCE;
-        let settled = overdue || screen.quiet_for() > BEFORE_ENTER;
-        let taken = state.busy || state.turns_ended > self.turns_before;
+        let settled = overdue || screen.quiet_for() > SETTLED;
+        let taken = state.busy || state.turns_ended > self.submitted.turns_before;
+        let is_command = self.submitted.command.is_some();
         let (next, keys) = match std::mem::replace(&mut self.typing, Typing::Done) {
             Typing::Due(key) if key.starts_with(char::is_control) => (Typing::Done, Some(key)),
             Typing::Due(text) if state.listening && !state.busy => {
-                self.turns_before = state.turns_ended;
+                self.submitted.turns_before = state.turns_ended;
                 // The space closes the list of suggestions, from which Enter would pick another command.
                 let space = if text.starts_with('/') { " " } else { "" };
                 let keys = format!("{CLEAR_LINE}\x1b[200~{text}{space}\x1b[201~");
@@ -106,15 +129,35 @@ impl<T: Tui + 'static> Keyboard<T> {
                 (Typing::Typed { text, shown, echoed: Some(Instant::now()) }, None)
             }
             Typing::Typed { text, echoed: None, .. } if overdue => (Typing::Due(text), None),
-            Typing::Entered if !self.quitting && (taken || (self.is_command && !state.holds_input)) => {
-                (Typing::Done, None)
-            }
+            Typing::Entered if !self.quitting && (taken || (is_command && !state.holds_input)) => (Typing::Done, None),
             Typing::Entered if overdue && state.listening => (Typing::Entered, Some("\r".to_owned())),
             Typing::Done if self.quitting && overdue => (Typing::Due(self.tui.quit_input().to_owned()), None),
             unchanged => (unchanged, None),
         };
         self.typing = next;
         keys
+    }
+
+    fn is_turn_over(&mut self, state: TuiState, context: &Context, screen: &Screen) -> bool {
+        let submitted = &mut self.submitted;
+        let shows_end = submitted.command.as_ref().is_some_and(|name| self.tui.shows_end_of(name, context, screen));
+        submitted.end_was_absent |= !shows_end;
+        if !matches!(self.typing, Typing::Done) {
+            return false;
+        }
+        if state.busy {
+            submitted.was_busy = true;
+            return false;
+        }
+        if state.turns_ended > submitted.turns_before {
+            return true;
+        }
+        if submitted.command.is_none() {
+            return submitted.was_busy;
+        }
+        let is_confirmed = shows_end && submitted.end_was_absent;
+        let quiet_for = screen.quiet_for().min(self.last_key.elapsed());
+        state.listening && quiet_for > if is_confirmed { SETTLED } else { AT_REST }
     }
 }
 
@@ -129,7 +172,7 @@ impl<T: Tui + 'static> Conversation for Keyboard<T> {
         let Some(screen) = &output.screen else { return Activity::default() };
         let state = self.tui.state(context, screen);
         let keys = self.type_on(state, screen);
-        let at_rest = screen.quiet_for() > AT_REST && self.last_key.elapsed() > AT_REST;
+        let turn_over = self.is_turn_over(state, context, screen);
         drop(output);
         if let Some(keys) = keys {
             child.send(&keys);
@@ -138,16 +181,15 @@ impl<T: Tui + 'static> Conversation for Keyboard<T> {
         if !state.wants_approval {
             self.last_approval = None;
         }
-        let ended = state.turns_ended > self.turns_before || (self.is_command && at_rest && state.listening);
         Activity {
-            turn_over: matches!(self.typing, Typing::Done) && ended && !state.busy,
+            turn_over,
             idle: state.listening && !state.busy,
             wants_approval: state.wants_approval && self.last_approval.is_none_or(|at| at.elapsed() > PATIENCE),
         }
     }
 
     fn submit(&mut self, prompt: &str) {
-        self.is_command = prompt.starts_with('/');
+        self.submitted = Submitted::new(prompt);
         self.typing = Typing::Due(prompt.to_owned());
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::context::Context;
-use super::dialog::OpenDialog;
+use super::dialog::Dialog;
 use super::keyboard::{ESCAPE, Tui, TuiState};
 use crate::files;
 use crate::process::Screen;
@@ -15,7 +15,7 @@ use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules};
 pub struct DescribedTui {
     quit: String,
     interrupt: String,
-    dialog: OpenDialog,
+    dialog: Dialog,
     /// By the status files, which older versions may lack.
     in_turn: bool,
 }
@@ -23,7 +23,7 @@ pub struct DescribedTui {
 impl DescribedTui {
     pub fn new(rules: &TerminalRules) -> Self {
         let interrupt = rules.interrupt.as_deref().unwrap_or(ESCAPE).to_owned();
-        Self { quit: rules.quit.clone(), interrupt, dialog: OpenDialog::default(), in_turn: false }
+        Self { quit: rules.quit.clone(), interrupt, dialog: Dialog::default(), in_turn: false }
     }
 }
 
@@ -31,14 +31,12 @@ impl Tui for DescribedTui {
     fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
         let Some(rules) = &context.contract.launch.terminal else { return TuiState::default() };
         let text = screen.text();
-        let is_shown = |sign: &ScreenSign| {
-            let is_titled =
-                sign.title.as_ref().is_none_or(|title| screen.titles().last().is_some_and(|last| title.is_in(last)));
-            is_titled
-                && sign.shows.iter().all(|part| part.is_in(&text))
-                && !sign.lacks.iter().any(|part| part.is_in(&text))
-        };
+        let is_shown = |sign: &ScreenSign| shows(screen, &text, sign);
         let in_dialog = is_shown(&rules.approval_dialog);
+        if !in_dialog {
+            self.dialog.note_closed(context);
+        }
+        let time_for_hooks = Duration::from_secs(rules.seconds_for_dialog_hooks);
         self.in_turn =
             rules.status_files.as_ref().and_then(|status| is_in_turn(status, context)).unwrap_or(self.in_turn);
         let told = match &rules.busy_title {
@@ -49,13 +47,14 @@ impl Tui for DescribedTui {
             listening: is_shown(&rules.listening) && !in_dialog,
             busy: told.busy || in_dialog || self.in_turn,
             holds_input: rules.empty_input.as_ref().is_some_and(|sign| !is_shown(sign)),
-            wants_approval: self.dialog.may_be_answered(
-                in_dialog,
-                context,
-                Duration::from_secs(rules.seconds_for_dialog_hooks),
-            ),
+            wants_approval: in_dialog && self.dialog.may_be_answered(context, time_for_hooks),
             ..told
         }
+    }
+
+    fn shows_end_of(&self, command: &str, context: &Context, screen: &Screen) -> bool {
+        let sign = context.contract.launch.terminal.as_ref().and_then(|rules| rules.command_ends.get(command));
+        sign.is_some_and(|sign| shows(screen, &screen.text(), sign))
     }
 
     fn quit_input(&self) -> &str {
@@ -65,6 +64,13 @@ impl Tui for DescribedTui {
     fn interrupt_key(&self) -> &str {
         &self.interrupt
     }
+}
+
+/// `text` is the screen's, which takes time to read.
+fn shows(screen: &Screen, text: &str, sign: &ScreenSign) -> bool {
+    let is_titled =
+        sign.title.as_ref().is_none_or(|title| screen.titles().last().is_some_and(|last| title.is_in(last)));
+    is_titled && sign.shows.iter().all(|part| part.is_in(text)) && !sign.lacks.iter().any(|part| part.is_in(text))
 }
 
 /// None as well while the file is being rewritten.

@@ -78,6 +78,8 @@ pub enum LaunchCondition {
     Trusted,
     Untrusted,
     Tui,
+    /// The launch plays the catalogue, and so has none of a user's hooks or settings.
+    Catalogue,
     /// `${model}` has a value.
     NamedModel,
     /// Our helper programs are symbolic links into `${own_directory}`.
@@ -116,6 +118,9 @@ pub struct TerminalRules {
     pub listening: ScreenSign,
     /// That box is empty, for a TUI that may take an Enter for a new line.
     pub empty_input: Option<ScreenSign>,
+    /// By slash command, what the TUI shows once it has carried that out. Any other is over when the screen is at rest.
+    #[serde(default)]
+    pub command_ends: BTreeMap<String, ScreenSign>,
     pub approval_dialog: ScreenSign,
     /// How long at most to leave that dialog open for hooks that may answer it or be told of it.
     #[serde(default)]
