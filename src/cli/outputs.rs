@@ -20,14 +20,15 @@ pub fn check(outputs: &[&PathBuf], inputs: impl Fn() -> Vec<PathBuf>) -> Result<
             return Err(bad_file(output, "is named for two outputs.", REMEDY));
         }
         let content = files::read_text(output).unwrap_or_default();
-        if holds_results(&content) {
+        let document: Value = serde_json::from_str(&content).unwrap_or_default();
+        if holds_results(&document) {
             return Err(bad_file(
                 output,
                 "holds a snapshot or saved results, which this output would replace.",
                 REMEDY,
             ));
         }
-        if !is_an_earlier_output(&content) && inputs().iter().any(|input| are_one_file(input, output)) {
+        if !is_an_earlier_output(&content, &document) && inputs().iter().any(|input| are_one_file(input, output)) {
             return Err(bad_file(
                 output,
                 "is a file that this command needs, and this output would replace it.",
@@ -44,15 +45,14 @@ fn are_one_file(one: &Path, other: &Path) -> bool {
     resolved(one).as_deref().map(files::without_dots) == resolved(other).as_deref().map(files::without_dots)
 }
 
-fn holds_results(content: &str) -> bool {
-    let document: Value = serde_json::from_str(content).unwrap_or_default();
-    let body = document.get("report").unwrap_or(&document);
+fn holds_results(document: &Value) -> bool {
+    let body = document.get("report").unwrap_or(document);
     let is_report = body["checks"].is_array() && body["provider"].is_string();
     is_report || (body["tests"].is_array() && body["schema_version"].is_string())
 }
 
 /// The JUnit or SARIF file of the last run may lie among a hook's files.
-fn is_an_earlier_output(content: &str) -> bool {
-    let is_sarif = serde_json::from_str::<Value>(content).is_ok_and(|document| document["runs"].is_array());
+fn is_an_earlier_output(content: &str, document: &Value) -> bool {
+    let is_sarif = document["runs"].is_array();
     is_sarif || (content.starts_with("<?xml") && content.contains("<testsuites"))
 }

@@ -131,7 +131,10 @@ pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
 /// Once, or at each change of the `inputs`.
 fn run(common: &Common, inputs: impl Fn() -> Inputs, command: impl Fn() -> Result<Conclusion>) -> Result<Conclusion> {
     let reports: Vec<_> = common.forms.junit.iter().chain(&common.sarif).collect();
-    outputs::check(&reports, || inputs().files.into_iter().collect())?;
+    // Finding the inputs takes time, and a file that is not there yet is none of them.
+    let existing_inputs =
+        || if reports.iter().any(|file| file.exists()) { inputs().files.into_iter().collect() } else { Vec::new() };
+    outputs::check(&reports, existing_inputs)?;
     let with_sarif = || Ok(Conclusion::reach_and_save(common.sarif.as_deref(), sarif::document, &command));
     let once = || Conclusion::reach(&common.forms, with_sarif);
     if common.watch { watch(inputs, &common.outputs(), common.forms.json, once) } else { Ok(once()) }

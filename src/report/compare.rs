@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use semver::Version;
 use serde::Serialize;
 
-use super::probe::{JsonType, ModelKind, Report, SCHEMA_VERSION, Shape, Status};
+use super::probe::{Check, JsonType, ModelKind, Report, SCHEMA_VERSION, Shape, Status};
 use crate::problem::{Code, Problem, Result};
 use crate::text::word;
 
@@ -87,7 +87,7 @@ pub enum FailOn {
 enum State<'a> {
     Missing,
     Skipped,
-    Checked(Status, &'a str),
+    Checked(Status, &'a Check),
 }
 
 impl State<'_> {
@@ -180,7 +180,7 @@ fn side_by_side<'a, K: Ord, V>(
 }
 
 fn states(report: &Report) -> BTreeMap<&str, State<'_>> {
-    let checks = report.checks.iter().map(|check| (check.name.as_str(), State::Checked(check.status, &check.expected)));
+    let checks = report.checks.iter().map(|check| (check.name.as_str(), State::Checked(check.status, check)));
     report.skipped.iter().map(|skip| (skip.name.as_str(), State::Skipped)).chain(checks).collect()
 }
 
@@ -193,16 +193,16 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
     for (&name, old, new) in side_by_side(&states(baseline), &states(current)) {
         let (old, new) = (old.copied().unwrap_or(Missing), new.copied().unwrap_or(Missing));
         if let (Checked(_, was), Checked(_, is)) = (old, new)
-            && was != is
+            && was.expected != is.expected
         {
-            changes.push(Change::new(name, ChangeKind::ExpectedChanged, Class::Drift, was, is));
+            changes.push(Change::new(name, ChangeKind::ExpectedChanged, Class::Drift, &was.expected, &is.expected));
         }
         let (kind, class) = match (old, new) {
             (Checked(Pass, _), Checked(Fail, _) | Skipped) | (Skipped, Checked(Fail, _)) => {
                 (ChangeKind::Regressed, Class::Regression)
             }
-            (Checked(..), Missing) if current.behaviours.contains_key(name) => {
-                changes.extend(withdrawal(name, baseline, current));
+            (Checked(_, check), Missing) if current.behaviours.contains_key(name) => {
+                changes.extend(withdrawal(check, &current.behaviours[name]));
                 continue;
             }
             (Checked(..), Missing) => (ChangeKind::RemovedCheck, Class::Regression),
@@ -222,27 +222,28 @@ fn check_changes(baseline: &Report, current: &Report) -> Vec<Change> {
 }
 
 /// Withdrawing a check is our doing. If the runtime now does something else there, that is its own.
-fn withdrawal(name: &str, baseline: &Report, current: &Report) -> Vec<Change> {
-    let (Some(check), Some(word_now)) = (baseline.check(name), current.behaviours.get(name)) else { return Vec::new() };
+fn withdrawal(check: &Check, word_now: &str) -> Vec<Change> {
+    let name = &check.name;
     let mut changes =
         vec![Change::new(name, ChangeKind::WithdrawnCheck, Class::Information, word(&check.status), "behaviour")];
-    if check.observed != *word_now {
+    if check.observed != word_now {
         changes.push(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, &check.observed, word_now));
     }
     changes
 }
 
 fn behaviour_changes<'a>(baseline: &'a Report, current: &'a Report) -> impl Iterator<Item = Change> + 'a {
-    side_by_side(&baseline.behaviours, &current.behaviours).filter_map(|(name, old, new)| match (old, new) {
+    let (checked_before, checked_now) = (baseline.checks_by_name(), current.checks_by_name());
+    side_by_side(&baseline.behaviours, &current.behaviours).filter_map(move |(name, old, new)| match (old, new) {
         (Some(old), Some(new)) if old != new => {
             Some(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, old, new))
         }
-        (Some(old), None) => match current.check(name) {
+        (Some(old), None) => match checked_now.get(name.as_str()) {
             Some(check) if check.observed == *old => None,
             Some(check) => Some(Change::new(name, ChangeKind::BehaviourChanged, Class::Drift, old, &check.observed)),
             None => Some(Change::new(name, ChangeKind::BehaviourRemoved, Class::Drift, old, MISSING)),
         },
-        (None, Some(_)) if baseline.check(name).is_some() => None,
+        (None, Some(_)) if checked_before.contains_key(name.as_str()) => None,
         (None, Some(new)) => Some(Change::new(name, ChangeKind::BehaviourAdded, Class::Information, MISSING, new)),
         _ => None,
     })

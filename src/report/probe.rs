@@ -13,6 +13,9 @@ use crate::spec::{LIFECYCLE, unknown_version};
 pub const SCHEMA_VERSION: &str = "1";
 pub const FORMAT_REVISION: u32 = 1;
 pub const PROBE_VERSION: &str = env!("CARGO_PKG_VERSION");
+/// In the detail of a schema check and of an order check, these say that an event never came.
+pub const NO_HOOK_RAN: &str = "No hook ran.";
+pub const DID_NOT_FIRE: &str = "did not fire.";
 
 /// JSON Pointer, with `*` for array items, to the types seen there.
 pub type Shape = BTreeMap<String, BTreeSet<JsonType>>;
@@ -132,6 +135,17 @@ pub enum JsonType {
     String,
 }
 
+impl Check {
+    fn scenario(&self) -> &str {
+        self.name.split_once('/').map_or(LIFECYCLE, |(scenario, _)| scenario)
+    }
+
+    fn lacked_its_event(&self) -> bool {
+        let finding = self.detail.split(BROKEN_PROMISE).next().unwrap_or_default();
+        [NO_HOOK_RAN, DID_NOT_FIRE].iter().any(|words| finding.contains(words))
+    }
+}
+
 impl JsonType {
     pub fn of(value: &Value) -> Self {
         match value {
@@ -169,19 +183,26 @@ impl Report {
         }
     }
 
-    pub fn check(&self, name: &str) -> Option<&Check> {
-        self.checks.iter().find(|check| check.name == name)
+    pub fn checks_by_name(&self) -> BTreeMap<&str, &Check> {
+        self.checks.iter().map(|check| (check.name.as_str(), check)).collect()
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(|check| check.status == Status::Fail)
     }
 
-    /// One fault of a runtime can fail many checks: those of one promise, or one check in several variants.
+    /// One fault of a runtime can fail many checks: those of one promise, one check in several variants, or those on
+    /// the payload and the order of an event that never came.
     pub fn faults(&self) -> usize {
-        let faults = self.failures().map(|check| match check.detail.split_once(BROKEN_PROMISE) {
-            Some((_, promise)) => promise,
-            None => without_variant(&check.name),
+        let follows_from_another = |check: &&Check| {
+            let is_a_cause = |other: &Check| other.scenario() == check.scenario() && !other.lacked_its_event();
+            check.lacked_its_event() && self.failures().any(is_a_cause)
+        };
+        let faults = self.failures().filter(|check| !follows_from_another(check)).map(|check| {
+            match check.detail.split_once(BROKEN_PROMISE) {
+                Some((_, promise)) => promise,
+                None => without_variant(&check.name),
+            }
         });
         faults.collect::<BTreeSet<_>>().len()
     }

@@ -53,3 +53,19 @@ fn checks_that_fail_for_one_promise_are_one_fault() {
     let matrix = Sandbox::new().run(&["matrix", snapshot.to_str().unwrap(), "--json"]).exits(0).json();
     assert_eq!([&matrix["columns"][0]["failed"], &matrix["columns"][0]["faults"]], [18, 7]);
 }
+
+#[test]
+fn the_payload_and_order_of_an_event_that_never_came_add_no_fault() {
+    let faults = |snapshot: &serde_json::Value| {
+        let sandbox = Sandbox::new();
+        sandbox.write("work/s.json", snapshot.to_string());
+        sandbox.run(&["matrix", "s.json", "--json"]).exits(0).json()["columns"][0]["faults"].take()
+    };
+    let committed = |runtime: &str| read_json(repository().join(format!("snapshots/{runtime}-headless.json")));
+    assert_eq!(["droid", "opencode", "qwen"].map(|runtime| faults(&committed(runtime))), [5, 2, 4]);
+
+    // Where no other check tells of the missing event, this one is the fault.
+    let mut droid = committed("droid");
+    droid["report"]["checks"].as_array_mut().unwrap().retain(|check| check["name"] != "compaction/auto-pre");
+    assert_eq!(faults(&droid), 5);
+}

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::view::{Seen, View};
 use crate::evidence::Record;
 use crate::problem::Result;
+use crate::report::NO_HOOK_RAN;
 use crate::spec::{Pick, Word};
 use crate::template;
 
@@ -25,7 +26,7 @@ impl View<'_> {
                 return invalid(format!("{fault}."));
             }
         }
-        if heard { Ok(Seen::word(Word::Valid)) } else { invalid("No hook ran.".to_owned()) }
+        if heard { Ok(Seen::word(Word::Valid)) } else { invalid(NO_HOOK_RAN.to_owned()) }
     }
 
     pub(super) fn field(&self, hook: &Pick, at: &str, equals: Option<&Value>, contains: Option<&str>) -> Seen {

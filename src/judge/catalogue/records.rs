@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::view::{Seen, View};
+use crate::report::DID_NOT_FIRE;
 use crate::spec::{Pick, Word};
 
 impl View<'_> {
@@ -73,7 +74,7 @@ impl View<'_> {
         for pick in hooks {
             let (records, event) = (self.pick(pick), self.event_of(pick));
             let (Some(first), Some(last)) = (records.first(), records.last()) else {
-                return amiss(format!("{event} did not fire."));
+                return amiss(format!("{event} {DID_NOT_FIRE}"));
             };
             if let Some((_, earlier)) = previous.filter(|(place, _)| *place > first.0) {
                 return amiss(format!("{event} fired before {earlier}."));

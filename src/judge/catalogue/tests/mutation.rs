@@ -13,12 +13,13 @@ use crate::spec::Observation;
 /// `chosen` is asked once about each check.
 pub fn assert_every_check_can_turn(replayed: &Replayed, mut chosen: impl FnMut(&Check) -> bool) {
     let (mut found, mut cannot_turn) = (0, Vec::new());
+    let checks = replayed.report.checks_by_name();
     for (trial, evidence) in &replayed.trials {
         assert_an_ignored_interrupt_gives_no_verdict(trial, evidence);
         assert_no_compaction_fails_nothing(trial, evidence);
         let evidence = own_part(trial, evidence);
         for question in &trial.questions {
-            let Some(check) = replayed.report.check(&question.name) else { continue };
+            let Some(check) = checks.get(question.name.as_str()) else { continue };
             found += 1;
             let turned = |changed: &Evidence| {
                 let is_turned = |verdict: &Verdict| matches!(verdict, Verdict::Check(now) if now.name == check.name && now.status != check.status);
