@@ -54,7 +54,7 @@ fn cases_name_only_hooks_events_features_and_variants_that_exist() {
 #[test]
 fn every_promise_has_a_source_and_is_about_a_word_that_its_case_can_yield() {
     for runtime in registry::ids() {
-        let (contract, mut words) = (Contract::load(runtime).unwrap(), BTreeMap::new());
+        let mut words = BTreeMap::new();
         for scenario in scenarios(runtime) {
             for case in &scenario.cases {
                 words.extend(case.observe.iter().map(|(suffix, seen)| (scenario.name_of(case, suffix), seen.words())));
@@ -62,10 +62,9 @@ fn every_promise_has_a_source_and_is_about_a_word_that_its_case_can_yield() {
         }
         for promise in Promises::load(runtime).unwrap().all {
             assert!(promise.source.starts_with("https://") && promise.says.ends_with('.'), "{}", promise.says);
-            // A release's notes, and a package's types, are short enough to need no section.
-            let is_precise =
-                ["#", "/releases/tag/", "npmjs.com/package/"].iter().any(|sign| promise.source.contains(sign));
-            assert!(is_precise || contract.unverified.is_some(), "{} names no section", promise.source);
+            // A release's notes are short enough to need no section.
+            let is_precise = promise.source.contains('#') || promise.source.contains("/releases/tag/");
+            assert!(is_precise, "{} names no section", promise.source);
             for (name, word) in &promise.expects {
                 let possible = words.get(name).unwrap_or_else(|| panic!("{}: there is no {name}", runtime));
                 assert!(
@@ -86,8 +85,6 @@ fn every_event_and_promise_is_tried_on_some_surface_and_no_placeholder_is_left()
         let promises = Promises::load(runtime).unwrap();
         let mut untried_events: BTreeSet<_> =
             contracts.iter().flat_map(|contract| contract.events.values()).map(|event| event.name.clone()).collect();
-        // Nothing can be held to a payload that the vendor does not document.
-        untried_events.retain(|event| contracts.iter().any(|contract| contract.schemas.covers(event)));
         let mut untried_promises: BTreeSet<_> =
             promises.all.iter().flat_map(|promise| promise.expects.keys()).map(String::as_str).collect();
         for &surface in &contract.surfaces {
