@@ -50,8 +50,6 @@ WRAPPER
   jq -n "$(cat "$work/floor")"
 }
 
-snapshot_of() { echo "snapshots/$1-$([ "$1" = codex ] && echo exec || echo headless).json"; }
-
 # Some runtimes fail a lifecycle check, which is exit 1.
 gives_a_verdict() { "$@" || [ $? = 1 ]; }
 
@@ -77,13 +75,29 @@ lifecycle() {
 }
 
 # Held to the committed snapshot, so that speed cannot come from a dropped case.
+catalogue_seconds() {
+  seconds "$probe" probe "$1" --runtime-version "$(pinned "$1")" --surface "$2" --baseline "snapshots/$1-$2.json" --fail-on change
+}
+
+# A catalogue is long enough to be steady and a bare turn is not, so each round has bare turns before it and after it.
 catalogue() {
-  local snapshot count
+  local headless count tui
   for runtime in "${runtimes[@]}"; do
-    snapshot=$(snapshot_of "$runtime")
-    against_floor "$runtime" 3 "$probe" probe "$runtime" --runtime-version "$(pinned "$runtime")" --baseline "$snapshot" --fail-on change
-    count=$(jq '.report | (.checks | length) + (.behaviours | length)' "$snapshot")
-    echo "catalogue $runtime: $(ratio "$turns / $count") bare turns for each of $count results, $(ratio "$taken") s"
+    headless=$([ "$runtime" = codex ] && echo exec || echo headless)
+    rm -f "$work/bare" "$work/taken"
+    for _ in $(seq "${ROUNDS:-3}"); do
+      for _ in 1 2 3; do floor "$runtime"; done >>"$work/bare"
+      catalogue_seconds "$runtime" "$headless" >>"$work/taken"
+      for _ in 1 2; do floor "$runtime"; done >>"$work/bare"
+    done
+    bare=$(median <"$work/bare")
+    taken=$(median <"$work/taken")
+    count=$(jq '.report | (.checks | length) + (.behaviours | length)' "snapshots/$runtime-$headless.json")
+    echo "catalogue $runtime: $(jq -n "$taken / $bare / $count * 1000 | round / 1000") bare turns of $(ratio "$bare") s" \
+      "for each of $count results, $(ratio "$taken") s"
+    [ -e "snapshots/$runtime-tui.json" ] || continue
+    tui=$(for _ in $(seq "${ROUNDS:-3}"); do catalogue_seconds "$runtime" tui; done | median)
+    echo "catalogue $runtime, TUI: $(ratio "$tui / $taken") times the headless one, $(ratio "$tui") s"
   done
 }
 

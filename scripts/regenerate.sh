@@ -31,5 +31,15 @@ done
 "$probe" explain --all >docs/checks.md
 "$probe" explain --causes >docs/causes.md
 "$probe" matrix snapshots --markdown docs/compatibility.md
+
+# The manual's examples name the pinned versions. Until it is rewritten below, the README's table has the earlier ones.
+while read -r runtime version _; do
+  earlier=$(awk -F ' *[|] *' -v id="\`$runtime\`" '$3 == id { print $6 }' README.md)
+  [ -n "$earlier" ] || continue
+  for page in README.md docs/{github-action,regression-snapshots,testing-your-hooks,upgrades}.md; do
+    text=$(sed -E "s/($runtime(@| | [(]| --runtime-version ))${earlier//./[.]}([^0-9]|$)/\\1$version\\3/g" "$page")
+    printf '%s\n' "$text" >"$page"
+  done
+done < <(scripts/surfaces.sh "$probe")
 readme=$(TABLE=$("$probe" list --markdown) awk '/^\| Runtime \| Id / { print ENVIRON["TABLE"]; old = 1 } !/^\|/ { old = 0 } !old' README.md)
 printf '%s\n' "$readme" >README.md
