@@ -13,11 +13,14 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::records;
 use crate::plan::probe_step;
 use crate::plan::users::MCP_ANSWER_FILE;
 use crate::stderr;
 
 pub const NAME: &str = "agent-hook-mcp";
+/// In the launch's directory. It gets a line each time that a server is asked for its tools.
+pub const LISTINGS_FILE: &str = "mcp-listings";
 
 struct Echo {
     workspace: PathBuf,
@@ -79,6 +82,8 @@ impl ServerHandler for Echo {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        // A runtime may keep its servers from writing, and the tools matter more than the note.
+        let _ = records::append(&self.workspace.with_file_name(LISTINGS_FILE), "listed\n");
         if let Some(names) = &self.stands_in_for {
             let mut schema = json!({"type": "object", "additionalProperties": true});
             for name in &self.argument_names {

@@ -67,7 +67,7 @@ impl Adapter for Described {
 
     fn conversation(&self, context: &Context, first: &Turn) -> Option<Box<dyn Conversation>> {
         let rules = context.contract.launch.terminal.as_ref().filter(|_| context.plan.surface == Surface::Tui)?;
-        Some(Keyboard::start(DescribedTui::new(rules), rules.prompt_args.is_empty().then_some(&first.prompt)))
+        Some(Keyboard::start(DescribedTui::new(rules, context), rules.prompt_args.is_empty().then_some(&first.prompt)))
     }
 
     fn complaints(&self, context: &Context, output: &Output) -> String {

@@ -8,6 +8,7 @@ mod described;
 mod dialog;
 mod hook_config;
 mod keyboard;
+mod mcp_servers;
 mod model_hooks;
 mod opencode;
 mod side_requests;

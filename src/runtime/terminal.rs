@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::context::Context;
 use super::dialog::Dialog;
 use super::keyboard::{ESCAPE, Tui, TuiState};
+use super::mcp_servers::StartingServers;
 use crate::files;
 use crate::process::Screen;
 use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules};
@@ -16,14 +17,17 @@ pub struct DescribedTui {
     quit: String,
     interrupt: String,
     dialog: Dialog,
+    /// None once there is none to wait for.
+    servers: Option<StartingServers>,
     /// By the status files, which older versions may lack.
     in_turn: bool,
 }
 
 impl DescribedTui {
-    pub fn new(rules: &TerminalRules) -> Self {
+    pub fn new(rules: &TerminalRules, context: &Context) -> Self {
+        let servers = rules.listens_before_mcp.then(|| StartingServers::of(context));
         let interrupt = rules.interrupt.as_deref().unwrap_or(ESCAPE).to_owned();
-        Self { quit: rules.quit.clone(), interrupt, dialog: Dialog::default(), in_turn: false }
+        Self { quit: rules.quit.clone(), interrupt, dialog: Dialog::default(), servers, in_turn: false }
     }
 }
 
@@ -36,6 +40,7 @@ impl Tui for DescribedTui {
         if !in_dialog {
             self.dialog.note_closed(context);
         }
+        self.servers.take_if(|servers| servers.are_ready(context));
         let time_for_hooks = Duration::from_secs(rules.seconds_for_dialog_hooks);
         self.in_turn =
             rules.status_files.as_ref().and_then(|status| is_in_turn(status, context)).unwrap_or(self.in_turn);
@@ -44,7 +49,7 @@ impl Tui for DescribedTui {
             None => TuiState::from_history(screen.progress().iter().copied()),
         };
         TuiState {
-            listening: is_shown(&rules.listening) && !in_dialog,
+            listening: is_shown(&rules.listening) && !in_dialog && self.servers.is_none(),
             busy: told.busy || in_dialog || self.in_turn,
             holds_input: rules.empty_input.as_ref().is_some_and(|sign| !is_shown(sign)),
             wants_approval: in_dialog && self.dialog.may_be_answered(context, time_for_hooks),

@@ -121,6 +121,9 @@ pub struct TerminalRules {
     /// By slash command, what the TUI shows once it has carried that out. Any other is over when the screen is at rest.
     #[serde(default)]
     pub command_ends: BTreeMap<String, ScreenSign>,
+    /// It takes a prompt before its MCP servers have answered, so typing has to wait for them.
+    #[serde(default)]
+    pub listens_before_mcp: bool,
     pub approval_dialog: ScreenSign,
     /// How long at most to leave that dialog open for hooks that may answer it or be told of it.
     #[serde(default)]
