@@ -4,5 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-tools.sh
-cargo build --locked
+# With the tests, since their dependencies turn on features that would make Cargo build much of it twice.
+cargo build --locked --all-targets
 cargo test --locked "$@"
