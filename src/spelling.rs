@@ -20,7 +20,10 @@ pub fn misspelt<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -
 
 /// Splits serde's message about an unknown key or value into the fault, and advice with the valid names.
 pub fn with_valid_names(message: &str) -> Option<(&str, String)> {
-    let (fault, _) = message.split_once(", expected").filter(|_| message.starts_with("unknown "))?;
+    if !message.starts_with("unknown ") {
+        return None;
+    }
+    let (fault, _) = message.split_once(", expected")?;
     // serde quotes the unknown word first, and then those that it expected.
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     let (word, valid) = quoted.split_first()?;

@@ -39,12 +39,12 @@ pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
             None => reports.push(snapshot::from_text(&text, file)?),
         }
     }
-    let matrix = match (reports.is_empty(), results.is_empty()) {
-        (_, true) => Matrix::new(reports),
-        (true, false) => saved_results::matrix(&results),
-        (false, false) => {
-            return Err(Problem::usage("A matrix shows snapshots or results of `test`, but not both at once."));
-        }
+    let matrix = if results.is_empty() {
+        Matrix::new(reports)
+    } else if reports.is_empty() {
+        saved_results::matrix(&results)
+    } else {
+        return Err(Problem::usage("A matrix shows snapshots or results of `test`, but not both at once."));
     };
     if let Some(path) = &arguments.markdown {
         files::write(path, &render::matrix::as_markdown(&matrix), true)?;

@@ -95,7 +95,10 @@ pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
 
 /// Each entry of a config's list of plugins, with its script if it names one that is there.
 pub fn listed_plugins(profile: &Profile, config: &ConfigFile) -> Vec<(String, Option<PathBuf>)> {
-    let Some(pointer) = profile.users.plugin_list.as_ref().filter(|_| !config.is_script()) else { return Vec::new() };
+    if config.is_script() {
+        return Vec::new();
+    }
+    let Some(pointer) = &profile.users.plugin_list else { return Vec::new() };
     let Ok(document) = Document::read(&config.path) else { return Vec::new() };
     let entries = document.value.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
     let script_of = |entry: &str| {

@@ -18,7 +18,7 @@ pub fn listed(root: &Path, plugin: &Plugin) -> Vec<Listed> {
         let shelf = market.value["metadata"]["pluginRoot"].as_str().unwrap_or_default();
         for entry in market.value["plugins"].as_array().into_iter().flatten() {
             let source = &entry["source"];
-            let path = source.as_str().or(source["path"].as_str().filter(|_| source["source"] == "local"));
+            let path = if source["source"] == "local" { source["path"].as_str() } else { source.as_str() };
             let places = path.into_iter().flat_map(|path| [root.join(shelf).join(path), root.join(path)]);
             let directory =
                 places.map(|place| files::without_dots(&place)).find(|place| place.starts_with(root) && place.is_dir());

@@ -22,7 +22,9 @@ pub fn remove_all(profile: &Profile, roots: &Roots) -> Result<()> {
             std::fs::remove_file(&file.path)?;
             continue;
         };
-        if let Some(hooks) = document.span("/hooks").filter(|_| document.syntax == Syntax::Markdown) {
+        if document.syntax == Syntax::Markdown
+            && let Some(hooks) = document.span("/hooks")
+        {
             files::replace_copy(&file.path, &document.edited(vec![(hooks, b"{}".to_vec())]))?;
             continue;
         }
@@ -30,8 +32,8 @@ pub fn remove_all(profile: &Profile, roots: &Roots) -> Result<()> {
         for key in lists.chain(users.plugin_list.as_deref().map(|pointer| &pointer[1..])).chain(["hooks"]) {
             document.value.as_object_mut().and_then(|settings| settings.remove(key));
         }
-        if let Some(events) =
-            document.value.as_object_mut().filter(|_| users.named_groups || file.is_unwrapped(profile))
+        if let Some(events) = document.value.as_object_mut()
+            && (users.named_groups || file.is_unwrapped(profile))
         {
             events.clear();
         }

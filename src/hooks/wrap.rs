@@ -121,7 +121,10 @@ impl Wrapper<'_> {
             return Some(command.strip_prefix("~/").map_or(command.clone(), in_home));
         }
         let is_a_path = rules.bare_path.as_ref().is_some_and(|pattern| pattern.is_in(command));
-        let path = Path::new(&hook.path).parent().filter(|_| is_a_path)?.join(command);
+        if !is_a_path {
+            return None;
+        }
+        let path = Path::new(&hook.path).parent()?.join(command);
         Some(shell_words::quote(&path.to_string_lossy()).into_owned())
     }
 

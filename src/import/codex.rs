@@ -34,10 +34,12 @@ pub fn read(records: &[Value]) -> Option<Transcript> {
 /// A script has one result. If it failed after several calls, there is no telling which of them was stopped.
 fn add_output(transcript: &mut Transcript, id: &Value, output: &Value) {
     let text = text_of(output);
-    let mut calls: Vec<_> =
-        transcript.calls.iter_mut().filter(|call| id == &call.id && call.result.is_none()).collect();
+    let calls: Vec<_> = transcript.calls.iter_mut().filter(|call| id == &call.id && call.result.is_none()).collect();
     let is_known = calls.len() == 1 || text.starts_with("Script completed");
-    for call in calls.iter_mut().filter(|_| is_known) {
+    if !is_known {
+        return;
+    }
+    for call in calls {
         call.result = Some(text.clone());
         // These answer with JSON of their own, and a refusal never does.
         call.outcome = (text.starts_with('{') || text.starts_with("Success.")).then_some(StepOutcome::Ran);

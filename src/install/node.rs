@@ -12,8 +12,10 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 
 /// What a version from before the supported ones needs is not known. Where there is no Node.js, the launch will say so.
 pub fn check_is_new_enough(contract: &Contract, version: Option<&Version>) -> Result<()> {
-    let is_supported = version.is_none_or(|version| *version >= contract.package.oldest);
-    let Some(needed) = contract.package.node.as_ref().filter(|_| is_supported) else { return Ok(()) };
+    if version.is_some_and(|version| *version < contract.package.oldest) {
+        return Ok(());
+    }
+    let Some(needed) = &contract.package.node else { return Ok(()) };
     let Some(found) = version_on_path().filter(|found| found < needed) else { return Ok(()) };
     let message = format!("{} needs Node.js {needed} or later, and the one on PATH is {found}.", contract.name);
     Err(Problem::new(Code::Unsupported, message, "Put a newer Node.js first on PATH."))

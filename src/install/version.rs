@@ -34,7 +34,10 @@ fn in_npm_manifest(package: &str, program: &Path) -> Option<String> {
     program.ancestors().skip(1).take(3).find_map(|directory| {
         let manifest: serde_json::Value =
             serde_json::from_slice(&std::fs::read(directory.join("package.json")).ok()?).ok()?;
-        manifest["version"].as_str().filter(|_| manifest["name"] == package).map(str::to_owned)
+        if manifest["name"] != package {
+            return None;
+        }
+        manifest["version"].as_str().map(str::to_owned)
     })
 }
 

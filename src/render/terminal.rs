@@ -30,12 +30,11 @@ pub fn report(report: &Report, verbose: bool) -> String {
             lines.extend(report.failures().map(check_line));
         }
         lines.extend([String::new(), summary(report)]);
-        match (short, verbose) {
-            (true, _) => {}
-            (false, true) => lines.extend([String::new()].into_iter().chain(all)),
-            (false, false) => {
-                lines.push("Pass --verbose for every line, or run `agent-hook-probe explain NAME` on one.".to_owned())
-            }
+        if !short && verbose {
+            lines.push(String::new());
+            lines.extend(all);
+        } else if !short {
+            lines.push("Pass --verbose for every line, or run `agent-hook-probe explain NAME` on one.".to_owned());
         }
     }
     lines.push(String::new());

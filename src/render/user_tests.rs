@@ -83,10 +83,11 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
     if test.file != "." {
         title += &format!("  {}", style(visible(&place(&test.file, test.line))).dim());
     }
-    let effect = test
-        .decided
-        .filter(|_| test.status == TestStatus::Pass)
-        .map(|decided| if decided { "decided" } else { "never decided" });
+    let effect = if test.status == TestStatus::Pass {
+        test.decided.map(|decided| if decided { "decided" } else { "never decided" })
+    } else {
+        None
+    };
     let remarks: Vec<_> =
         test.plugin.iter().map(|name| format!("plugin {}", visible(name))).chain(effect.map(str::to_owned)).collect();
     if !remarks.is_empty() {

@@ -122,7 +122,9 @@ pub fn between(reference: &TestResult, other: &TestResult) -> Vec<Difference> {
 
 /// Why the other build ended so, or else why the worse of the two did not pass.
 fn account(before: &StepResult, after: &StepResult) -> Account {
-    if let Some(account) = after.account.as_ref().filter(|_| before.outcome != after.outcome) {
+    if before.outcome != after.outcome
+        && let Some(account) = &after.account
+    {
         return account.clone();
     }
     let worse = if before.status > after.status { before } else { after };

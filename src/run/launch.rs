@@ -72,7 +72,10 @@ impl Launcher<'_> {
         furnish(places, &mut plan)?;
         let (adapter, bell) = (runtime::adapter(contract), Bell::default());
         // A user's file steps start where their shell steps do.
-        let start = plan.setup.start_in.clone().filter(|_| plan.workspace != Workspace::Ours).unwrap_or_default();
+        let start = match &plan.setup.start_in {
+            Some(directory) if plan.workspace != Workspace::Ours => directory.clone(),
+            _ => String::new(),
+        };
         let secure_page = serve_secure_page(places, contract, &mut plan)?;
         let tools = |origin: &str| -> Box<dyn Caller> {
             let (contract, places, model_hooks) = (contract.clone(), places.clone(), plan.model_hooks.clone());
@@ -177,7 +180,10 @@ fn furnish(places: &Places, plan: &mut Plan) -> Result<()> {
 /// Only for a launch that fetches the page, since hooks inherit the variable.
 fn serve_secure_page(places: &Places, contract: &Contract, plan: &mut Plan) -> Result<Option<SecurePage>> {
     let is_fetched = plan.turns.iter().flat_map(|turn| &turn.steps).any(Step::fetches_the_page);
-    let Some(variable) = contract.certificates_variable.as_ref().filter(|_| is_fetched) else { return Ok(None) };
+    if !is_fetched {
+        return Ok(None);
+    }
+    let Some(variable) = &contract.certificates_variable else { return Ok(None) };
     let page = SecurePage::start()?;
     let users_own = plan.env.get(variable).and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
     let file = "${launch}/certificates.pem";

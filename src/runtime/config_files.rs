@@ -31,9 +31,10 @@ pub fn write_all(context: &Context, documents: IndexMap<String, Value>) -> Resul
 
 /// A runtime that takes two spellings of a file may not take both at once.
 fn in_our_spelling(theirs: Value, Profile { users, .. }: &Profile) -> Value {
-    let Some(events) = theirs.get("hooks").unwrap_or(&theirs).as_object().filter(|_| users.wrapper_is_optional) else {
+    if !users.wrapper_is_optional {
         return theirs;
-    };
+    }
+    let Some(events) = theirs.get("hooks").unwrap_or(&theirs).as_object() else { return theirs };
     let respelt = events.iter().map(|(event, hooks)| (users.event_aliases.get(event).unwrap_or(event), hooks.clone()));
     json!({"hooks": respelt.collect::<Value>()})
 }

@@ -66,7 +66,10 @@ impl Adapter for Described {
     }
 
     fn conversation(&self, context: &Context, first: &Turn) -> Option<Box<dyn Conversation>> {
-        let rules = context.contract.launch.terminal.as_ref().filter(|_| context.plan.surface == Surface::Tui)?;
+        if context.plan.surface != Surface::Tui {
+            return None;
+        }
+        let rules = context.contract.launch.terminal.as_ref()?;
         Some(Keyboard::start(DescribedTui::new(rules, context), rules.prompt_args.is_empty().then_some(&first.prompt)))
     }
 
@@ -88,10 +91,8 @@ fn value_of(name: &str, context: &Context) -> Option<String> {
     match name {
         "model_origin" => context.model_origin.map(str::to_owned),
         "key" => Some(MADE_UP_KEY.to_owned()),
-        "model" => {
-            let usual = context.contract.launch.scripted_model.as_ref().filter(|_| !context.plan.live);
-            context.plan.setup.model.as_ref().or(usual).cloned()
-        }
+        "model" if context.plan.live => context.plan.setup.model.clone(),
+        "model" => context.plan.setup.model.as_ref().or(context.contract.launch.scripted_model.as_ref()).cloned(),
         "version" => context.target.version.as_ref().map(ToString::to_string),
         "timeout" => Some(context.timeout.as_secs().to_string()),
         "own_directory" => {

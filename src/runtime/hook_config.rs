@@ -52,8 +52,8 @@ fn in_native_shape(mut document: Value, form: &ConfigForm) -> Value {
 fn item(context: &Context, form: &ConfigForm, hook: &Hook) -> Value {
     let mut handler = handler(context, form, hook);
     let is_grouped = form.layout == ConfigLayout::Groups && !form.ungrouped.contains(&hook.event);
-    let mut outer =
-        json!({&form.matcher_key: hook.matcher.as_ref().or(form.match_all.as_ref().filter(|_| is_grouped))});
+    let default_matcher = if is_grouped { form.match_all.as_ref() } else { None };
+    let mut outer = json!({&form.matcher_key: hook.matcher.as_ref().or(default_matcher)});
     if form.layout == ConfigLayout::List {
         outer[&form.event_key] = hook.event.as_str().into();
     }

@@ -25,9 +25,12 @@ pub fn record(
     let Some(label) = &hook.label else { return Ok(()) };
     // An objection is stored as the reply that a command would have given, which is what the runtime makes of it.
     let objection = contract.reply("any", "block").and_then(|envelope| serde_json::from_str(envelope).ok());
-    let objection =
-        objection.map(|envelope| template::fill_json(&envelope, &template::pairs(&[("text", &verdict.reason)])));
-    let stdout = objection.filter(|_| !verdict.ok).map(|reply| reply.to_string()).unwrap_or_default();
+    let stdout = match objection {
+        Some(envelope) if !verdict.ok => {
+            template::fill_json(&envelope, &template::pairs(&[("text", &verdict.reason)])).to_string()
+        }
+        _ => String::new(),
+    };
     let end = Some(HookEnd { exit: Some(0), stdout, ..HookEnd::default() });
     let tapped = Some(Tapped { end, ..Tapped::default() });
     let header = Header { cwd: places.workspace.clone(), env: Default::default(), tapped };

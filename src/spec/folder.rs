@@ -80,9 +80,10 @@ impl Folder {
         let contract = self.own_contract.get_or_init(|| Ok(self.own(CONTRACT)?.unwrap_or_default()));
         let contract = contract.as_ref().map_err(Problem::clone)?;
         let own = if name == CONTRACT { Some(contract.clone()) } else { self.own(name)? };
-        let Some(family) = contract["extends"].as_str().filter(|_| [CONTRACT, USER_HOOKS].contains(&name)) else {
+        if ![CONTRACT, USER_HOOKS].contains(&name) {
             return Ok(own);
-        };
+        }
+        let Some(family) = contract["extends"].as_str() else { return Ok(own) };
         let families = embedded::folders_with(FAMILIES, CONTRACT);
         if !families.contains(&family) {
             let fault = format!("there is no family `{family}`; choose from {}.", families.join(", "));

@@ -53,7 +53,7 @@ fn steps_for(pair: &Pair, call: &HookCall) -> Option<Vec<TestStep>> {
         }
         if own == Some(index) && pair.observed.decided(call) {
             step.keys.sees = quotation(pair, call, index).map(Texts::One);
-            step.keys.by = Some(call.hook.command.clone()).filter(|_| pair.observed.interfered(call));
+            step.keys.by = if pair.observed.interfered(call) { Some(call.hook.command.clone()) } else { None };
         }
         if outcome != StepOutcome::Ran && (outcome != StepOutcome::Stopped || own == Some(index)) {
             step = step.expecting(outcome);

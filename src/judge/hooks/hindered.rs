@@ -50,7 +50,10 @@ pub fn weigh(plain: &Played, observed: &Observed, step: Option<usize>, finding: 
         suspects.next().map(|(call, hindrance)| (named(call), hindrance))
     };
     let of_a_package = || {
-        let mut all = plain.evidence.hindrances.iter().filter(|_| step.is_some() && finding.hook.is_none());
+        if step.is_none() || finding.hook.is_some() {
+            return None;
+        }
+        let mut all = plain.evidence.hindrances.iter();
         all.find(|hindrance| matches!(hindrance.who, Hindered::Declared(_)))
             .map(|hindrance| ("A listed plugin".to_owned(), hindrance))
     };

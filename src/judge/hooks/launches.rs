@@ -185,9 +185,10 @@ impl<'a> Pair<'a> {
     pub fn result(&self, step: usize) -> StepResult {
         StepResult {
             trace: Some(trace::of_step(&self.plain, &self.observed, step)),
-            account: self.outcomes[step]
-                .filter(|_| self.plain.case.is_compared)
-                .map(|outcome| self.account(step, outcome)),
+            account: match self.outcomes[step] {
+                Some(outcome) if self.plain.case.is_compared => Some(self.account(step, outcome)),
+                _ => None,
+            },
             ..StepResult::passed(self.plain.steps[step].title(), self.outcomes[step])
         }
     }

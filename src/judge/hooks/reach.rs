@@ -104,8 +104,11 @@ pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
     let (profile, target) = (pairs[0].plain.profile, &pairs[0].plain.case.target);
     let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
     let was_tried_without = pairs.iter().any(|pair| !pair.plain.case.silenced.is_empty());
-    let refusal =
-        refusals(&pairs[0], hook).into_iter().next().filter(|_| is_on_calls(&pairs[0], hook) && !was_tried_without);
+    let refusal = if is_on_calls(&pairs[0], hook) && !was_tried_without {
+        refusals(&pairs[0], hook).into_iter().next()
+    } else {
+        None
+    };
     let why = match hook.kind {
         HookKind::Rule => "No step met this rule. Try it with --blocks.",
         HookKind::SwitchedOff => "A setting in its file switches it off.",

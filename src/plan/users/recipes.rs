@@ -101,7 +101,9 @@ fn from_data(hook: &DeclaredHook, profile: &Profile, target: &Target) -> Result<
 
 /// A recipe cannot say this itself, since `${name}` is no valid name of a server.
 fn move_to_the_named_server(step: &mut TestStep) {
-    if let Some((_, tool)) = step.subject.split_once('/').filter(|_| step.kind == StepKind::Mcp) {
+    if step.kind == StepKind::Mcp
+        && let Some((_, tool)) = step.subject.split_once('/')
+    {
         step.keys.mcp = Some(format!("${{name}}/{tool}"));
     }
 }
@@ -150,8 +152,10 @@ fn by_name(matcher: &str, profile: &Profile) -> Option<TestStep> {
         step.keys.input = Some(input.clone());
         return Some(step);
     }
-    let is_its_own = profile.tool_names().any(|name| name == matcher);
-    let tool = examples::mcp_tool(matcher, &profile.users.mcp_name).filter(|_| !is_its_own)?;
+    if profile.tool_names().any(|name| name == matcher) {
+        return None;
+    }
+    let tool = examples::mcp_tool(matcher, &profile.users.mcp_name)?;
     Some(TestStep::plain(StepKind::Mcp, &tool))
 }
 

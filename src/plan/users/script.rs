@@ -70,8 +70,10 @@ fn set_tools_up(plan: &mut Plan, profile: &Profile) -> Result<()> {
     let mut needed: BTreeMap<[String; 3], Vec<String>> = BTreeMap::new();
     let mut argument_names = BTreeSet::new();
     for Call { action, .. } in plan.calls() {
-        let arguments = action.arguments.iter().filter_map(Value::as_object).filter(|_| action.tool == "mcp");
-        argument_names.extend(arguments.flat_map(|arguments| arguments.keys().cloned()));
+        if action.tool == "mcp" {
+            let arguments = action.arguments.iter().filter_map(Value::as_object);
+            argument_names.extend(arguments.flat_map(|arguments| arguments.keys().cloned()));
+        }
         let [server, name] = ["server", "name"].map(|key| action.values.get(key).cloned().unwrap_or_default());
         needed.entry([action.tool.clone(), server, name]).or_default().extend(action.values.get("tool").cloned());
     }

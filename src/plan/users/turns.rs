@@ -79,10 +79,13 @@ impl<'a> TurnWriter<'a> {
 
     /// A slash command with no steps is left as it is on a terminal, where the runtime may not ask the model at all.
     fn close(&mut self) {
-        let (was_open, surface) = (std::mem::take(&mut self.is_open), self.plan.surface);
-        let Some(turn) = self.plan.turns.last_mut().filter(|_| was_open) else { return };
+        if !self.is_open {
+            return;
+        }
+        self.is_open = false;
+        let Some(turn) = self.plan.turns.last_mut() else { return };
         let is_complete =
-            matches!(turn.steps.last(), Some(Step::Say(_))) || (turn.is_command() && surface == Surface::Tui);
+            matches!(turn.steps.last(), Some(Step::Say(_))) || (turn.is_command() && self.plan.surface == Surface::Tui);
         if !is_complete {
             turn.steps.push(Step::last_words());
         }

@@ -59,13 +59,11 @@ pub fn bisect_tests(
     let place = |version: &Version| {
         let mut results = run_on(std::slice::from_ref(test), version, options, machine)?;
         bisect::check_none_is_fatal(&results.errors)?;
-        let Some(result) = results.tests.pop().filter(|_| results.errors.is_empty()) else {
+        if let Some(problem) = results.errors.first() {
             // Only the code, since a message may quote the user's files.
-            return Ok((
-                Side::Untestable,
-                results.errors.first().map(|problem| word(&problem.code)).unwrap_or_default(),
-            ));
-        };
+            return Ok((Side::Untestable, word(&problem.code)));
+        }
+        let Some(result) = results.tests.pop() else { return Ok((Side::Untestable, String::new())) };
         let observed = reading(&result);
         seen.insert(version.clone(), result);
         Ok((if observed == as_on_good { Side::Good } else { Side::Bad }, observed))

@@ -188,7 +188,9 @@ impl<'a> Collector<'a> {
 
     pub fn finish(mut self) -> Results {
         self.results.differences = self.differences();
-        if let Some(comparing) = self.options.comparing.as_ref().filter(|_| !self.results.tests.is_empty()) {
+        if let Some(comparing) = &self.options.comparing
+            && !self.results.tests.is_empty()
+        {
             self.results.errors.extend(comparing::check_something_was_compared(&self.results, comparing));
         }
         if self.options.require_coverage && !self.is_cut_short {

@@ -23,7 +23,8 @@ pub struct Inputs {
 pub fn inputs_of_check(request: &CheckRequest) -> Inputs {
     let mut inputs = Inputs::default();
     if let Ok(start) = files::real_directory(&request.directory) {
-        inputs.add_project(&root_of(&start), std::env::home_dir().filter(|_| request.user).as_deref());
+        let home = if request.user { std::env::home_dir() } else { None };
+        inputs.add_project(&root_of(&start), home.as_deref());
     }
     inputs
 }

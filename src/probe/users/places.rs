@@ -7,7 +7,10 @@ use crate::problem::Place;
 
 /// The line of a step in its test file, or else that of the test.
 pub fn of_step(case: &TestCase, step: Option<usize>) -> Option<Place> {
-    let lines = case.lines.as_ref().filter(|_| case.file != STDIN)?;
+    if case.file == STDIN {
+        return None;
+    }
+    let lines = case.lines.as_ref()?;
     let line = step.and_then(|step| lines.steps.get(step)).unwrap_or(&lines.test);
     Some(Place { path: case.file.clone().into(), line: *line })
 }

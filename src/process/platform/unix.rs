@@ -191,10 +191,12 @@ pub fn is_ours(path: &Path) -> bool {
 /// By its permissions alone, whatever a mount or a sandbox adds to them. Root may write to other users' files.
 pub fn permits_writing(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| {
-        let bit = match (metadata.uid() == geteuid().as_raw(), metadata.gid() == getegid().as_raw()) {
-            (true, _) => 0o200,
-            (false, true) => 0o020,
-            (false, false) => 0o002,
+        let bit = if metadata.uid() == geteuid().as_raw() {
+            0o200
+        } else if metadata.gid() == getegid().as_raw() {
+            0o020
+        } else {
+            0o002
         };
         metadata.mode() & bit != 0 || (is_root() && metadata.uid() != 0)
     })

@@ -96,9 +96,9 @@ impl Copier {
                     self.link(&path, &place)?;
                 } else if metadata.is_dir() {
                     let is_ignored = !is_wanted(&path) && !unignored.contains(&path);
-                    match bulky.as_deref_mut().filter(|_| is_ignored || is_bulky(&path)) {
-                        Some(aside) => aside.push((path, place)),
-                        None => queue.push_back((path, place)),
+                    match bulky.as_deref_mut() {
+                        Some(aside) if is_ignored || is_bulky(&path) => aside.push((path, place)),
+                        _ => queue.push_back((path, place)),
                     }
                 }
             }

@@ -34,7 +34,9 @@ pub fn retarget(original: &Path, copy: &Path, stand_ins: &BTreeSet<PathBuf>) -> 
 
 fn links_in(top: &Path) -> Vec<PathBuf> {
     let (mut links, mut queue, mut seen) = (Vec::new(), VecDeque::from([top.to_owned()]), 0);
-    while let Some(directory) = queue.pop_front().filter(|_| seen < ENTRIES_SEARCHED) {
+    while seen < ENTRIES_SEARCHED
+        && let Some(directory) = queue.pop_front()
+    {
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
             seen += 1;
             match entry.file_type() {

@@ -25,7 +25,9 @@ pub fn link_surroundings(project: &Path, real_home: Option<&Path>, places: &Plac
     let workspace = Path::new(&places.workspace);
     let hoisted =
         project.ancestors().skip(1).map(|above| above.join("node_modules")).find(|packages| packages.is_dir());
-    if let Some(packages) = hoisted.filter(|_| workspace.parent() != Some(Path::new(&places.launch))) {
+    if let Some(packages) = hoisted
+        && workspace.parent() != Some(Path::new(&places.launch))
+    {
         process::link_original(&packages, &workspace.with_file_name("node_modules"))?;
     }
     let from_home = real_home.and_then(|home| project.strip_prefix(dunce::canonicalize(home).ok()?).ok());

@@ -179,8 +179,8 @@ impl<'a> Stage<'a> {
                 self.own(&self.place(&file.path)?)?;
             }
             let is_changed = matches!(step.kind, StepKind::Write | StepKind::Edit);
-            if let Some(path) =
-                self.place_of_step(&step.subject).filter(|_| is_changed || step.subject == HARMLESS_FILE)
+            if let Some(path) = self.place_of_step(&step.subject)
+                && (is_changed || step.subject == HARMLESS_FILE)
             {
                 self.own(&path)?;
             }

@@ -39,10 +39,10 @@ fn in_project(given: &str, request: &CheckRequest, root: &Path) -> Result<String
     if path.is_dir() || given.ends_with('/') {
         path.push(HARMLESS_FILE);
     }
-    let inner = path.strip_prefix(root).ok().filter(|_| !given.starts_with('~'));
-    let inner =
-        inner.ok_or_else(|| Problem::usage(format!("`{given}` is outside the project, where no file is tried.")))?;
-    Ok(inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    match path.strip_prefix(root) {
+        Ok(inner) if !given.starts_with('~') => Ok(inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+        _ => Err(Problem::usage(format!("`{given}` is outside the project, where no file is tried."))),
+    }
 }
 
 /// The sets of one build are used together, so one of them is enough to stop an attempt.

@@ -84,10 +84,9 @@ pub fn notes(root: &Path, tried: &[HookSet], machine: &dyn Machine) -> Result<Ve
         let own_sets = || tried.iter().filter(|set| set.profile.contract.id == *id);
         let is_borrowed = |hook: &&DeclaredHook| hook.audience == Audience::AnotherRuntime;
         let borrowed = hooks::declared(profile, &hooks::Roots::of(root));
-        if let Some(hook) = borrowed
-            .iter()
-            .find(is_borrowed)
-            .filter(|_| own_sets().all(|set| set.plugin_name.is_some()) && machine.is_installed(id))
+        if let Some(hook) = borrowed.iter().find(is_borrowed)
+            && own_sets().all(|set| set.plugin_name.is_some())
+            && machine.is_installed(id)
         {
             notes.push(format!(
                 "{name} is installed, and also runs the hooks in {}. Try that with --runtime {id}.",

@@ -70,10 +70,11 @@ pub fn one_result_for_each_line(tests: &mut Vec<TestResult>, lines: &[TestStep])
             continue;
         };
         let says_little = |test: &TestResult| test.steps.iter().any(|step| step.cause == Some(Cause::NoHook));
-        let takes_its_place = match (line.is_meant_to_be_stopped(), earlier.status) {
-            (true, TestStatus::Pass) => false,
-            (true, _) => test.status == TestStatus::Pass || test.status > earlier.status || says_little(earlier),
-            (false, _) => test.status > earlier.status,
+        let takes_its_place = if line.is_meant_to_be_stopped() {
+            earlier.status != TestStatus::Pass
+                && (test.status == TestStatus::Pass || test.status > earlier.status || says_little(earlier))
+        } else {
+            test.status > earlier.status
         };
         if takes_its_place {
             *earlier = test;

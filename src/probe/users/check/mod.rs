@@ -44,7 +44,10 @@ pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn M
         let lines = lines::one_liners(request, options);
         let guards = lines.iter().map(lines::name_of).chain(goals.iter().map(Goal::name));
         for (name, file, line) in hooks.chain(guards.map(|name| (name, session.file.clone(), None))) {
-            for version in options.versions(&session.runtime, &[]).into_iter().filter(|_| options.selects(&name)) {
+            if !options.selects(&name) {
+                continue;
+            }
+            for version in options.versions(&session.runtime, &[]) {
                 listed.insert(ListedTest {
                     name: name.clone(),
                     file: file.clone(),

@@ -21,7 +21,9 @@ pub struct ProjectFiles(pub Vec<PathBuf>);
 impl ProjectFiles {
     pub fn list(root: &Path) -> Self {
         let (mut found, mut folders) = (Vec::new(), VecDeque::from([root.to_owned()]));
-        while let Some(folder) = folders.pop_front().filter(|_| found.len() < MOST_FILES) {
+        while found.len() < MOST_FILES
+            && let Some(folder) = folders.pop_front()
+        {
             let mut walk = ignore::WalkBuilder::new(folder);
             walk.max_depth(Some(1)).hidden(false).require_git(false).git_global(false).sort_by_file_name(Ord::cmp);
             for entry in walk.build().flatten().skip(1) {

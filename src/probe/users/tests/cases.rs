@@ -37,7 +37,7 @@ pub struct CaseKeys {
     is_warning: bool,
 }
 
-pub struct Side {
+pub struct CaseSide {
     pub name: String,
     pub is_broken: bool,
     pub keys: CaseKeys,
@@ -47,7 +47,7 @@ pub fn directory() -> PathBuf {
     repository().join("tests/recorded")
 }
 
-pub fn all() -> Vec<Side> {
+pub fn all() -> Vec<CaseSide> {
     let mut sides = Vec::new();
     for path in crate::files::matching(&directory(), "*.toml") {
         let cases: serde_json::Map<String, Value> = toml::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
@@ -59,14 +59,14 @@ pub fn all() -> Vec<Side> {
                 json_patch::merge(&mut merged, &overlay);
                 let keys: CaseKeys = serde_json::from_value(merged).unwrap_or_else(|error| panic!("{name}: {error}"));
                 assert!(keys.about.ends_with('.'), "{name}");
-                sides.push(Side { name: format!("{name}.{side}"), is_broken: side == "broken", keys });
+                sides.push(CaseSide { name: format!("{name}.{side}"), is_broken: side == "broken", keys });
             }
         }
     }
     sides
 }
 
-impl Side {
+impl CaseSide {
     pub fn runtime(&self) -> &str {
         self.keys.runtime.split('@').next().unwrap()
     }

@@ -8,7 +8,7 @@ mod replay;
 
 use std::collections::HashSet;
 
-use cases::Side;
+use cases::CaseSide;
 use clap::ValueEnum;
 use replay::Replay;
 use serde_json::json;
@@ -18,7 +18,7 @@ use crate::report::hooks::Results;
 use crate::sandbox::Sandbox;
 use crate::spec::{Cause, cause};
 
-fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
+fn judge(side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
     let sandbox = Sandbox::new();
     let directory = side.write(&sandbox);
     let runtimes = vec![side.runtime().parse().unwrap()];
@@ -49,7 +49,7 @@ fn judge(side: &Side, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serd
     json!(results.unwrap_or_else(Results::of_problem))
 }
 
-fn side(name: &str) -> Side {
+fn side(name: &str) -> CaseSide {
     cases::all().into_iter().find(|side| side.name == name).unwrap()
 }
 
@@ -64,7 +64,8 @@ fn every_case_gets_its_verdict_from_recorded_evidence() {
 #[test]
 fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
     let sides = cases::all();
-    let has_look_alike = |side: &&Side| sides.iter().any(|other| other.name == side.name.replace(".broken", ".sound"));
+    let has_look_alike =
+        |side: &&CaseSide| sides.iter().any(|other| other.name == side.name.replace(".broken", ".sound"));
     let covered: HashSet<_> =
         sides.iter().filter(|side| side.is_broken).filter(has_look_alike).filter_map(|side| side.keys.cause).collect();
     for cause in Cause::value_variants() {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::cases::{self, Side};
+use super::cases::{self, CaseSide};
 use super::replay::Replay;
 use crate::evidence::HookEvidence;
 use crate::files;
@@ -23,7 +23,7 @@ fn every_case_gets_its_verdict_from_the_real_runtime() {
     assert!(!sides.is_empty() && wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
-fn play(side: &Side) -> Option<String> {
+fn play(side: &CaseSide) -> Option<String> {
     let (sandbox, keys) = (Sandbox::new(), &side.keys);
     let directory = side.write(&sandbox);
     let build = if keys.runtime.contains('@') {
@@ -46,7 +46,7 @@ fn play(side: &Side) -> Option<String> {
     side.fault_in(&results)
 }
 
-fn record(side: &Side, results: &Value) {
+fn record(side: &CaseSide, results: &Value) {
     let Some(fixture) = results["fixture_path"].as_str() else { return };
     let flattened = fixture.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let mut launches = BTreeMap::new();
@@ -63,7 +63,7 @@ fn record(side: &Side, results: &Value) {
 
 /// Leaves out what the judge has no use for. Of an agent's first request, which is mostly the vendor's own text, only
 /// the lines that hold `MARK` stay.
-fn trimmed(mut evidence: HookEvidence, side: &Side) -> HookEvidence {
+fn trimmed(mut evidence: HookEvidence, side: &CaseSide) -> HookEvidence {
     for exchange in evidence.launch.exchanges.iter_mut().filter(|exchange| exchange.step == 0) {
         for text in &mut exchange.added {
             *text = text.lines().filter(|line| line.contains("MARK")).collect::<Vec<_>>().join("\n");

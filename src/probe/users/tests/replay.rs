@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::{Side, directory};
+use super::cases::{CaseSide, directory};
 use crate::confine::Method;
 use crate::evidence::HookEvidence;
 use crate::install::Installed;
@@ -24,11 +24,11 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn path(side: &Side) -> PathBuf {
+    pub fn path(side: &CaseSide) -> PathBuf {
         directory().join(format!("evidence/{}.json", side.name))
     }
 
-    pub fn of(side: &Side) -> Self {
+    pub fn of(side: &CaseSide) -> Self {
         let recording =
             std::fs::read(Self::path(side)).unwrap_or_else(|_| panic!("{} has not been recorded", side.name));
         serde_json::from_slice(&recording).unwrap()
