@@ -40,12 +40,6 @@ impl Launching {
         self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
-    /// Many of the catalogue's launches wait for a timeout or a screen, and would leave their cores idle.
-    fn jobs_for_the_catalogue(&self) -> usize {
-        let spare = if self.surface == Surface::Tui { 2 } else { 1 };
-        self.jobs.map_or(self.jobs() + spare, NonZeroUsize::get)
-    }
-
     /// For a scripted run.
     pub fn options(&self, choice: Choice, scenarios: Vec<String>) -> ProbeOptions {
         ProbeOptions {
@@ -55,7 +49,7 @@ impl Launching {
             live: false,
             model: None,
             timeout: Duration::from_secs(self.timeout),
-            jobs: self.jobs_for_the_catalogue(),
+            jobs: self.jobs,
             keep_fixture: self.keep_fixture,
         }
     }

@@ -1,5 +1,6 @@
 //! Runs scenarios on one runtime: makes the fixture, plays each plan, and has the evidence judged.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,7 +23,7 @@ pub struct ProbeOptions {
     pub live: bool,
     pub model: Option<String>,
     pub timeout: Duration,
-    pub jobs: usize,
+    pub jobs: Option<NonZeroUsize>,
     pub keep_fixture: bool,
 }
 
@@ -78,12 +79,19 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
         let first = &batch.units[0].trials[0];
         launcher.launch(&fixture, &first.contract, &first.title, plan)
     };
-    play(planned, &launch, options, observer, report);
+    let jobs = options.jobs.map_or_else(|| default_jobs(contract, options.surface), NonZeroUsize::get);
+    play(planned, &launch, jobs, options, observer, report);
     // Most cases start nothing from the fixture, so `noexec` is held against the run only when one has failed.
     if report.checks.iter().any(|check| check.status == Status::Fail) {
         fixture.check_programs_can_run().inspect_err(|_| report.checks.clear())?;
     }
     Ok(())
+}
+
+/// Many launches wait for a timeout or a screen, and would leave their cores idle.
+fn default_jobs(contract: &Contract, surface: Surface) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    if surface == Surface::Tui || contract.launch.starts_quickly { cores + 2 } else { cores + 1 }
 }
 
 /// Gives the evidence of a batch's plan. Tests put recorded evidence in a real launch's place.
@@ -92,12 +100,13 @@ pub type Launch<'a> = &'a (dyn Fn(&Batch, Plan) -> Result<Evidence> + Sync);
 pub fn play(
     (batches, names): (Vec<Batch>, Vec<String>),
     launch: Launch,
+    jobs: usize,
     options: &ProbeOptions,
     observer: &dyn Observer,
     report: &mut Report,
 ) {
     observer.launches_added(batches.len());
-    let results = pool::map(&batches, options.jobs, |batch| play_through(batch, launch, options, observer));
+    let results = pool::map(&batches, jobs, |batch| play_through(batch, launch, options, observer));
     for result in results.into_iter().flatten() {
         result.add_to(report);
     }

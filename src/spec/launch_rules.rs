@@ -52,6 +52,8 @@ pub struct LaunchRules {
     pub live_answer: Option<String>,
     /// Files in which the known errors may show, beside the process's own output.
     pub error_logs: Vec<String>,
+    /// Its start-up is so short that waiting is much of a catalogue run, so one more launch runs side by side.
+    pub starts_quickly: bool,
     pub terminal: Option<TerminalRules>,
 }
 

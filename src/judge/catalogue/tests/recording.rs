@@ -85,10 +85,10 @@ impl Recording {
             live: false,
             model: None,
             timeout: Duration::ZERO,
-            jobs: 1,
+            jobs: None,
             keep_fixture: false,
         };
-        play(planned, &launch, &options, &Unobserved, &mut report);
+        play(planned, &launch, 1, &options, &Unobserved, &mut report);
         report.conclude();
         Replayed { report, trials: trials.into_inner().unwrap().into_values().collect() }
     }
