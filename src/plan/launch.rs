@@ -33,8 +33,7 @@ pub struct Plan {
     pub may_use_network: bool,
     /// The user's hooks that ask a model.
     pub model_hooks: Vec<ModelHook>,
-    /// A user's hook may answer a request for approval, or wait to be told of it.
-    pub has_dialog_hooks: bool,
+    pub dialog_hooks: DialogHooks,
     /// A user's variables, given as they are.
     pub env: BTreeMap<String, String>,
 }
@@ -47,6 +46,17 @@ pub enum Workspace {
     UsersWithoutHooks,
     /// Those hooks may need trust.
     UsersWithHooks,
+}
+
+/// The hooks that may answer a request for approval, or wait to be told of it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum DialogHooks {
+    #[default]
+    OursOnly,
+    /// Each runs as a process, beside a hook of ours that shows when its event has come.
+    UsersCommands,
+    /// A user's hook runs inside the runtime, so nothing shows when it is done.
+    Unseen,
 }
 
 #[derive(Debug, Clone)]

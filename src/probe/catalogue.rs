@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::plan::catalogue::{Batch, Binder, Unit};
 use crate::problem::{Code, Problem, Result};
 use crate::report::{ModelKind, Payloads, Report, Status};
-use crate::run::{self, Fixture, Launcher, live, pool};
+use crate::run::{self, Fixture, Launcher, live, pool, second_try};
 use crate::spec::{Contract, LIFECYCLE, Promises, Scenario, Surface, Target};
 
 #[derive(Debug, Clone)]
@@ -75,9 +75,10 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
     let fixture = Fixture::create(options.keep_fixture)?;
     report.fixture_path = fixture.kept_path();
     let launcher = Launcher { installed: &installed, target: &target, timeout: options.timeout };
-    let launch = |batch: &Batch, plan| {
+    let launch = |batch: &Batch, plan: Plan| {
         let first = &batch.units[0].trials[0];
-        launcher.launch(&fixture, &first.contract, &first.title, plan)
+        let launch_once = || launcher.launch(&fixture, &first.contract, &first.title, plan.clone());
+        second_try::if_a_tool_was_late(contract, options.surface, launch_once)
     };
     let jobs = options.jobs.map_or_else(|| default_jobs(contract, options.surface), NonZeroUsize::get);
     play(planned, &launch, jobs, options, observer, report);

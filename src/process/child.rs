@@ -1,6 +1,7 @@
 //! One child and its process group, on pipes or a pseudo-terminal.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -176,6 +177,11 @@ impl Child {
 
     pub fn exit(&self) -> Option<Exit> {
         self.output().exit
+    }
+
+    /// The ids of the processes that run below it now.
+    pub fn descendants(&self) -> Option<BTreeSet<u32>> {
+        self.group.descendants()
     }
 
     pub fn send(&self, text: &str) {

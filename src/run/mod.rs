@@ -5,6 +5,7 @@ mod fixture;
 mod launch;
 pub mod live;
 pub mod pool;
+pub mod second_try;
 mod session;
 mod switches;
 pub mod users;

@@ -11,8 +11,8 @@ use crate::process::{self, Bell, Child, Command, Exit, Wiring};
 use crate::runtime::{Adapter, Context, Conversation};
 use crate::spec::{self, CutBy, Surface};
 
-/// A limit for the rare turn that is over before a TUI has given any sign of being busy. It counts as over once the
-/// model has had its last word and the TUI has been idle for this long.
+/// A limit for a turn of which a TUI has neither shown nor logged any sign. It counts as over once the model has had
+/// its last word and the TUI has been idle for this long.
 const IDLE_AFTER_ANSWER: Duration = Duration::from_secs(5);
 
 pub struct Session<'a> {

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+
 use super::adapter::{Activity, Conversation};
 use super::context::Context;
 use crate::process::{Child, Screen};
@@ -12,14 +14,14 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const BEFORE_ENTER: Duration = Duration::from_millis(150);
 /// A screen that has been quiet for this long is not in the middle of a change.
 const SETTLED: Duration = Duration::from_millis(150);
-/// Some slash commands show their end only by the screen's coming to rest.
+/// A limit for a slash command whose end has no known sign: it is over once the screen has been quiet for this long.
 const AT_REST: Duration = Duration::from_millis(1500);
 pub const ESCAPE: &str = "\x1b";
 const CLEAR_LINE: &str = "\x15";
 
 /// What is particular to one runtime's TUI.
 pub trait Tui {
-    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState;
+    fn state(&mut self, context: &Context, child: &Child, screen: &Screen) -> TuiState;
     /// A control character, or a command to enter.
     fn quit_input(&self) -> &str;
 
@@ -29,6 +31,10 @@ pub trait Tui {
 
     /// `command` is a slash command's first word.
     fn shows_end_of(&self, _command: &str, _context: &Context, _screen: &Screen) -> bool {
+        false
+    }
+
+    fn has_logged_a_turns_end(&self, _since: Timestamp, _context: &Context) -> bool {
         false
     }
 }
@@ -61,7 +67,7 @@ enum Typing {
         shown: usize,
         echoed: Option<Instant>,
     },
-    Entered,
+    Entered(Timestamp),
     Done,
 }
 
@@ -123,14 +129,16 @@ impl<T: Tui + 'static> Keyboard<T> {
                 (Typing::Typed { shown: count(&text), text, echoed: None }, Some(keys))
             }
             Typing::Typed { echoed: Some(at), .. } if at.elapsed() > BEFORE_ENTER && settled => {
-                (Typing::Entered, Some("\r".to_owned()))
+                (Typing::Entered(Timestamp::now()), Some("\r".to_owned()))
             }
             Typing::Typed { text, shown, echoed: None } if count(&text) > shown || (overdue && count(&text) > 0) => {
                 (Typing::Typed { text, shown, echoed: Some(Instant::now()) }, None)
             }
             Typing::Typed { text, echoed: None, .. } if overdue => (Typing::Due(text), None),
-            Typing::Entered if !self.quitting && (taken || (is_command && !state.holds_input)) => (Typing::Done, None),
-            Typing::Entered if overdue && state.listening => (Typing::Entered, Some("\r".to_owned())),
+            Typing::Entered(_) if !self.quitting && (taken || (is_command && !state.holds_input)) => {
+                (Typing::Done, None)
+            }
+            Typing::Entered(at) if overdue && state.listening => (Typing::Entered(at), Some("\r".to_owned())),
             Typing::Done if self.quitting && overdue => (Typing::Due(self.tui.quit_input().to_owned()), None),
             unchanged => (unchanged, None),
         };
@@ -170,7 +178,14 @@ impl<T: Tui + 'static> Conversation for Keyboard<T> {
     fn poll(&mut self, context: &Context, child: &Child) -> Activity {
         let output = child.output();
         let Some(screen) = &output.screen else { return Activity::default() };
-        let state = self.tui.state(context, screen);
+        let mut state = self.tui.state(context, child, screen);
+        // A quick turn can begin and end between two of the TUI's frames.
+        if let Typing::Entered(at) = self.typing
+            && !state.busy
+            && self.tui.has_logged_a_turns_end(at, context)
+        {
+            state.turns_ended = self.submitted.turns_before + 1;
+        }
         let keys = self.type_on(state, screen);
         let turn_over = self.is_turn_over(state, context, screen);
         drop(output);

@@ -3,15 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
+use super::adapter::json_lines;
 use super::context::Context;
 use super::dialog::Dialog;
 use super::keyboard::{ESCAPE, Tui, TuiState};
 use super::mcp_servers::StartingServers;
 use crate::files;
-use crate::process::Screen;
-use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules};
+use crate::process::{Child, Screen};
+use crate::spec::launch_rules::{ScreenSign, StatusFiles, TerminalRules, TurnLogs};
 
 pub struct DescribedTui {
     quit: String,
@@ -27,12 +29,12 @@ impl DescribedTui {
     pub fn new(rules: &TerminalRules, context: &Context) -> Self {
         let servers = rules.listens_before_mcp.then(|| StartingServers::of(context));
         let interrupt = rules.interrupt.as_deref().unwrap_or(ESCAPE).to_owned();
-        Self { quit: rules.quit.clone(), interrupt, dialog: Dialog::default(), servers, in_turn: false }
+        Self { quit: rules.quit.clone(), interrupt, dialog: Dialog::new(), servers, in_turn: false }
     }
 }
 
 impl Tui for DescribedTui {
-    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
+    fn state(&mut self, context: &Context, child: &Child, screen: &Screen) -> TuiState {
         let Some(rules) = &context.contract.launch.terminal else { return TuiState::default() };
         let text = screen.text();
         let is_shown = |sign: &ScreenSign| shows(screen, &text, sign);
@@ -48,11 +50,16 @@ impl Tui for DescribedTui {
             Some(busy) => TuiState::from_history(screen.titles().iter().map(|title| busy.is_in(title))),
             None => TuiState::from_history(screen.progress().iter().copied()),
         };
+        let listening = is_shown(&rules.listening) && !in_dialog && self.servers.is_none();
+        let busy = told.busy || in_dialog || self.in_turn;
+        if listening && !busy {
+            self.dialog.note_idle(context, child);
+        }
         TuiState {
-            listening: is_shown(&rules.listening) && !in_dialog && self.servers.is_none(),
-            busy: told.busy || in_dialog || self.in_turn,
+            listening,
+            busy,
             holds_input: rules.empty_input.as_ref().is_some_and(|sign| !is_shown(sign)),
-            wants_approval: in_dialog && self.dialog.may_be_answered(context, time_for_hooks),
+            wants_approval: in_dialog && self.dialog.may_be_answered(context, child, time_for_hooks),
             ..told
         }
     }
@@ -60,6 +67,11 @@ impl Tui for DescribedTui {
     fn shows_end_of(&self, command: &str, context: &Context, screen: &Screen) -> bool {
         let sign = context.contract.launch.terminal.as_ref().and_then(|rules| rules.command_ends.get(command));
         sign.is_some_and(|sign| shows(screen, &screen.text(), sign))
+    }
+
+    fn has_logged_a_turns_end(&self, since: Timestamp, context: &Context) -> bool {
+        let logs = context.contract.launch.terminal.as_ref().and_then(|rules| rules.turn_logs.as_ref());
+        logs.is_some_and(|logs| last_logged_end(logs, context).is_some_and(|end| end > since))
     }
 
     fn quit_input(&self) -> &str {
@@ -76,6 +88,15 @@ fn shows(screen: &Screen, text: &str, sign: &ScreenSign) -> bool {
     let is_titled =
         sign.title.as_ref().is_none_or(|title| screen.titles().last().is_some_and(|last| title.is_in(last)));
     is_titled && sign.shows.iter().all(|part| part.is_in(text)) && !sign.lacks.iter().any(|part| part.is_in(text))
+}
+
+fn last_logged_end(logs: &TurnLogs, context: &Context) -> Option<Timestamp> {
+    let time_of = |line: Value| line.pointer(&logs.time_at)?.as_str()?.parse::<Timestamp>().ok();
+    let last_in = |file| {
+        let log = context.places.read(file);
+        log.lines().filter(|line| logs.end.is_in(line)).flat_map(json_lines).filter_map(time_of).max()
+    };
+    files::matching(Path::new(&context.places.home), &logs.files).into_iter().filter_map(last_in).max()
 }
 
 /// None as well while the file is being rewritten.

@@ -116,6 +116,8 @@ pub struct TerminalRules {
     /// The window's title while it works. Without this, the terminal's progress bar tells.
     pub busy_title: Option<Pattern>,
     pub status_files: Option<StatusFiles>,
+    /// For a turn that is over before the TUI has shown itself busy.
+    pub turn_logs: Option<TurnLogs>,
     /// The input box is there.
     pub listening: ScreenSign,
     /// That box is empty, for a TUI that may take an Enter for a new line.
@@ -123,11 +125,12 @@ pub struct TerminalRules {
     /// By slash command, what the TUI shows once it has carried that out. Any other is over when the screen is at rest.
     #[serde(default)]
     pub command_ends: BTreeMap<String, ScreenSign>,
-    /// It takes a prompt before its MCP servers have answered, so typing has to wait for them.
+    /// It takes a prompt before its MCP servers have answered, so typing has to wait for them. A launch in which the
+    /// model still lacks a tool is made once more.
     #[serde(default)]
     pub listens_before_mcp: bool,
     pub approval_dialog: ScreenSign,
-    /// How long at most to leave that dialog open for hooks that may answer it or be told of it.
+    /// That dialog is left open for the hooks that may answer it or be told of it: for this long, if they give no sign.
     #[serde(default)]
     pub seconds_for_dialog_hooks: u64,
 }
@@ -149,6 +152,18 @@ pub struct StatusFiles {
     pub files: String,
     pub at: String,
     pub busy: Vec<String>,
+}
+
+/// Files of JSON lines, among which the end of a turn has a line of its own.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TurnLogs {
+    /// A glob pattern, from the home.
+    pub files: String,
+    /// Tells that line.
+    pub end: Pattern,
+    /// Where it has its time, in the form of RFC 3339.
+    pub time_at: String,
 }
 
 impl LaunchRules {

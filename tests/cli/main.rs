@@ -31,4 +31,6 @@ mod runtimes;
 mod setup_errors;
 mod support;
 #[cfg(unix)]
+mod terminals;
+#[cfg(unix)]
 mod user_hooks;

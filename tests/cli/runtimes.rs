@@ -90,20 +90,3 @@ fn list_shows_what_is_on_path_and_in_the_cache() {
     insta::assert_snapshot!(list(&["list"]).stdout);
     assert_eq!(list(&["list", "--json"]).json()["runtimes"][1]["on_path"], "1.5.16");
 }
-
-#[cfg(unix)]
-#[test]
-fn claudes_tui_is_not_given_its_prompt_before_a_slow_mcp_server_has_answered() {
-    let (sandbox, folder) = (Sandbox::new(), repository().join("contracts/claude"));
-    Run::of(sandbox.command_for("cp").arg("-R").arg(&folder).arg(".")).exits(0);
-    let (quick, slow) = (r#""${mcp_server}","#, r#""sh","args":["-c","sleep 3; exec ${mcp_server}"],"#);
-    let contract = sandbox.read("work/claude/contract.toml");
-    assert!(contract.contains(quick));
-    sandbox.write("work/claude/contract.toml", contract.replace(quick, slow));
-    let case = "name = 'call'\nsteps = [{ call = 'mcp' }]\nhooks = [{ on = 'pre_tool' }]\nobserve.pre = { see = 'count', hook = 'pre_tool' }";
-    sandbox.write("work/claude/scenarios/mcp.toml", format!("replaces = true\n[[case]]\n{case}"));
-    sandbox.write("work/claude/promises.toml", "promise = []");
-    let options = ["--runtime-dir=claude", "--surface=tui", "--scenario=mcp"];
-    let report = sandbox.probe("claude", &pinned("claude"), &options).exits(0).json();
-    assert_eq!(report["behaviours"]["mcp/call-pre"], "1");
-}

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::approval;
 use super::job::Job;
 use super::turns::{StagedPlaces, TurnWriter, require_feature};
-use super::witnesses::witnesses;
+use super::witnesses::{ABOUT_A_DIALOG, witnesses};
 use crate::evidence::{DeclaredHook, HookKind, Position};
-use crate::plan::launch::{Call, ModelHook, Plan, Workspace};
+use crate::plan::launch::{Call, DialogHooks, ModelHook, Plan, Workspace};
 use crate::problem::Result;
-use crate::spec::{EventKind, Profile, Trust};
+use crate::spec::{Profile, Trust};
 use crate::template;
 
 /// With the place of each of the job's steps in it.
@@ -21,9 +21,6 @@ pub fn plan(
     declared: &[DeclaredHook],
     places: &StagedPlaces,
 ) -> Result<(Plan, Vec<Position>)> {
-    let is_about_a_dialog = |hook: &DeclaredHook| {
-        matches!(profile.event_kind(&hook.event), EventKind::Permission | EventKind::Notification)
-    };
     let model_hook = |hook: &DeclaredHook| ModelHook {
         label: hook.label.clone(),
         event: hook.event.clone(),
@@ -35,7 +32,7 @@ pub fn plan(
         may_end_early: true,
         workspace: if declared.is_empty() { Workspace::UsersWithoutHooks } else { Workspace::UsersWithHooks },
         model_hooks: declared.iter().filter(|hook| hook.kind == HookKind::Model).map(model_hook).collect(),
-        has_dialog_hooks: declared.iter().any(is_about_a_dialog),
+        dialog_hooks: dialog_hooks(profile, declared),
         ..Plan::default()
     };
     plan.setup.add(&profile.users.setup);
@@ -63,6 +60,19 @@ pub fn plan(
         }
     }
     Ok((plan, positions))
+}
+
+fn dialog_hooks(profile: &Profile, declared: &[DeclaredHook]) -> DialogHooks {
+    let may_run = |hook: &&DeclaredHook| !matches!(hook.kind, HookKind::Rule | HookKind::SwitchedOff);
+    let is_about_a_dialog = |hook: &&DeclaredHook| ABOUT_A_DIALOG.contains(&profile.event_kind(&hook.event));
+    let hooks: Vec<_> = declared.iter().filter(may_run).filter(is_about_a_dialog).collect();
+    if hooks.is_empty() {
+        DialogHooks::OursOnly
+    } else if hooks.iter().all(|hook| hook.kind == HookKind::Command) {
+        DialogHooks::UsersCommands
+    } else {
+        DialogHooks::Unseen
+    }
 }
 
 /// Each MCP server that a step names is played by our own, with the tools that the steps call.

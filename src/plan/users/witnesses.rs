@@ -3,9 +3,9 @@
 use super::job::{Job, Purpose};
 use crate::evidence::DeclaredHook;
 use crate::plan::launch::Hook;
-use crate::spec::{EventKind, Profile};
+use crate::spec::{EventKind, Profile, Surface};
 
-/// The label of the witness that runs after all of the user's pre-tool hooks. The others have their event's key.
+/// The label of the witness that runs after all of the user's pre-tool hooks. The judge knows the others by their event's key.
 pub const PASSED_ALL: &str = "passed";
 
 /// These come a few times in a session, so a witness costs little. A pre-tool event shows in its post-tool one.
@@ -18,13 +18,15 @@ const RARE: [EventKind; 6] = [
     EventKind::SessionEnd,
 ];
 
+pub const ABOUT_A_DIALOG: [EventKind; 2] = [EventKind::Permission, EventKind::Notification];
+
 pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec<Hook> {
     if job.purpose == Purpose::Control {
         return Vec::new();
     }
+    let is_used = |kind: &EventKind| declared.iter().any(|hook| profile.event_kind(&hook.event) == *kind);
     let mut events = vec![EventKind::PostTool, EventKind::ToolFailure];
     if job.purpose == Purpose::Tapped {
-        let is_used = |kind: &EventKind| declared.iter().any(|hook| profile.event_kind(&hook.event) == *kind);
         events.extend(RARE.into_iter().filter(|kind| job.wants_payloads || is_used(kind)));
         if job.wants_payloads {
             events.push(EventKind::PreTool);
@@ -43,5 +45,15 @@ pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec
     if let Some(source) = &profile.users.last_source {
         hooks.extend(witness(PASSED_ALL.to_owned(), EventKind::PreTool, source));
     }
+    // These only tell the driver when it may answer.
+    if holds_dialogs_open(job, profile) {
+        let used = ABOUT_A_DIALOG.into_iter().filter(is_used);
+        hooks.extend(used.filter_map(|kind| witness(format!("dialog-{}", kind.key()), kind, source)));
+    }
     hooks
+}
+
+fn holds_dialogs_open(job: &Job, profile: &Profile) -> bool {
+    let terminal = profile.contract.launch.terminal.as_ref();
+    job.case.target.surface == Surface::Tui && terminal.is_some_and(|rules| rules.seconds_for_dialog_hooks > 0)
 }

@@ -14,7 +14,7 @@ use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::cores::{Half, Halves};
 use crate::run::users::{HookLaunch, Host, confined};
-use crate::run::{self, Fixture, pool};
+use crate::run::{self, Fixture, pool, second_try};
 use crate::spec::{Profile, Target};
 
 pub struct Launched {
@@ -103,11 +103,14 @@ impl<'a> ThisMachine<'a> {
     /// `width` is how many launches of its round run at a time.
     fn launch_one(&self, job: &Job, installed: &Installed, width: usize) -> Result<Launched> {
         let is_one_of_two = matches!(job.purpose, Purpose::Plain | Purpose::Tapped);
-        if is_one_of_two && width > 1 && !self.shares_state() {
-            self.halves.lend(|half| self.launch_on(Some(half), job, installed))
-        } else {
-            self.launch_on(None, job, installed)
-        }
+        let contract = &Profile::load(&job.case.runtime)?.contract;
+        second_try::if_a_tool_was_late(contract, job.case.target.surface, || {
+            if is_one_of_two && width > 1 && !self.shares_state() {
+                self.halves.lend(|half| self.launch_on(Some(half), job, installed))
+            } else {
+                self.launch_on(None, job, installed)
+            }
+        })
     }
 
     fn launch_on(&self, cores: Option<Half>, job: &Job, installed: &Installed) -> Result<Launched> {

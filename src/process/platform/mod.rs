@@ -1,6 +1,8 @@
 //! What differs between systems.
 
 #[cfg(unix)]
+mod family;
+#[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;

@@ -1,5 +1,6 @@
 //! Linux and macOS: sessions, signals and strays.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -9,6 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, killpg, raise, sigaction};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getegid, geteuid, setsid};
+
+use super::family;
 
 pub use strays::{adopt_orphans, end_strays};
 
@@ -65,6 +68,10 @@ impl Group {
         self.signal(Signal::SIGKILL);
     }
 
+    pub fn descendants(&self) -> Option<BTreeSet<u32>> {
+        family::descendants(self.0.as_raw().cast_unsigned())
+    }
+
     /// The one likely failure is that the group has already gone.
     fn signal(&self, signal: Signal) {
         let _ = killpg(self.0, signal);
@@ -86,7 +93,9 @@ mod strays {
     use nix::errno::Errno;
     use nix::sys::signal::{Signal, kill};
     use nix::sys::wait::{Id, WaitPidFlag, waitid, waitpid};
-    use nix::unistd::{Pid, getpid, getsid};
+    use nix::unistd::{Pid, getsid};
+
+    use crate::process::platform::family;
 
     /// A shell that `exec`s us can leave us children that we did not start.
     static INHERITED: OnceLock<Vec<Pid>> = OnceLock::new();
@@ -120,13 +129,7 @@ mod strays {
         if any_child == Err(Errno::ECHILD) {
             return Vec::new();
         }
-        let parent_of = |id: i32| {
-            let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
-            String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
-        };
-        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        ids.filter(|id| parent_of(*id) == Some(getpid().as_raw())).map(Pid::from_raw).collect()
+        family::children(std::process::id()).map(|id| Pid::from_raw(id.cast_signed())).collect()
     }
 }
 
@@ -136,20 +139,15 @@ mod strays {
     use nix::sys::signal::{Signal, kill};
     use nix::unistd::Pid;
 
+    use crate::process::platform::family;
+
     pub fn adopt_orphans() {}
 
     pub fn end_strays() {}
 
     pub fn kill_descendants(leader: Pid) {
-        let Ok(listing) = std::process::Command::new("/bin/ps").args(["-axo", "pid=,ppid="]).output() else { return };
-        let ids: Vec<i32> =
-            String::from_utf8_lossy(&listing.stdout).split_whitespace().filter_map(|id| id.parse().ok()).collect();
-        let mut parents = vec![leader.as_raw()];
-        while let Some(parent) = parents.pop() {
-            for row in ids.chunks_exact(2).filter(|row| row[1] == parent) {
-                let _ = kill(Pid::from_raw(row[0]), Signal::SIGKILL);
-                parents.push(row[0]);
-            }
+        for id in family::descendants(leader.as_raw().cast_unsigned()).into_iter().flatten() {
+            let _ = kill(Pid::from_raw(id.cast_signed()), Signal::SIGKILL);
         }
     }
 }

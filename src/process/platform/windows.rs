@@ -47,6 +47,11 @@ impl Group {
         Ok(Self(Mutex::new(Some(job))))
     }
 
+    /// Only the driver of a TUI asks, and no TUI is driven here.
+    pub fn descendants(&self) -> Option<std::collections::BTreeSet<u32>> {
+        None
+    }
+
     /// There are no signals to send, so the cases that need one are skipped here.
     pub fn interrupt(&self) {
         self.kill();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::login::THROWAWAY_HOME;
-use crate::process::Screen;
+use crate::process::{Child, Screen};
 use crate::runtime::adapter::json_lines;
 use crate::runtime::context::Context;
 use crate::runtime::keyboard::{Tui, TuiState};
@@ -20,7 +20,7 @@ impl CodexTui {
 }
 
 impl Tui for CodexTui {
-    fn state(&mut self, context: &Context, screen: &Screen) -> TuiState {
+    fn state(&mut self, context: &Context, _: &Child, screen: &Screen) -> TuiState {
         let (started, ended) = turns(context);
         let text = screen.text();
         let wants_approval = text.contains("Would you like to") && text.contains("Yes, proceed");
@@ -31,6 +31,11 @@ impl Tui for CodexTui {
             wants_approval,
             ..TuiState::default()
         }
+    }
+
+    /// The agent's answers, each behind a bullet, are wiped.
+    fn shows_end_of(&self, command: &str, _: &Context, screen: &Screen) -> bool {
+        command == "/clear" && !screen.text().lines().any(|line| line.starts_with("• "))
     }
 
     /// Ctrl+D. Ctrl+C races with a UI that still believes itself busy.

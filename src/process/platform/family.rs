@@ -1,0 +1,51 @@
+//! Which process started which.
+
+use std::collections::BTreeSet;
+
+struct Listed {
+    id: u32,
+    parent: u32,
+}
+
+/// Only those that are still attached: an orphan belongs to whoever adopted it. None where no process can be listed.
+pub fn descendants(ancestor: u32) -> Option<BTreeSet<u32>> {
+    let (all, mut found, mut parents) = (list(), BTreeSet::new(), vec![ancestor]);
+    if all.is_empty() {
+        return None;
+    }
+    while let Some(parent) = parents.pop() {
+        for child in all.iter().filter(|process| process.parent == parent) {
+            // The list is not read in one instant, so a reused id could close a circle.
+            if found.insert(child.id) {
+                parents.push(child.id);
+            }
+        }
+    }
+    Some(found)
+}
+
+#[cfg(target_os = "linux")]
+pub fn children(parent: u32) -> impl Iterator<Item = u32> {
+    list().into_iter().filter(move |process| process.parent == parent).map(|process| process.id)
+}
+
+#[cfg(target_os = "linux")]
+fn list() -> Vec<Listed> {
+    let read = |id: u32| {
+        let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+        let parent = String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
+        Some(Listed { id, parent })
+    };
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| read(entry.file_name().to_str()?.parse().ok()?)).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn list() -> Vec<Listed> {
+    let Ok(listing) = std::process::Command::new("/bin/ps").args(["-axo", "pid=,ppid="]).output() else {
+        return Vec::new();
+    };
+    let ids: Vec<u32> =
+        String::from_utf8_lossy(&listing.stdout).split_whitespace().filter_map(|id| id.parse().ok()).collect();
+    ids.chunks_exact(2).map(|row| Listed { id: row[0], parent: row[1] }).collect()
+}
