@@ -9,7 +9,7 @@ use crate::evidence::Evidence;
 use crate::install::{self, Choice};
 use crate::judge::catalogue::{self as judge, Verdict};
 use crate::plan::Plan;
-use crate::plan::catalogue::{Batch, Binder, Unit};
+use crate::plan::catalogue::{Batch, Binder, Unit, companions};
 use crate::problem::{Code, Problem, Result};
 use crate::report::{ModelKind, Payloads, Report, Status};
 use crate::run::{self, Fixture, Launcher, live, pool, second_try};
@@ -76,8 +76,8 @@ fn fill(report: &mut Report, contract: &Arc<Contract>, options: &ProbeOptions, o
     report.fixture_path = fixture.kept_path();
     let launcher = Launcher { installed: &installed, target: &target, timeout: options.timeout };
     let launch = |batch: &Batch, plan: Plan| {
-        let first = &batch.units[0].trials[0];
-        let launch_once = || launcher.launch(&fixture, &first.contract, &first.title, plan.clone());
+        let launch_once =
+            || launcher.launch(&fixture, &batch.units[0].trials[0].contract, &batch.title(), plan.clone());
         second_try::if_a_tool_was_late(contract, options.surface, launch_once)
     };
     let jobs = options.jobs.map_or_else(|| default_jobs(contract, options.surface), NonZeroUsize::get);
@@ -114,12 +114,17 @@ pub fn play(
     report.checks.sort_by_cached_key(|check| names.iter().position(|name| *name == check.name));
 }
 
-/// Cases that a launch did not reach get a further one.
+/// Cases that a launch did not reach get a further one. Companions are played apart before any of them is faulted.
 fn play_through(batch: &Batch, launch: Launch, options: &ProbeOptions, observer: &dyn Observer) -> Vec<BatchResult> {
     let (mut due, mut results) = (vec![batch.clone()], Vec::new());
     while let Some(batch) = due.pop() {
         let mut result = examine(launch, &batch, options);
-        let further = Batch::pack(std::mem::take(&mut result.unreached));
+        let further = if batch.parts.is_empty() || result.went_well() {
+            Batch::pack(std::mem::take(&mut result.unreached))
+        } else {
+            result = BatchResult::default();
+            batch.parts
+        };
         observer.launches_added(further.len());
         observer.launch_finished();
         due.extend(further);
@@ -143,7 +148,7 @@ pub fn batches(
     let units: Vec<_> = scenarios.iter().flat_map(|scenario| binder.bind(scenario, &mut report.skipped)).collect();
     let questions = units.iter().flat_map(|unit| &unit.trials).flat_map(|trial| &trial.questions);
     let names = questions.map(|question| question.name.clone()).collect();
-    Ok((Batch::pack(units), names))
+    Ok((companions::join(Batch::pack(units), &contract.companions), names))
 }
 
 fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult {
@@ -187,6 +192,11 @@ fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult
 }
 
 impl BatchResult {
+    fn went_well(&self) -> bool {
+        let has_failed = |verdict: &Verdict| matches!(verdict, Verdict::Check(check) if check.status == Status::Fail);
+        self.problems.is_empty() && self.unreached.is_empty() && !self.verdicts.iter().any(has_failed)
+    }
+
     fn add_to(self, report: &mut Report) {
         for verdict in self.verdicts {
             match verdict {

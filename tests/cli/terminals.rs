@@ -9,16 +9,6 @@ const QUICK_SERVER: &str = r#""${mcp_server}","#;
 const MCP_CALL: &str =
     "steps = [{ call = 'mcp' }]\nhooks = [{ on = 'pre_tool' }]\nobserve.self = { see = 'count', hook = 'pre_tool' }";
 
-fn copy_claudes_folder(sandbox: &Sandbox, changes: &[(&str, &str)]) {
-    Run::of(sandbox.command_for("cp").arg("-R").arg(repository().join("contracts/claude")).arg(".")).exits(0);
-    let mut contract = sandbox.read("work/claude/contract.toml");
-    for (old, new) in changes {
-        assert!(contract.contains(old), "{old}");
-        contract = contract.replace(old, new);
-    }
-    sandbox.write("work/claude/contract.toml", contract);
-}
-
 /// What the case's one observation saw.
 fn observe(sandbox: &Sandbox, case: &str) -> Value {
     sandbox.write("work/claude/scenarios/mcp.toml", format!("replaces = true\n[[case]]\nname = 'only'\n{case}"));

@@ -15,6 +15,8 @@ const MOST_UNITS: usize = 24;
 #[derive(Debug, Clone)]
 pub struct Batch {
     pub units: Vec<Unit>,
+    /// The launches that were joined to make this one, if any were.
+    pub parts: Vec<Batch>,
 }
 
 impl Unit {
@@ -23,7 +25,7 @@ impl Unit {
     }
 
     /// Such a case is judged by how the turn ends, so nothing may follow it.
-    fn is_about_the_ending(&self) -> bool {
+    pub(super) fn is_about_the_ending(&self) -> bool {
         self.trials.iter().any(|trial| !trial.ends.is_empty())
     }
 
@@ -51,7 +53,6 @@ impl Unit {
 }
 
 impl Batch {
-    /// The longest come first, so that no core is left waiting for one at the end.
     pub fn pack(mut units: Vec<Unit>) -> Vec<Self> {
         // What follows a case that is cut short needs another launch, so the cases that cannot be come first.
         units.sort_by_key(|unit| (unit.is_about_the_ending(), unit.may_be_cut_short()));
@@ -59,11 +60,24 @@ impl Batch {
         for unit in units {
             match batches.iter_mut().find(|batch| batch.takes(&unit)) {
                 Some(batch) => batch.units.push(unit),
-                None => batches.push(Self { units: vec![unit] }),
+                None => batches.push(Self { units: vec![unit], parts: Vec::new() }),
             }
         }
-        batches.sort_by_key(|batch| std::cmp::Reverse(batch.units.len()));
+        Self::put_longest_first(&mut batches);
         batches
+    }
+
+    /// So that no core is left waiting for one at the end.
+    pub(super) fn put_longest_first(batches: &mut [Self]) {
+        batches.sort_by_key(|batch| std::cmp::Reverse(batch.units.len()));
+    }
+
+    /// That of its first case, or of each part's.
+    pub fn title(&self) -> String {
+        if self.parts.is_empty() {
+            return self.units[0].trials[0].title.clone();
+        }
+        self.parts.iter().map(Self::title).collect::<Vec<_>>().join(" + ")
     }
 
     fn takes(&self, unit: &Unit) -> bool {
@@ -89,7 +103,7 @@ impl Batch {
                 plan.turns[0]
                     .steps
                     .splice(0..0, unit.turns[0].steps.iter().filter(|step| !matches!(step, Step::Say(_))).cloned());
-                unit.hooks.iter().for_each(|hook| add_hook(&mut plan.hooks, hook));
+                add_hooks(&mut plan.hooks, &unit.hooks);
             }
             plan.setup.files.extend(unit.files.clone());
         }
@@ -99,14 +113,16 @@ impl Batch {
     }
 }
 
-fn add_hook(hooks: &mut Vec<Hook>, hook: &Hook) {
-    match hooks.iter_mut().find(|shared| shared.label == hook.label) {
-        Some(shared) => drop(
-            shared
-                .orders
-                .replies
-                .splice(0..0, hook.orders.replies.iter().filter(|reply| reply.when.is_some()).cloned()),
-        ),
-        None => hooks.push(hook.clone()),
+/// A hook that another unit has registered only gets further replies. A case may itself register one label twice.
+fn add_hooks(registered: &mut Vec<Hook>, hooks: &[Hook]) {
+    let of_other_units = registered.len();
+    for hook in hooks {
+        match registered[..of_other_units].iter_mut().find(|shared| shared.label == hook.label) {
+            Some(shared) => {
+                let about_calls = hook.orders.replies.iter().filter(|reply| reply.when.is_some());
+                shared.orders.replies.splice(0..0, about_calls.cloned());
+            }
+            None => registered.push(hook.clone()),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod batch;
 mod bind;
 mod binding;
 mod calls;
+pub mod companions;
 mod hooks;
 #[cfg(test)]
 mod tests;

@@ -71,7 +71,7 @@ impl Recording {
         let planned = batches(&contract, &target, &scenarios, &mut report).unwrap();
         let trials = Mutex::new(BTreeMap::new());
         let launch = |batch: &Batch, _plan| {
-            let title = &batch.units[0].trials[0].title;
+            let title = &batch.title();
             let evidence = self.0.get(title).ok_or_else(|| Problem::internal(format!("{title} was not recorded")))?;
             // A trial that a launch did not reach is in a later one too, which takes its place here.
             let judged = batch.trials().map(|trial| (trial.title.clone(), (trial.clone(), evidence.clone())));
