@@ -95,16 +95,14 @@ fn list_shows_what_is_on_path_and_in_the_cache() {
 #[test]
 fn a_check_that_fails_beside_its_companion_is_played_again_alone() {
     let sandbox = Sandbox::new();
-    let contract = std::fs::read_to_string(repository().join("contracts/claude/contract.toml")).unwrap();
-    let companions = regex::Regex::new(r"(?s)companions = \[.*?\n\]").unwrap().find(&contract).unwrap().as_str();
-    copy_claudes_folder(&sandbox, &[(companions, "companions = [['mcp/spoils', 'mcp/sound']]")]);
+    copy_claudes_folder(&sandbox, &[("companions = []", "companions = [['mcp/spoils', 'mcp/sound']]")]);
     let case = |name: &str, keys: &str| {
         format!("[[case]]\nname = '{name}'\n{keys}\nobserve.self = {{ see = 'fired', hook = 'own' }}\n")
     };
     let spoils = case("spoils", "setup.settings.disableAllHooks = true\nhooks = [{ on = 'pre_tool', name = 'own' }]");
     let sound = case("sound", "hooks = [{ on = 'stop', name = 'own' }]");
     sandbox.write("work/claude/scenarios/mcp.toml", format!("replaces = true\n{spoils}{sound}"));
-    let promise = "[[promise]]\nsays = 'It fires.'\nsource = 'https://example.invalid'\nexpects.'mcp/sound' = 'fired'";
+    let promise = "[[promise]]\nsays = 'It fires.'\nsource = 'https://example.invalid'\nexpects.'mcp/sound' = 'fires'";
     sandbox.write("work/claude/promises.toml", promise);
 
     let options = ["--runtime-dir=claude", "--scenario=mcp", "--keep-fixture"];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-struct Listed {
+struct ProcessRow {
     id: u32,
     parent: u32,
 }
@@ -30,22 +30,22 @@ pub fn children(parent: u32) -> impl Iterator<Item = u32> {
 }
 
 #[cfg(target_os = "linux")]
-fn list() -> Vec<Listed> {
+fn list() -> Vec<ProcessRow> {
     let read = |id: u32| {
         let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
         let parent = String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
-        Some(Listed { id, parent })
+        Some(ProcessRow { id, parent })
     };
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| read(entry.file_name().to_str()?.parse().ok()?)).collect()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn list() -> Vec<Listed> {
+fn list() -> Vec<ProcessRow> {
     let Ok(listing) = std::process::Command::new("/bin/ps").args(["-axo", "pid=,ppid="]).output() else {
         return Vec::new();
     };
     let ids: Vec<u32> =
         String::from_utf8_lossy(&listing.stdout).split_whitespace().filter_map(|id| id.parse().ok()).collect();
-    ids.chunks_exact(2).map(|row| Listed { id: row[0], parent: row[1] }).collect()
+    ids.chunks_exact(2).map(|row| ProcessRow { id: row[0], parent: row[1] }).collect()
 }
