@@ -13,6 +13,7 @@ fn every_kind_of_step_runs_on_every_runtime() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn the_oldest_supported_versions_tell_a_deny_from_a_command_that_runs() {
     let sandbox = guarded(&format!("echo '{DENY}'"));
     script(
@@ -54,12 +55,20 @@ fn a_wrong_expectation_of_any_kind_fails() {
     );
 }
 
+fn assert_text_without_hooks_proves_nothing(runtime: &str) {
+    let result = test(&Sandbox::new(), runtime, "", "{ shell = 'echo hello', sees = 'hello' }", 1);
+    assert_cause(&result, "proves_nothing", "with your hooks removed");
+}
+
 #[test]
-fn text_that_comes_without_hooks_proves_nothing_on_any_runtime() {
-    for runtime in crate::runtimes::ON_NPM {
-        let result = test(&Sandbox::new(), runtime, "", "{ shell = 'echo hello', sees = 'hello' }", 1);
-        assert_cause(&result, "proves_nothing", "with your hooks removed");
-    }
+fn text_that_comes_without_hooks_proves_nothing() {
+    ["claude", "codex"].into_iter().for_each(assert_text_without_hooks_proves_nothing);
+}
+
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
+fn text_that_comes_without_hooks_proves_nothing_on_the_slower_runtimes_either() {
+    ["copilot", "gemini", "opencode"].into_iter().for_each(assert_text_without_hooks_proves_nothing);
 }
 
 #[test]
