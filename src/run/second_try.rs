@@ -1,4 +1,4 @@
-//! The one case in which a launch is repeated. It gave no evidence, so no verdict can change by it.
+//! Repeats a launch that was prompted too early. It gave no evidence, so no verdict can change by that.
 
 use crate::problem::{Code, Result};
 use crate::spec::{Contract, Surface};

@@ -47,7 +47,9 @@ fn own_part(trial: &Trial, evidence: &Evidence) -> Evidence {
         exchange.added.retain(|text| text.len() < 2000 || text.contains(NONCE_PREFIX));
     }
     let is_own = |record: &Record| trial.calls.iter().any(|call| record.payload.to_string().contains(&call.needle));
-    evidence.records.retain(|record| !trial.shares_launch || is_own(record));
+    let is_about_no_call =
+        |record: &Record| trial.hooks.iter().any(|hook| !hook.per_call && hook.label == record.label);
+    evidence.records.retain(|record| !trial.shares_launch || is_own(record) || is_about_no_call(record));
     evidence
 }
 
@@ -67,7 +69,8 @@ fn can_be_reached(trial: &Trial, evidence: &Evidence, most_changes: usize, goal:
 }
 
 fn assert_an_ignored_interrupt_gives_no_verdict(trial: &Trial, evidence: &Evidence) {
-    if !evidence.endings.contains(&Ending::Cut) {
+    // The calls of an earlier companion are over before the cut.
+    if !evidence.endings.contains(&Ending::Cut) || !trial.accepts(Ending::Cut) {
         return;
     }
     let Some(call) = trial.calls.last() else { return };
