@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -81,10 +81,7 @@ fn join(tcp: &TcpStream, unix: &UnixStream) {
 }
 
 /// A broken connection ends like a finished one, and those who use it see the difference.
-fn pour<S: AsRawFd>(mut from: impl Read, mut to: &S)
-where
-    for<'a> &'a S: Write,
-{
+fn pour(mut from: impl Read, mut to: impl Write + AsFd) {
     let _ = io::copy(&mut from, &mut to);
-    let _ = shutdown(to.as_raw_fd(), Shutdown::Write);
+    let _ = shutdown(to.as_fd().as_raw_fd(), Shutdown::Write);
 }
