@@ -58,7 +58,7 @@ impl Schemas {
         Self(json!({"$defs": definitions}))
     }
 
-    #[cfg(test)]
+    #[cfg(all(test, unix))]
     pub fn definition(&self, name: &str) -> &Value {
         &self.0["$defs"][name]
     }

@@ -71,8 +71,8 @@ pub fn path_for(pattern: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    #[cfg(unix)]
+    use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
 
@@ -99,11 +99,11 @@ mod tests {
         assert_eq!([path_for("//etc/*"), path_for("~/.ssh/**"), path_for("../*")], [None, None, None]);
     }
 
+    #[cfg(unix)]
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(14), failure_persistence: None, ..ProptestConfig::with_cases(60) })]
 
         #[test]
-        #[cfg(unix)]
         fn the_command_for_a_rule_is_never_run(rest in r#"[a-z *:;&|'"`$()<>#\\\n]{0,6}( echo ran)?"#) {
             if let Some(command) = unrun_command(&format!("echo ran{rest}")) {
                 let output = std::process::Command::new("sh").args(["-c", &command]).output().unwrap();

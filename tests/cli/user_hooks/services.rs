@@ -1,6 +1,7 @@
 //! Hooks that talk to other programs.
 
 use super::*;
+#[cfg(target_os = "linux")]
 use crate::support::server::Server;
 
 /// A guard that asks a policy server, and fails open without one.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::mutation::assert_every_check_can_turn;
 use super::*;
-use crate::report::snapshot;
+use crate::report::{Check, snapshot};
 use crate::sandbox::{Run, quoted, repository, script};
 use crate::spec::{registry, scenario};
 

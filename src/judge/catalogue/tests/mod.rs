@@ -18,7 +18,7 @@ use recording::Recording;
 use super::{Verdict, judge};
 use crate::evidence::Evidence;
 use crate::plan::catalogue::Trial;
-use crate::report::{Check, ModelKind, Report, Status};
+use crate::report::{ModelKind, Report, Status};
 use crate::sandbox::{Sandbox, pinned};
 use crate::spec::{Contract, Scenario, Target, version_in};
 

@@ -8,6 +8,7 @@ use super::*;
 use crate::evidence::{Ending, Exchange, Record, ToolResult};
 use crate::plan::catalogue::{Probe, Proof, Question};
 use crate::plan::{NONCE_PREFIX, probe_step};
+use crate::report::Check;
 use crate::spec::Observation;
 
 /// `chosen` is asked once about each check.

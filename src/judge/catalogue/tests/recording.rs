@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use serde::Deserialize;
-
 use super::*;
 use crate::install::Choice;
 use crate::plan::catalogue::Batch;
@@ -13,12 +11,14 @@ use crate::probe::Observer;
 use crate::probe::catalogue::{ProbeOptions, batches, play};
 use crate::problem::Problem;
 use crate::report::steps::{TestResult, TestStatus};
+#[cfg(unix)]
 use crate::sandbox::repository;
 
 /// By the launch's title.
 pub struct Recording(BTreeMap<String, Evidence>);
 
 pub struct Replayed {
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub report: Report,
     /// Each with the evidence that it was judged on.
     pub trials: Vec<(Trial, Evidence)>,
@@ -35,8 +35,9 @@ impl Observer for Unobserved {
 
 impl Recording {
     /// `name` is that of the snapshot.
+    #[cfg(unix)]
     pub fn committed(name: &str) -> Self {
-        #[derive(Deserialize)]
+        #[derive(serde::Deserialize)]
         struct Line {
             title: String,
             evidence: Evidence,
