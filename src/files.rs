@@ -144,8 +144,10 @@ pub fn write(path: &Path, content: &str, replace: bool) -> Result<()> {
 
 /// Rewrites a file in a fixture. It is removed first, in case it is read-only or a link to the user's own.
 pub fn replace_copy(path: &Path, content: &[u8]) -> io::Result<()> {
+    let permissions = fs::metadata(path)?.permissions();
     fs::remove_file(path)?;
-    fs::write(path, content)
+    fs::write(path, content)?;
+    fs::set_permissions(path, permissions)
 }
 
 /// A device, a pipe, or a file that the shell has opened for us. It is written to, and never replaced.

@@ -46,7 +46,10 @@ fn main() -> ExitCode {
         Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
         Some(hooks::tap_call::MCP_NAME) => roles::mcp_tap::run(&called_as),
+        Some(run::janitor::NAME) => run::janitor::run(),
         Some(confined::NAME) => confined::run_inside(),
+        #[cfg(target_os = "linux")]
+        Some(confine::namespaces::NAME) => confine::namespaces::run(),
         _ => cli::run(),
     }
 }

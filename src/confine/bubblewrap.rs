@@ -1,11 +1,11 @@
 //! bubblewrap: namespaces give a launch its own `/tmp`, loopback and overlays.
 
-use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
-use super::policy::{Enclosure, Mounts, Overlay};
+use super::mounts::Mount;
+use super::policy::Enclosure;
 use crate::process::{self, Command, Exit};
 
 const ISOLATION: &str = "--unshare-all --unshare-user --die-with-parent --ro-bind / / --dev /dev";
@@ -24,8 +24,7 @@ fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-pub fn wrap(enclosure: &Enclosure, command: &Command, mounts: &Mounts) -> io::Result<Command> {
-    let writable = &enclosure.writable;
+pub fn wrap(enclosure: &Enclosure, command: &Command, mounts: &[Mount]) -> io::Result<Command> {
     let mut args = words(&format!("{ISOLATION} --proc /proc --cap-drop ALL"));
     // Root needs this one to map itself into the nested namespace of a runtime's own sandbox.
     if process::is_root() {
@@ -36,39 +35,19 @@ pub fn wrap(enclosure: &Enclosure, command: &Command, mounts: &Mounts) -> io::Re
     } else if enclosure.network.ports.first().is_some_and(|lowest| *lowest < FIRST_ORDINARY_PORT) {
         args.extend(words("--cap-add CAP_NET_BIND_SERVICE"));
     }
-    // Hooks keep state in /tmp, so they get their own.
-    let own_temp = writable.join("slash-tmp");
-    fs::create_dir_all(&own_temp)?;
-    args.extend(["--bind".to_owned(), text(&own_temp), "/tmp".to_owned()]);
-    for path in tops_in_tmp(mounts.needed.iter().chain([writable])) {
-        args.extend(["--ro-bind-try".to_owned(), text(&path), text(&path)]);
-    }
-    args.extend(["--bind".to_owned(), text(writable), text(writable)]);
-    for (number, overlay) in mounts.overlays.iter().enumerate() {
-        args.extend(prepare(overlay, &writable.join(format!("overlay-{number}")))?);
+    for mount in mounts {
+        args.extend(match mount {
+            Mount::Writable { from, at } => vec!["--bind".to_owned(), text(from), text(at)],
+            Mount::ReadOnly { from, at } => vec!["--ro-bind".to_owned(), text(from), text(at)],
+            Mount::Overlay { original, changes, work, at } => {
+                let (source, overlay) = ("--overlay-src".to_owned(), "--overlay".to_owned());
+                vec![source, text(original), overlay, text(changes), text(work), text(at)]
+            }
+        });
     }
     args.extend(["--".to_owned(), text(&command.program)]);
     args.extend(command.args.clone());
     Ok(Command { program: program()?, args, ..command.clone() })
-}
-
-/// The entries of the real /tmp that hold these paths.
-fn tops_in_tmp<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
-    let spellings = paths.flat_map(|path| [Some(path.clone()), dunce::canonicalize(path).ok()]).flatten();
-    spellings.filter_map(|path| Some(Path::new("/tmp").join(path.strip_prefix("/tmp").ok()?.iter().next()?))).collect()
-}
-
-/// Makes the directories that take an overlay's changes, and gives the options that mount it.
-fn prepare(overlay: &Overlay, directory: &Path) -> io::Result<[String; 6]> {
-    let (changes, work) = (directory.join("changes"), directory.join("work"));
-    for needed in [&changes, &work, &overlay.place] {
-        fs::create_dir_all(needed)?;
-    }
-    for name in &overlay.blanked {
-        fs::write(changes.join(name), "")?;
-    }
-    let (source, mount) = ("--overlay-src".to_owned(), "--overlay".to_owned());
-    Ok([source, text(&overlay.original), mount, text(&changes), text(&work), text(&overlay.place)])
 }
 
 /// Called inside: whether a runtime could start a bubblewrap of its own here. Some AppArmor profiles allow one level only.

@@ -3,6 +3,7 @@
 mod bubblewrap;
 #[cfg(target_os = "linux")]
 mod linux;
+mod mounts;
 mod policy;
 #[cfg(unix)]
 mod ports;
@@ -12,15 +13,17 @@ use std::error::Error;
 use std::io;
 
 pub use bubblewrap::{allows_nesting, stand_in_without_proc};
+#[cfg(target_os = "linux")]
+pub use linux::namespaces;
 pub use policy::{Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 
 use crate::process::Command;
 
-pub const REMEDY: &str = "On Linux, install bubblewrap, or use a kernel with Landlock (5.19 or later).";
+pub const REMEDY: &str = "On Linux, allow user namespaces, or use a kernel with Landlock (5.19 or later).";
 
 /// The ways that this system may have, best first.
 pub const METHODS: &[Method] = if cfg!(target_os = "linux") {
-    &[Method::Bubblewrap, Method::Landlock]
+    &[Method::Bubblewrap, Method::Namespaces, Method::Landlock]
 } else if cfg!(target_os = "macos") {
     &[Method::Seatbelt]
 } else {
@@ -38,7 +41,11 @@ impl Enclosure {
         #[cfg(unix)]
         let _relays = ports::lead_out(self)?;
         match self.method {
-            Method::Bubblewrap => run(&bubblewrap::wrap(self, command, mounts)?),
+            Method::Bubblewrap => run(&bubblewrap::wrap(self, command, &mounts::prepare(self, mounts)?)?),
+            #[cfg(target_os = "linux")]
+            Method::Namespaces => run(&namespaces::wrap(self, command, mounts::prepare(self, mounts)?)?),
+            #[cfg(not(target_os = "linux"))]
+            Method::Namespaces => Err(io::ErrorKind::Unsupported.into()),
             Method::Landlock => run(command),
             Method::Seatbelt => run(&seatbelt::wrap(self, command)),
         }
@@ -47,17 +54,18 @@ impl Enclosure {
     /// Completes the confinement from within, and proves it. Call it before any other thread has been started.
     pub fn enter(&self) -> Result<Capabilities, Box<dyn Error>> {
         #[cfg(target_os = "linux")]
-        let guards_connections = linux::restrict(self)?;
+        let has_gate = linux::restrict(self)?;
         #[cfg(not(target_os = "linux"))]
-        let guards_connections = true;
+        let has_gate = true;
         self.prove()?;
         #[cfg(unix)]
         ports::lead_in(self)?;
         Ok(Capabilities {
-            private_tmp: self.method == Method::Bubblewrap,
+            private_tmp: self.method.has_namespaces(),
             private_loopback: self.has_own_network(),
-            no_network: !self.network.anywhere && (self.has_own_network() || guards_connections),
-            own_sockets: guards_connections,
+            no_network: !self.network.anywhere && (self.has_own_network() || has_gate),
+            own_sockets: has_gate,
+            is_sealed: self.method.has_namespaces() || has_gate,
         })
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     Bubblewrap,
+    Namespaces,
     Landlock,
     Seatbelt,
 }
@@ -28,21 +29,21 @@ pub struct Enclosure {
     pub network: NetworkAccess,
 }
 
-/// Only bubblewrap has a use for these.
-#[derive(Debug, Default)]
+/// Only a method with namespaces has a use for these.
+#[derive(Debug, Clone, Default)]
 pub struct Mounts {
     /// What must stay readable, even where it lies under the real `/tmp`.
     pub needed: Vec<PathBuf>,
     pub overlays: Vec<Overlay>,
+    /// Real files, each with the text that it is to show instead.
+    pub masked: Vec<(PathBuf, String)>,
 }
 
-/// A directory that appears at a second place, where changes to it do not last.
-#[derive(Debug)]
+/// A directory whose changes do not last. Its place may be its own.
+#[derive(Debug, Clone)]
 pub struct Overlay {
     pub original: PathBuf,
     pub place: PathBuf,
-    /// Names at its top that are to appear as empty files.
-    pub blanked: Vec<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,19 +54,26 @@ pub struct Capabilities {
     pub no_network: bool,
     /// Without it, no Unix socket can be opened at all.
     pub own_sockets: bool,
+    /// Not even a mode or a time can be changed outside, so a link that leads there does no harm.
+    pub is_sealed: bool,
 }
 
 impl Method {
     pub fn name(self) -> &'static str {
         match self {
             Self::Bubblewrap => "bubblewrap",
+            Self::Namespaces => "namespaces",
             Self::Landlock => "Landlock",
             Self::Seatbelt => "Seatbelt",
         }
     }
 
+    pub fn has_namespaces(self) -> bool {
+        matches!(self, Self::Bubblewrap | Self::Namespaces)
+    }
+
     pub fn has_own_network(self, network: &NetworkAccess) -> bool {
-        self == Self::Bubblewrap && !network.anywhere
+        self.has_namespaces() && !network.anywhere
     }
 }
 

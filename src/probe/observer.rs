@@ -5,6 +5,8 @@ use crate::report::steps::{TestResult, TestStatus};
 /// Hears how a probe is getting on.
 pub trait Observer: Sync {
     fn warn(&self, text: &str);
+    /// Why the run is taking long.
+    fn tell(&self, text: &str);
     fn launches_added(&self, count: usize);
     fn launch_finished(&self);
     /// It is the `number`th of `count` to finish. It has no steps, and in a comparison no verdict of its own.

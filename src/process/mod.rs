@@ -6,6 +6,7 @@ mod child;
 mod command;
 mod detached;
 mod platform;
+mod removal;
 mod screen;
 mod shell;
 
@@ -17,9 +18,11 @@ pub use child::{Child, Exit, Output};
 pub use command::{Command, Wiring};
 pub use detached::await_detached;
 pub use platform::{
-    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, cache_home, copy_link, die_by_signal, end_strays,
-    free_bytes, is_ours, is_root, link_file, link_original, make_private, permits_writing,
+    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, allow_writing, cache_home, copy_link, could_change,
+    die_by_signal, end_strays, end_those_at_home_in, free_bytes, is_ours, is_root, is_this_users, link_file,
+    link_original, make_private, permits_writing,
 };
+pub use removal::remove_whole;
 pub use screen::Screen;
 pub use shell::{Shell, too_long_for_cmd};
 

@@ -29,6 +29,10 @@ impl Observer for Progress {
         self.0.suspend(|| stderr::line(format!("{} {text}", style("warning:").yellow().for_stderr())));
     }
 
+    fn tell(&self, text: &str) {
+        self.0.suspend(|| stderr::line(text));
+    }
+
     fn launches_added(&self, count: usize) {
         self.0.inc_length(count as u64);
         if !self.0.is_hidden() {

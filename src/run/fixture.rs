@@ -4,10 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::janitor::{self, FIXTURE_PREFIX, Janitor};
 use crate::problem::{Code, Problem, Result};
+use crate::process::{self, remove_whole};
 use crate::roles::{mcp, recorder};
 use crate::runtime::Places;
-use crate::{process, stderr};
+use crate::stderr;
 
 /// Room for one launch: the hungriest runtime unpacks some 15 MB.
 const ROOM_TO_START_MB: u64 = 24;
@@ -19,6 +21,7 @@ pub struct Fixture {
     root: PathBuf,
     pub keep: bool,
     launches: AtomicUsize,
+    janitor: Option<Janitor>,
 }
 
 impl Fixture {
@@ -29,10 +32,12 @@ impl Fixture {
             let message = "The temporary directory's path is not valid Unicode, so it cannot go into a config file.";
             return Err(Problem::new(Code::Io, message, ANOTHER_DIRECTORY));
         }
-        let root = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(parent)?.keep();
-        let fixture = Self { root, keep, launches: AtomicUsize::new(1) };
+        janitor::sweep(&parent);
+        let root = tempfile::Builder::new().prefix(FIXTURE_PREFIX).tempdir_in(parent)?.keep();
+        let mut fixture = Self { root, keep, launches: AtomicUsize::new(1), janitor: None };
         process::make_private(&fixture.root)?;
         check_room(&fixture.root, ROOM_TO_START_MB)?;
+        fixture.janitor = Some(Janitor::hire(&fixture.root, keep)?);
         Ok(fixture)
     }
 
@@ -57,9 +62,9 @@ impl Fixture {
         Ok(directory)
     }
 
-    /// For what is no launch, and is never kept.
-    pub fn scratch(&self) -> Result<tempfile::TempDir> {
-        Ok(tempfile::tempdir_in(&self.root)?)
+    /// For what is no launch. The caller removes it, so that it is never kept.
+    pub fn scratch(&self) -> Result<PathBuf> {
+        Ok(tempfile::tempdir_in(&self.root)?.keep())
     }
 
     pub fn kept_path(&self) -> Option<String> {
@@ -114,23 +119,9 @@ pub fn link_self(link: &Path) -> Result<()> {
     Ok(process::link_file(&std::env::current_exe()?, link)?)
 }
 
-/// Read-only folders too, which package managers and overlays leave.
-fn remove_whole(directory: &Path) {
-    fn unlock(directory: &Path) {
-        let _ = process::make_private(directory);
-        let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .for_each(|inner| unlock(&inner.path()));
-    }
-    if fs::remove_dir_all(directory).is_err() {
-        unlock(directory);
-        let _ = fs::remove_dir_all(directory);
-    }
-}
-
 impl Drop for Fixture {
     fn drop(&mut self) {
+        self.janitor = None;
         process::end_strays();
         if self.keep {
             return;

@@ -110,7 +110,7 @@ impl Launcher<'_> {
         let played = session.play();
         let last_process = session.end();
         if contract.events.values().any(|event| event.unawaited) {
-            process::await_detached(&places.launch);
+            process::await_detached(&[&places.launch, &places.workspace]);
         }
 
         let mut evidence = Evidence { endings: played?, workspace: places.workspace.clone(), ..Evidence::default() };

@@ -2,6 +2,7 @@
 
 pub mod cores;
 mod fixture;
+pub mod janitor;
 mod launch;
 pub mod live;
 pub mod pool;

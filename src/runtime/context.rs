@@ -24,19 +24,31 @@ pub struct Places {
     pub workspace: String,
     /// The throwaway home, which a live run does not use.
     pub home: String,
+    /// Those of the repository that the workspace is in. They differ only in a linked worktree.
+    pub git_directory: String,
+    pub git_common_directory: String,
 }
 
 impl Places {
-    /// `workspace` is a path from the launch's directory.
+    /// `workspace` is a path from the launch's directory, or an absolute one.
     pub fn under(launch: &Path, workspace: &Path) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        Self { launch: text(launch), workspace: text(&launch.join(workspace)), home: text(&launch.join("home")) }
+        let workspace = launch.join(workspace);
+        Self {
+            launch: text(launch),
+            home: text(&launch.join("home")),
+            git_directory: text(&workspace.join(".git")),
+            git_common_directory: text(&workspace.join(".git")),
+            workspace: text(&workspace),
+        }
     }
 
     pub fn lookup(&self, name: &str) -> Option<String> {
         match name {
             "launch" => Some(self.launch.clone()),
             "workspace" => Some(self.workspace.clone()),
+            "git_directory" => Some(self.git_directory.clone()),
+            "git_common_directory" => Some(self.git_common_directory.clone()),
             "mcp_server" => Some(self.program(crate::roles::mcp::NAME)),
             "recorder" => Some(self.program(recorder::NAME)),
             "home" => Some(self.home.clone()),
@@ -60,7 +72,7 @@ impl Places {
 
     pub fn write(&self, pattern: &str, text: impl AsRef<[u8]>) -> Result<()> {
         let path = self.path(pattern);
-        if !files::without_dots(&path).starts_with(&self.launch) {
+        if ![&self.launch, &self.workspace].iter().any(|own| files::without_dots(&path).starts_with(own)) {
             let message = format!("The runtime's folder names `{pattern}`, which is outside the fixture.");
             return Err(Problem::new(Code::BadFile, message, "Start the path in the workspace, or at `${home}`."));
         }

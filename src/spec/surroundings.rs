@@ -16,9 +16,18 @@ pub struct Surroundings {
     pub registry_files: Vec<RegistryFile>,
     pub network_variables: Vec<String>,
     pub offline: BTreeMap<String, String>,
+    pub at_own_path: OwnPath,
     pub homes: BTreeMap<String, Vec<String>>,
     pub caches: Vec<PackageCache>,
     pub signs: HindranceSigns,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OwnPath {
+    pub variables: BTreeMap<String, String>,
+    /// By their paths from each folder above the repository, with the text that they show instead.
+    pub masked: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,5 +1,6 @@
 //! The user's machine stays as it was.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -46,6 +47,54 @@ fn no_process_and_no_fixture_remains_however_the_run_ends() {
             assert!(tree(&sandbox.root.join("tmp")).is_empty());
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn after_sigkill_no_launch_lives_on() {
+    use std::os::unix::process::CommandExt;
+    use std::process::Stdio;
+
+    use nix::sys::signal::{Signal, killpg};
+    use nix::unistd::Pid;
+
+    use crate::user_hooks::modes::{ALL, Mode};
+
+    let sandbox = Sandbox::new();
+    let temporary = sandbox.root.join("tmp");
+    let hanging = r#"{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"setsid sleep 601"}]}]}}"#;
+    sandbox.write("work/.claude/settings.json", hanging);
+    let command_lines = || -> Vec<_> {
+        let processes = fs::read_dir("/proc").unwrap().flatten().map(|process| process.path());
+        let read = |file| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        let ours = processes.filter(|process| read(process.join("environ")).contains(temporary.to_str().unwrap()));
+        ours.map(|process| read(process.join("cmdline"))).collect()
+    };
+    for mode in ALL.iter().filter(|mode| **mode != Mode::NoOverlay) {
+        let mut command = mode.command(&sandbox, "check", "claude");
+        let mut run = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_for(|| command_lines().iter().any(|line| line == "sleep\x00601\0"));
+        killpg(Pid::from_raw(run.id() as i32), Signal::SIGKILL).unwrap();
+        run.wait().unwrap();
+        wait_for(|| command_lines().is_empty() && fs::read_dir(&temporary).unwrap().count() == 0);
+    }
+}
+
+#[test]
+fn a_run_sweeps_dead_fixtures_and_leaves_those_that_are_kept_or_in_use() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tmp/agent-hook-probe-dead/in-use", "");
+    sandbox.write("tmp/agent-hook-probe-dead/1/left", "");
+    let busy = fs::File::open(sandbox.write("tmp/agent-hook-probe-busy/in-use", "")).unwrap();
+    busy.lock().unwrap();
+    let report = sandbox.probe("codex", &pinned("codex"), &["--keep-fixture"]).exits(0).json();
+    sandbox.probe("codex", &pinned("codex"), &[]).exits(0);
+    let left: BTreeSet<_> =
+        fs::read_dir(sandbox.root.join("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(
+        left,
+        [sandbox.root.join("tmp/agent-hook-probe-busy"), report["fixture_path"].as_str().unwrap().into()].into()
+    );
 }
 
 #[test]

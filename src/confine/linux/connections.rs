@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use nix::libc;
 
-use super::gate::RawAddress;
+use super::gate::HeldCall;
 use crate::confine::policy::Enclosure;
 
 #[derive(Debug, PartialEq)]
@@ -31,20 +31,18 @@ impl Gatekeeper {
         Self { enclosure: enclosure.clone(), open_ports: enclosure.network.ports.iter().copied().collect() }
     }
 
-    pub fn admits(&mut self, caller: u32, address: RawAddress) -> bool {
-        let bytes = match address {
-            RawAddress::Read(bytes) => bytes,
+    pub fn admits(&mut self, connect: &HeldCall) -> bool {
+        let length = (connect.arguments[2] as u32 as usize).min(size_of::<libc::sockaddr_storage>());
+        let Some(bytes) = connect.bytes(1, length) else {
             // It may be the runtime itself, on its way to the model.
-            RawAddress::Unread { length } => {
-                return [size_of::<libc::sockaddr_in>(), size_of::<libc::sockaddr_in6>()].contains(&length);
-            }
+            return [size_of::<libc::sockaddr_in>(), size_of::<libc::sockaddr_in6>()].contains(&length);
         };
         match destination(&bytes) {
             Some(Destination::Internet(_)) if self.enclosure.has_own_network() || self.enclosure.network.anywhere => {
                 true
             }
             Some(Destination::Internet(address)) => self.is_open(address),
-            Some(Destination::SocketFile(path)) => is_own_socket(caller, &path),
+            Some(Destination::SocketFile(path)) => is_own_socket(&connect.seen_from_here(libc::AT_FDCWD, &path)),
             Some(Destination::Abstract) => self.enclosure.has_own_network(),
             // The kernel refuses what is malformed.
             Some(Destination::Other) | None => true,
@@ -78,12 +76,8 @@ fn destination(bytes: &[u8]) -> Option<Destination> {
 }
 
 /// A socket can have been made inside only in a directory that can be written there.
-fn is_own_socket(caller: u32, path: &Path) -> bool {
-    let from_caller = match path.strip_prefix("/proc/self") {
-        Ok(rest) => PathBuf::from(format!("/proc/{caller}")).join(rest),
-        Err(_) => PathBuf::from(format!("/proc/{caller}/cwd")).join(path),
-    };
-    match fs::canonicalize(from_caller) {
+fn is_own_socket(path: &Path) -> bool {
+    match fs::canonicalize(path) {
         Ok(real) => real.parent().is_some_and(|directory| tempfile::tempfile_in(directory).is_ok()),
         // There is no such socket here, so it is in a sandbox further in, or nowhere.
         Err(_) => true,

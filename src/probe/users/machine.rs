@@ -13,9 +13,13 @@ use crate::plan::users::{Job, Origin, Purpose, TestCase};
 use crate::probe::observer::Observer;
 use crate::problem::{Code, Problem, Result};
 use crate::run::cores::{Half, Halves};
-use crate::run::users::{HookLaunch, Host, confined};
+use crate::run::users::confined::{self, Confinement};
+use crate::run::users::{HookLaunch, Host, Size};
 use crate::run::{self, Fixture, pool, second_try};
 use crate::spec::{Profile, Target};
+
+/// A smaller copy is made before anyone would wonder.
+const LONG_COPY: Size = Size { entries: 10_000, bytes: 500 << 20 };
 
 pub struct Launched {
     /// None for a tapped job with no hook to observe.
@@ -42,10 +46,11 @@ pub struct ThisMachine<'a> {
     observer: &'a dyn Observer,
     fixture: Fixture,
     host: Host,
-    method: Option<Method>,
+    confinement: Option<Confinement>,
     /// Why there is no confinement, though it is wanted.
     obstacle: Option<String>,
     warning: Once,
+    word_on_copying: Once,
     slots: pool::Slots,
     halves: Halves,
 }
@@ -54,17 +59,18 @@ impl<'a> ThisMachine<'a> {
     pub fn new(options: &'a HookOptions, observer: &'a dyn Observer) -> Result<Self> {
         let fixture = Fixture::create(options.keep_fixture)?;
         fixture.check_programs_can_run()?;
-        let chosen = if options.unconfined { None } else { Some(confined::choose_method(&fixture)?) };
-        let (method, obstacle) =
+        let chosen = if options.unconfined { None } else { Some(confined::choose(&fixture)?) };
+        let (confinement, obstacle) =
             (chosen.clone().and_then(|chosen| chosen.ok()), chosen.and_then(|chosen| chosen.err()));
         Ok(Self {
             options,
             observer,
             fixture,
             host: Host::survey()?,
-            method,
+            confinement,
             obstacle,
             warning: Once::new(),
+            word_on_copying: Once::new(),
             slots: pool::Slots::new(options.jobs),
             halves: Halves::default(),
         })
@@ -85,12 +91,12 @@ impl<'a> ThisMachine<'a> {
 
     /// A port of the host's leads to one program, whose state two launches of one test would share. So does /tmp.
     fn shares_state(&self) -> bool {
-        self.method.is_none() || !self.options.network.ports.is_empty()
+        self.confinement.is_none() || !self.options.network.ports.is_empty()
     }
 
     /// Groups the jobs that may run side by side, each group with how many at a time.
     fn rounds(&self, order: &[usize], jobs: &[(Job, &Installed)]) -> Vec<(Vec<usize>, usize)> {
-        let shares_ports = !self.method.is_some_and(|method| method.has_own_network(&self.options.network));
+        let shares_ports = !self.confinement().is_some_and(|method| method.has_own_network(&self.options.network));
         let mut rounds = BTreeMap::<_, Vec<_>>::new();
         for index in order {
             let job = &jobs[*index].0;
@@ -121,14 +127,22 @@ impl<'a> ThisMachine<'a> {
             timeout: self.options.timeout,
             host: self.host.clone(),
             network: self.options.network.clone(),
-            overlaid: Vec::new(),
             cores,
             keep_fixture: self.options.keep_fixture,
         };
         let directory = self.fixture.new_directory()?;
-        let evidence = match self.method {
-            Some(method) => confined::run(&launch, method, &directory),
-            None => launch.run_here(&directory, None),
+        let announce = |size: Size| {
+            if size.exceeds(LONG_COPY) {
+                let line =
+                    format!("Copying the project for each launch ({size}), since no overlay can stand in for it.");
+                self.word_on_copying.call_once(|| self.observer.tell(&line));
+            }
+        };
+        let evidence = match self.confinement {
+            Some(confinement) => confined::run(&launch, confinement, &directory, &announce),
+            None => launch
+                .provide_copy(&directory, false, &announce)
+                .and_then(|provisions| launch.run_here(&directory, &provisions, None)),
         };
         let duration = started.elapsed();
         self.fixture.release(&directory)?;
@@ -173,7 +187,7 @@ impl Machine for ThisMachine<'_> {
     }
 
     fn confinement(&self) -> Option<Method> {
-        self.method
+        self.confinement.map(|confinement| confinement.method)
     }
 
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {

@@ -29,6 +29,17 @@ pub fn children(parent: u32) -> impl Iterator<Item = u32> {
     list().into_iter().filter(move |process| process.parent == parent).map(|process| process.id)
 }
 
+/// Those that were started with `HOME` or `TMPDIR` inside the directory.
+#[cfg(target_os = "linux")]
+pub fn at_home_in(directory: &std::path::Path) -> BTreeSet<u32> {
+    let starts = ["HOME", "TMPDIR"].map(|name| format!("{name}={}/", directory.display()));
+    let is_at_home = |id: &u32| {
+        let Ok(environment) = std::fs::read(format!("/proc/{id}/environ")) else { return false };
+        environment.split(|byte| *byte == 0).any(|entry| starts.iter().any(|start| entry.starts_with(start.as_bytes())))
+    };
+    list().into_iter().map(|process| process.id).filter(is_at_home).collect()
+}
+
 #[cfg(target_os = "linux")]
 fn list() -> Vec<ProcessRow> {
     let read = |id: u32| {

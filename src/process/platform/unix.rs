@@ -13,7 +13,7 @@ use nix::unistd::{Pid, getegid, geteuid, setsid};
 
 use super::family;
 
-pub use strays::{adopt_orphans, end_strays};
+pub use strays::{adopt_orphans, end_strays, end_those_at_home_in};
 
 pub const HAS_PTY: bool = true;
 pub const LINKS_ARE_SYMBOLIC: bool = true;
@@ -88,7 +88,9 @@ impl Group {
 /// Orphans are handed to us, wherever they moved, and are ended when the run is over.
 #[cfg(target_os = "linux")]
 mod strays {
+    use std::path::Path;
     use std::sync::OnceLock;
+    use std::time::Duration;
 
     use nix::errno::Errno;
     use nix::sys::signal::{Signal, kill};
@@ -96,6 +98,8 @@ mod strays {
     use nix::unistd::{Pid, getsid};
 
     use crate::process::platform::family;
+
+    const MOST_ROUNDS: usize = 100;
 
     /// A shell that `exec`s us can leave us children that we did not start.
     static INHERITED: OnceLock<Vec<Pid>> = OnceLock::new();
@@ -123,6 +127,23 @@ mod strays {
         }
     }
 
+    /// Ends what a dead run has left: each process whose home or temporary directory is in its fixture, and their children.
+    pub fn end_those_at_home_in(fixture: &Path) {
+        // One of them may start another just before it dies.
+        for _ in 0..MOST_ROUNDS {
+            let mut doomed = family::at_home_in(fixture);
+            doomed.extend(doomed.clone().into_iter().filter_map(family::descendants).flatten());
+            doomed.remove(&std::process::id());
+            if doomed.is_empty() {
+                return;
+            }
+            for id in doomed {
+                let _ = kill(Pid::from_raw(id.cast_signed()), Signal::SIGKILL);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
     fn children() -> Vec<Pid> {
         // Reading every process's parent takes milliseconds, and there is seldom a child to find.
         let any_child = waitid(Id::All, WaitPidFlag::WEXITED | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT);
@@ -144,6 +165,8 @@ mod strays {
     pub fn adopt_orphans() {}
 
     pub fn end_strays() {}
+
+    pub fn end_those_at_home_in(_fixture: &std::path::Path) {}
 
     pub fn kill_descendants(leader: Pid) {
         for id in family::descendants(leader.as_raw().cast_unsigned()).into_iter().flatten() {
@@ -170,15 +193,29 @@ pub fn link_original(original: &Path, link: &Path) -> io::Result<()> {
     link_file(original, link)
 }
 
-pub fn copy_link(link: &Path, to: &Path) -> io::Result<()> {
-    let _ = std::fs::remove_file(to);
-    link_file(&std::fs::read_link(link)?, to)
+/// Makes at `to` what `_original` is, but leading to `target`.
+pub fn copy_link(_original: &Path, target: &Path, to: &Path) -> io::Result<()> {
+    link_file(target, to)
+}
+
+/// For its owner.
+pub fn allow_writing(path: &Path) -> io::Result<()> {
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(path.metadata()?.mode() | 0o200))
+}
+
+/// Whether this user could change the file's content, or at least its mode.
+pub fn could_change(file: &Path) -> bool {
+    is_root() || permits_writing(file) || is_this_users(file)
 }
 
 /// None where the file system does not say.
 pub fn free_bytes(directory: &Path) -> Option<u64> {
     let space = nix::sys::statvfs::statvfs(directory).ok().filter(|space| space.blocks() > 0)?;
     (u128::from(space.blocks_available()) * u128::from(space.fragment_size())).try_into().ok()
+}
+
+pub fn is_this_users(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.uid() == geteuid().as_raw())
 }
 
 /// It belongs to this user and their group.

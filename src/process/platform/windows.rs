@@ -74,6 +74,14 @@ pub fn adopt_orphans() {}
 
 pub fn end_strays() {}
 
+/// The job objects have ended them.
+pub fn end_those_at_home_in(_fixture: &Path) {}
+
+/// Each user has a temporary directory of their own.
+pub fn is_this_users(_path: &Path) -> bool {
+    true
+}
+
 pub fn die_by_signal() {
     std::process::abort();
 }
@@ -94,9 +102,24 @@ pub fn link_original(original: &Path, link: &Path) -> io::Result<()> {
     if original.is_dir() { junction::create(original, link) } else { std::fs::copy(original, link).map(drop) }
 }
 
-/// What a link leads to takes its place, if there is anything.
-pub fn copy_link(link: &Path, to: &Path) -> io::Result<()> {
-    dunce::canonicalize(link).map_or(Ok(()), |original| link_original(&original, to))
+/// A link to a folder becomes a junction to `target`, and one to a file becomes a copy.
+pub fn copy_link(original: &Path, target: &Path, to: &Path) -> io::Result<()> {
+    match std::fs::metadata(original) {
+        Ok(metadata) if metadata.is_dir() => junction::create(to.parent().unwrap_or(to).join(target), to),
+        Ok(_) => std::fs::copy(original, to).map(drop),
+        Err(_) => Ok(()),
+    }
+}
+
+pub fn allow_writing(path: &Path) -> io::Result<()> {
+    let mut permissions = path.metadata()?.permissions();
+    #[expect(clippy::permissions_set_readonly_false, reason = "that lint is about Unix")]
+    permissions.set_readonly(false);
+    std::fs::set_permissions(path, permissions)
+}
+
+pub fn could_change(_file: &Path) -> bool {
+    true
 }
 
 pub fn free_bytes(_directory: &Path) -> Option<u64> {

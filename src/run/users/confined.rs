@@ -6,16 +6,19 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{fs, io};
 
-use super::launch::HookLaunch;
-use super::repository;
+use super::copy::Copier;
+use super::inventory::Size;
+use super::launch::{HookLaunch, Provisions, launch_directory};
+use super::mirror::Mirror;
+use super::original::Original;
 use super::stage::passed_variables;
-use crate::confine::{self, Enclosure, Method, Mounts, NetworkAccess, Overlay};
+use crate::confine::{self, Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 use crate::evidence::HookEvidence;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::process::{self, Command, Finished};
+use crate::process::{self, Command, Finished, remove_whole};
 use crate::run::fixture::{Fixture, link_self};
-use crate::spec::Profile;
 use crate::spec::registry::{self, Registry};
+use crate::spec::{Profile, Surroundings};
 use crate::text::excerpt;
 use crate::{install, stderr};
 
@@ -25,6 +28,7 @@ pub const NAME: &str = "agent-hook-job";
 const JOB_FILE: &str = "job.json";
 /// The runtimes that are not built in. They are read first, since the job names runtimes.
 const FOLDERS_FILE: &str = "folders.json";
+/// Holds what the confinement turned out to offer.
 const PROOF_FILE: &str = "proven";
 const RESULT_FILE: &str = "result.json";
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
@@ -32,18 +36,29 @@ const TRIAL_LIMIT: Duration = Duration::from_secs(20);
 /// run `check`.
 const TIMED_PARTS: usize = 5;
 
+/// A method that has proven itself on this machine.
+#[derive(Debug, Clone, Copy)]
+pub struct Confinement {
+    pub method: Method,
+    is_sealed: bool,
+    has_overlays: bool,
+}
+
 /// The entry point inside the confinement.
 pub fn run_inside() -> ExitCode {
     let attempt = || -> std::result::Result<(), Box<dyn Error>> {
         let enclosure: Enclosure = serde_json::from_str(&std::env::args().nth(1).unwrap_or_default())?;
         let capabilities = enclosure.enter()?;
         let directory = &enclosure.writable;
-        fs::write(directory.join(PROOF_FILE), "")?;
+        fs::write(directory.join(PROOF_FILE), serde_json::to_vec(&capabilities)?)?;
         let Ok(job) = fs::read(directory.join(JOB_FILE)) else { return Ok(()) };
         process::take_charge();
         Registry::new(serde_json::from_slice(&fs::read(directory.join(FOLDERS_FILE))?)?).put_in_use()?;
-        let launch: HookLaunch = serde_json::from_slice(&job)?;
-        let result = launch.run_here(directory, Some((&enclosure, capabilities)));
+        let (launch, provisions): (HookLaunch, Provisions) = serde_json::from_slice(&job)?;
+        if provisions.copier.is_sealed && !capabilities.is_sealed {
+            return Err("The confinement is weaker than it was in its trial.".into());
+        }
+        let result = launch.run_here(directory, &provisions, Some((&enclosure, capabilities)));
         process::end_strays();
         Ok(fs::write(directory.join(RESULT_FILE), serde_json::to_vec(&result)?)?)
     };
@@ -56,33 +71,62 @@ pub fn run_inside() -> ExitCode {
     }
 }
 
-/// The first method that proves itself here, or why none does.
-pub fn choose_method(fixture: &Fixture) -> Result<std::result::Result<Method, String>> {
+/// The first method that proves itself here, preferably with an overlay, or why none does.
+pub fn choose(fixture: &Fixture) -> Result<std::result::Result<Confinement, String>> {
+    // An older bubblewrap has no overlays, and not every file system takes one.
+    for method in confine::METHODS.iter().filter(|method| method.has_namespaces()) {
+        if let Ok(confinement) = try_method(fixture, *method, true)? {
+            return Ok(Ok(confinement));
+        }
+    }
     let mut obstacles = Vec::new();
     for method in confine::METHODS {
-        let scratch = fixture.scratch()?;
-        let enclosure =
-            Enclosure { method: *method, writable: scratch.path().to_owned(), network: NetworkAccess::default() };
-        let mut command = job_command(&enclosure)?;
-        command.env.extend(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH".into(), value)));
-        let mounts = Mounts { needed: vec![std::env::current_exe()?], ..Mounts::default() };
-        let trial = start(&enclosure, &command, &mounts, TRIAL_LIMIT);
-        if enclosure.writable.join(PROOF_FILE).exists() {
-            return Ok(Ok(*method));
+        match try_method(fixture, *method, false)? {
+            Ok(confinement) => return Ok(Ok(confinement)),
+            Err(why) => obstacles.push(format!("{}: {why}", method.name())),
         }
-        let why = trial.map_or_else(|error| error.to_string(), |finished| excerpt(&finished.stderr));
-        obstacles.push(format!("{} does not work ({why})", method.name()));
     }
     Ok(Err(if obstacles.is_empty() {
         "this system has no confinement.".to_owned()
     } else {
-        obstacles.join(", and ") + "."
+        format!("no method works ({}).", obstacles.join("; "))
     }))
 }
 
-pub fn run(launch: &HookLaunch, method: Method, directory: &Path) -> Result<Option<HookEvidence>> {
+fn try_method(
+    fixture: &Fixture,
+    method: Method,
+    has_overlays: bool,
+) -> Result<std::result::Result<Confinement, String>> {
+    let scratch = fixture.scratch()?;
+    let enclosure = Enclosure { method, writable: scratch.join("writable"), network: NetworkAccess::default() };
+    fs::create_dir(&enclosure.writable)?;
+    let mut command = job_command(&enclosure)?;
+    command.env.extend(std::env::var_os("LD_LIBRARY_PATH").map(|value| ("LD_LIBRARY_PATH".into(), value)));
+    let mut mounts = Mounts { needed: vec![std::env::current_exe()?], ..Mounts::default() };
+    if has_overlays {
+        let sample = scratch.join("sample");
+        fs::create_dir(&sample)?;
+        mounts.overlays.push(Overlay { original: sample.clone(), place: sample });
+    }
+    let trial = start(&enclosure, &command, &mounts, TRIAL_LIMIT);
+    let proof = fs::read(enclosure.writable.join(PROOF_FILE)).ok();
+    remove_whole(&scratch);
+    Ok(match proof.and_then(|proof| serde_json::from_slice::<Capabilities>(&proof).ok()) {
+        Some(capabilities) => Ok(Confinement { method, is_sealed: capabilities.is_sealed, has_overlays }),
+        None => Err(trial.map_or_else(|error| error.to_string(), |finished| excerpt(&finished.stderr))),
+    })
+}
+
+pub fn run(
+    launch: &HookLaunch,
+    confinement: Confinement,
+    directory: &Path,
+    announce: &dyn Fn(Size),
+) -> Result<Option<HookEvidence>> {
     let case = &launch.job.case;
-    let enclosure = Enclosure { method, writable: directory.to_owned(), network: launch.network.clone() };
+    let enclosure =
+        Enclosure { method: confinement.method, writable: directory.to_owned(), network: launch.network.clone() };
     let cache = install::cache::root()?;
     let mut command = job_command(&enclosure)?;
     command.env = install::isolated_env(&Profile::load(&case.runtime)?.contract, directory, directory)?;
@@ -99,18 +143,24 @@ pub fn run(launch: &HookLaunch, method: Method, directory: &Path) -> Result<Opti
         directory.join(FOLDERS_FILE),
         serde_json::to_vec(&registry::outside_folders()).map_err(Problem::internal)?,
     )?;
-    let attempt = |overlays: Vec<Overlay>| {
-        let overlaid = overlays.iter().map(|overlay| overlay.place.clone()).collect();
-        fs::write(directory.join(JOB_FILE), serde_json::to_vec(&HookLaunch { overlaid, ..launch.clone() })?)?;
-        start(&enclosure, &command, &Mounts { needed: needed.clone(), overlays }, limit)
+    let attempt = |provisions: Provisions, mounts: Mounts| -> Result<Finished> {
+        fs::write(directory.join(JOB_FILE), serde_json::to_vec(&(launch, provisions)).map_err(Problem::internal)?)?;
+        Ok(start(&enclosure, &command, &Mounts { needed: needed.clone(), ..mounts }, limit)?)
     };
-    let overlays = overlays(launch, &enclosure);
-    let tried_overlays = !overlays.is_empty();
-    let mut finished = attempt(overlays)?;
-    // An older bubblewrap has no overlays, and not every file system takes one.
-    if tried_overlays && !directory.join(PROOF_FILE).exists() && !process::cancelled() {
-        finished = attempt(Vec::new())?;
-    }
+    let with_copy = || attempt(launch.provide_copy(directory, confinement.is_sealed, announce)?, Mounts::default());
+    let finished = if confinement.has_overlays {
+        let (provisions, mounts) = provide_overlays(launch, directory, announce)?;
+        let finished = attempt(provisions, mounts)?;
+        // The project's file system may take no overlay, or have another mounted inside it.
+        if directory.join(PROOF_FILE).exists() || process::cancelled() {
+            finished
+        } else {
+            remove_whole(&launch_directory(directory));
+            with_copy()?
+        }
+    } else {
+        with_copy()?
+    };
     if process::cancelled() {
         return Err(Problem::interrupted());
     }
@@ -132,19 +182,36 @@ fn start(enclosure: &Enclosure, command: &Command, mounts: &Mounts, limit: Durat
     enclosure.start(command, mounts, |wrapped| process::run(wrapped, limit))
 }
 
-fn overlays(launch: &HookLaunch, enclosure: &Enclosure) -> Vec<Overlay> {
-    if enclosure.method != Method::Bubblewrap {
-        return Vec::new();
+fn provide_overlays(launch: &HookLaunch, directory: &Path, announce: &dyn Fn(Size)) -> Result<(Provisions, Mounts)> {
+    let mut mounts = Mounts::default();
+    let mut provisions = match launch.original().and_then(|original| Mirror::as_overlays(&original, directory)) {
+        Some((mirror, overlays)) => {
+            mounts.overlays = overlays;
+            mounts.masked = masked_files(&mirror.original)?;
+            Provisions { mirror: Some(mirror), copier: Copier::new(true), overlaid: Vec::new() }
+        }
+        None => launch.provide_copy(directory, true, announce)?,
+    };
+    for (original, place) in launch.host.caches(&launch_directory(directory)) {
+        if process::is_ours(&original) && !directory.starts_with(&original) {
+            provisions.overlaid.push(place.clone());
+            mounts.overlays.push(Overlay { original, place });
+        }
     }
-    let places = launch.places(&enclosure.writable);
-    let caches = launch.host.caches(&places).map(|(original, place)| Overlay { original, place, blanked: Vec::new() });
-    // The project's `.git` gives way to the workspace's own.
-    let as_workspace = |original| Overlay { original, place: places.workspace.clone().into(), blanked: vec![".git"] };
-    let wanted = launch.job.case.project.clone().map(as_workspace).into_iter().chain(caches);
-    // In a user namespace, an overlay can change only files that are ours.
-    wanted
-        .filter(|overlay| process::is_ours(&overlay.original) && !enclosure.writable.starts_with(&overlay.original))
-        .collect()
+    Ok((provisions, mounts))
+}
+
+fn masked_files(original: &Original) -> Result<Vec<(PathBuf, String)>> {
+    let (roots, mut masked) = (original.roots(), Vec::new());
+    // The real /tmp cannot be seen anyway.
+    let is_above = |folder: &&Path| !roots.iter().any(|root| folder.starts_with(root)) && *folder != Path::new("/tmp");
+    for folder in original.project.ancestors().filter(is_above) {
+        for (name, text) in &Surroundings::load()?.at_own_path.masked {
+            let file = dunce::canonicalize(folder.join(name)).ok().filter(|file| file.is_file());
+            masked.extend(file.map(|file| (file, text.clone())));
+        }
+    }
+    Ok(masked)
 }
 
 /// What must stay readable inside.
@@ -155,8 +222,6 @@ fn needed_places(launch: &HookLaunch, cache: PathBuf) -> Result<Vec<PathBuf>> {
     needed.extend(copied.chain(&setup.plugin).chain(setup.path.iter().flatten()).map(|path| case.directory.join(path)));
     needed.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
     needed.extend(launch.host.places());
-    needed.extend(
-        case.project.as_deref().and_then(repository::of_project).map(|original| original.commondir().to_owned()),
-    );
+    needed.extend(launch.original().iter().flat_map(Original::roots));
     Ok(needed)
 }

@@ -1,165 +1,261 @@
-//! Copies a user's files into a launch where there is no overlay: small folders whole, and large ones as links.
+//! Copies a user's files into a launch with their modes and times, and leaves no link through which one could change.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
-use std::fs::{self, DirEntry};
-use std::io;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::process;
+use filetime::FileTime;
+use serde::{Deserialize, Serialize};
 
-/// Bulky even where no ignore file says so.
-const BUILD_OUTPUT: [&str; 4] = ["node_modules", "target", ".venv", "__pycache__"];
-const LARGEST_FILE: u64 = 8 << 20;
-const FOR_SOURCES: Budget = Budget { entries: 2000, bytes: 100 << 20 };
-const FOR_ONE_BULKY_FOLDER: Budget = Budget { entries: 500, bytes: 32 << 20 };
-const FOR_ALL_BULKY_FOLDERS: usize = 2000;
+use super::inventory::{self, Entry, Inventory, Rules, Size, Treatment};
+use super::original::Original;
+use crate::problem::{Code, Problem, Result};
+use crate::{files, process};
 
-#[derive(Debug, Clone, Copy)]
-struct Budget {
-    entries: usize,
-    bytes: u64,
-}
+/// Git follows a chain of borrowed stores this far.
+const DEEPEST_BORROWING: usize = 5;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Copier {
+    /// The confinement refuses every change to a real file, so a link may lead to one.
+    pub is_sealed: bool,
+    /// The project is read-only, and its copy is not to be.
+    unlocks: bool,
+    /// Each original that has been copied whole, and its place. A link into it is to lead into the copy.
+    copies: Vec<(PathBuf, PathBuf)>,
     /// The places at which a link to the original stands in for a copy.
     pub linked: BTreeSet<PathBuf>,
+    /// The places of links that now lead elsewhere, or gave way to a copy.
+    pub altered: BTreeSet<PathBuf>,
+    /// The places of all that is named `.git`.
+    pub dot_gits: Vec<PathBuf>,
     /// Originals that could not be read.
     pub skipped: BTreeSet<PathBuf>,
 }
 
-/// An original directory, and its place in the launch.
-type FolderPair = (PathBuf, PathBuf);
+/// What becomes of a link that leads out of what is copied.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OutwardLinks {
+    KeepWhereSafe,
+    /// What they lead to comes along, as when a plugin is installed.
+    Copy,
+}
 
 impl Copier {
-    /// What lies in `always` is copied beyond any limit, since hooks and their configs are there. No `.git` is copied.
-    pub fn copy(&mut self, from: &Path, to: &Path, always: &[PathBuf]) -> io::Result<()> {
-        to.parent().map_or(Ok(()), fs_err::create_dir_all)?;
-        if !fs_err::metadata(from)?.is_dir() {
-            return self.copy_file(from, to);
-        }
-        let mut bulky = Vec::new();
-        self.copy_tree((from.to_owned(), to.to_owned()), FOR_SOURCES, always, Some(&mut bulky))?;
-        let mut entries_left = FOR_ALL_BULKY_FOLDERS;
-        for folder in bulky {
-            if entries_left == 0 || entries_of(&folder.0).is_ok_and(|entries| entries.len() > FOR_ALL_BULKY_FOLDERS) {
-                self.link(&folder.0, &folder.1)?;
-                continue;
-            }
-            let left = self.copy_tree(folder, FOR_ONE_BULKY_FOLDER, &[], None)?;
-            entries_left = entries_left.saturating_sub(FOR_ONE_BULKY_FOLDER.entries - left.entries);
-        }
-        Ok(())
+    pub fn new(is_sealed: bool) -> Self {
+        Self { is_sealed, ..Self::default() }
     }
 
-    /// Shallow files first, so that a limit is met in the depths of a tree. The top is always a real directory, in which
-    /// new files can be made. Bulky folders are put aside if there is a list for them.
-    fn copy_tree(
+    /// `roots` are places, each with its original.
+    pub fn copy_project(
         &mut self,
-        top: FolderPair,
-        mut budget: Budget,
-        always: &[PathBuf],
-        mut bulky: Option<&mut Vec<FolderPair>>,
-    ) -> io::Result<Budget> {
-        let is_wanted = |path: &Path| always.iter().any(|always| always.starts_with(path) || path.starts_with(always));
-        let mut queue = VecDeque::from([top.clone()]);
-        while let Some((from, to)) = queue.pop_front() {
-            let Ok(entries) = entries_of(&from) else {
-                self.skipped.insert(from);
-                continue;
-            };
-            if entries.len() > budget.entries && from != top.0 && !is_wanted(&from) {
-                self.link(&from, &to)?;
-                continue;
-            }
-            fs_err::create_dir_all(&to)?;
-            let has_folders = entries.iter().any(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            let unignored = if bulky.is_some() && has_folders { unignored_in(&from) } else { HashSet::new() };
-            for entry in entries {
-                let (path, place) = (entry.path(), to.join(entry.file_name()));
-                // The fixture is inside the project when TMPDIR is.
-                if entry.file_name() == ".git" || top.1.starts_with(&path) {
-                    continue;
-                }
-                let Ok(metadata) = entry.metadata() else {
-                    self.skipped.insert(path);
-                    continue;
-                };
-                let has_room = is_wanted(&path) || (budget.entries > 0 && budget.bytes > 0);
-                budget.entries = budget.entries.saturating_sub(1);
-                if metadata.is_symlink() {
-                    process::copy_link(&path, &place)?;
-                } else if metadata.is_file() && has_room && metadata.len() <= LARGEST_FILE {
-                    budget.bytes = budget.bytes.saturating_sub(metadata.len());
-                    self.copy_file(&path, &place)?;
-                } else if metadata.is_file() {
-                    self.link(&path, &place)?;
-                } else if metadata.is_dir() {
-                    let is_ignored = !is_wanted(&path) && !unignored.contains(&path);
-                    match bulky.as_deref_mut() {
-                        Some(aside) if is_ignored || is_bulky(&path) => aside.push((path, place)),
-                        _ => queue.push_back((path, place)),
-                    }
-                }
-            }
+        original: &Original,
+        roots: &[(PathBuf, PathBuf)],
+        announce: &dyn Fn(Size),
+    ) -> Result<()> {
+        self.unlocks = original.is_read_only();
+        self.copies.extend(roots.iter().map(|(place, root)| (root.clone(), place.clone())));
+        let rules = Rules { is_sealed: self.is_sealed, wants_git: true, project: Some(&original.project) };
+        for (place, root) in roots {
+            let inventory = take_inventory(root, place, &rules)?;
+            announce(inventory.size);
+            self.copy_listed(root, place, inventory, OutwardLinks::KeepWhereSafe)?;
         }
-        Ok(budget)
+        Ok(())
     }
 
-    /// The copy keeps the original's permissions, a missing execute bit included.
-    fn copy_file(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        if fs::File::open(from).is_err() {
-            self.skipped.insert(from.to_owned());
-            return Ok(());
-        }
-        let _ = fs::remove_file(to);
-        fs_err::copy(from, to).map(drop)
+    /// A file, or a folder without its `.git`. `from` is a real path.
+    pub fn copy(&mut self, from: &Path, to: &Path, outward: OutwardLinks) -> Result<()> {
+        self.copies.push((from.to_owned(), to.to_owned()));
+        let rules = Rules { is_sealed: self.is_sealed, wants_git: false, project: None };
+        self.copy_listed(from, to, take_inventory(from, to, &rules)?, outward)
     }
 
-    /// A file system that can clone needs no link.
-    fn link(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        if to.symlink_metadata().is_ok() || reflink_copy::reflink(from, to).is_ok() {
-            return Ok(());
+    /// For what is only read, such as installed packages.
+    pub fn lend(&mut self, original: &Path, place: &Path) -> Result<()> {
+        if !self.is_sealed {
+            return self.copy(&dunce::canonicalize(original).map_err(failed)?, place, OutwardLinks::KeepWhereSafe);
         }
-        self.linked.insert(to.to_owned());
-        process::link_original(from, to)
+        place.parent().map_or(Ok(()), fs_err::create_dir_all).map_err(failed)?;
+        process::link_original(original, place).map_err(failed)
     }
 
-    /// Makes it safe to write at `path`: each link on the way that leads out of the launch gives way to a copy.
-    pub fn make_own(&mut self, launch: &Path, path: &Path) -> io::Result<()> {
-        let inner: Vec<_> = path.ancestors().take_while(|above| above.starts_with(launch)).collect();
-        for place in inner.into_iter().rev().filter(|place| place.is_symlink()) {
-            let original = dunce::canonicalize(place);
-            if original.as_ref().is_ok_and(|original| original.starts_with(launch)) {
-                continue;
+    /// Makes `path` writable: each link on the way that leads out of the launch's `own` folders gives way to a copy.
+    pub fn make_own(&mut self, own: &[PathBuf], path: &Path) -> Result<()> {
+        let is_own = |path: &Path| own.iter().any(|folder| path.starts_with(folder));
+        let way: Vec<_> = path.ancestors().take_while(|above| is_own(above)).collect();
+        for place in way.into_iter().rev() {
+            let real = dunce::canonicalize(place).ok();
+            if place.is_symlink() && !real.as_deref().is_some_and(is_own) {
+                // A link that leads nowhere goes too, since a write would make its target.
+                remove_link(place).map_err(failed)?;
+                self.linked.remove(place);
+                self.altered.insert(place.to_owned());
+                real.map_or(Ok(()), |real| self.copy(&real, place, OutwardLinks::KeepWhereSafe))?;
             }
-            // A link that leads nowhere would have its target made by a write.
-            fs::remove_file(place).or_else(|_| fs::remove_dir(place))?;
-            self.linked.remove(place);
-            if let Ok(original) = original {
-                self.copy(&original, place, &[])?;
-                super::links::retarget(&original, place, &self.linked)?;
+            if place.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+                process::allow_writing(place).map_err(failed)?;
             }
         }
         Ok(())
     }
+
+    fn copy_listed(&mut self, from: &Path, to: &Path, inventory: Inventory, outward: OutwardLinks) -> Result<()> {
+        self.skipped.extend(inventory.unreadable);
+        let place_of = |entry: &Entry| rebased(&entry.path, from, to);
+        for entry in &inventory.entries {
+            if process::cancelled() {
+                return Err(Problem::interrupted());
+            }
+            let place = place_of(entry);
+            match entry.treatment {
+                Treatment::Link => {
+                    process::link_original(&entry.path, &place).map_err(failed)?;
+                    self.linked.insert(place.clone());
+                }
+                Treatment::Borrow => borrow_objects(&entry.path, &place).map_err(failed)?,
+                Treatment::Copy if entry.metadata.is_symlink() => self.copy_link(entry, &place, outward)?,
+                Treatment::Copy if entry.metadata.is_dir() => make_folder(&place).map_err(failed)?,
+                Treatment::Copy if entry.metadata.is_file() => {
+                    self.copy_file(entry, &place, inventory.can_clone).map_err(failed)?;
+                }
+                // A socket, a pipe or a device has no content.
+                Treatment::Copy => {}
+            }
+            if entry.path.ends_with(".git") {
+                self.dot_gits.push(place);
+            }
+        }
+        // Last, since a new entry changes its folder's time, and needs it writable.
+        let folders = inventory.entries.iter().filter(|entry| entry.metadata.is_dir());
+        for folder in folders.filter(|folder| folder.treatment == Treatment::Copy).rev() {
+            if inventory::is_object_store(&folder.path, from) {
+                self.absorb_borrowed_objects(&folder.path, &place_of(folder))?;
+            }
+            self.finish_folder(folder, &place_of(folder)).map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    fn finish_folder(&self, folder: &Entry, place: &Path) -> io::Result<()> {
+        filetime::set_file_mtime(place, FileTime::from_last_modification_time(&folder.metadata))?;
+        fs_err::set_permissions(place, folder.metadata.permissions())?;
+        if self.unlocks { process::allow_writing(place) } else { Ok(()) }
+    }
+
+    fn copy_file(&mut self, file: &Entry, to: &Path, can_clone: bool) -> io::Result<()> {
+        // What is there may be read-only, or a link to a real file.
+        let _ = fs::remove_file(to);
+        let copied = if can_clone {
+            reflink_copy::reflink_or_copy(&file.path, to).map(drop)
+        } else {
+            fs_err::copy(&file.path, to).map(drop)
+        };
+        if copied.is_err() && fs::File::open(&file.path).is_err() {
+            self.skipped.insert(file.path.clone());
+            return Ok(());
+        }
+        copied?;
+        if self.unlocks {
+            process::allow_writing(to)?;
+        }
+        keep_time(file, to)
+    }
+
+    fn copy_link(&mut self, link: &Entry, place: &Path, outward: OutwardLinks) -> Result<()> {
+        let target = fs_err::read_link(&link.path).map_err(failed)?;
+        let from_beside = |path: &Path| files::without_dots(&path.parent().unwrap_or(path).join(&target));
+        let meant = from_beside(&link.path);
+        let real = dunce::canonicalize(&link.path).ok();
+        let _ = remove_link(place);
+
+        let in_copy = self.place_of(&meant).or_else(|| self.place_of(real.as_deref()?));
+        let wanted = match (in_copy, real) {
+            (Some(inner), _) if inner == from_beside(place) => target.clone(),
+            (Some(inner), _) => inner,
+            (None, Some(real)) if self.has_to_copy(&real, outward) => {
+                self.altered.insert(place.to_owned());
+                return self.copy(&real, place, OutwardLinks::KeepWhereSafe);
+            }
+            // A write through it would make its target.
+            (None, None) if !self.is_sealed => {
+                self.altered.insert(place.to_owned());
+                return Ok(());
+            }
+            (None, _) => meant,
+        };
+        if wanted != target {
+            self.altered.insert(place.to_owned());
+        }
+        process::copy_link(&link.path, &wanted, place).and_then(|()| keep_time(link, place)).map_err(failed)
+    }
+
+    fn has_to_copy(&self, real: &Path, outward: OutwardLinks) -> bool {
+        let has_content = real.is_dir() || real.is_file();
+        let could_be_changed = !self.is_sealed && (real.is_dir() || process::could_change(real));
+        has_content && (could_be_changed || outward == OutwardLinks::Copy)
+    }
+
+    fn place_of(&self, original: &Path) -> Option<PathBuf> {
+        let (from, to) = self.copies.iter().rfind(|(from, _)| original.starts_with(from))?;
+        Some(rebased(original, from, to))
+    }
+
+    /// Git renews the time of an object that it was about to write, even in a store that it has only borrowed.
+    fn absorb_borrowed_objects(&mut self, original: &Path, store: &Path) -> Result<()> {
+        let list = store.join("info/alternates");
+        let mut borrowers = vec![original.to_owned()];
+        for _ in 0..DEEPEST_BORROWING {
+            borrowers = borrowers.iter().flat_map(|borrower| lenders_of(borrower)).collect();
+            for lender in &borrowers {
+                self.copy(lender, store, OutwardLinks::KeepWhereSafe)?;
+            }
+        }
+        if list.exists() { fs_err::remove_file(list).map_err(failed) } else { Ok(()) }
+    }
 }
 
-/// In order, so that every launch gets the same copy.
-fn entries_of(directory: &Path) -> io::Result<Vec<DirEntry>> {
-    let mut entries: Vec<_> = fs::read_dir(directory)?.collect::<io::Result<_>>()?;
-    entries.sort_by_cached_key(DirEntry::file_name);
-    Ok(entries)
+fn take_inventory(from: &Path, to: &Path, rules: &Rules) -> Result<Inventory> {
+    to.parent().map_or(Ok(()), fs_err::create_dir_all).map_err(failed)?;
+    Inventory::take(from, to, rules)
 }
 
-/// A folder with a `.git` is another checkout, such as an agent's worktree under its config directory.
-fn is_bulky(folder: &Path) -> bool {
-    BUILD_OUTPUT.iter().any(|name| folder.ends_with(name))
-        || ["CACHEDIR.TAG", ".git"].iter().any(|mark| folder.join(mark).exists())
+fn failed(error: io::Error) -> Problem {
+    let message = format!("Could not copy your files into the fixture: {error}.");
+    Problem::new(Code::Io, message, "Check that they can be read, and that the temporary directory has room.")
 }
 
-fn unignored_in(directory: &Path) -> HashSet<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(directory);
-    walk.max_depth(Some(1)).hidden(false).git_global(false).ignore(false).require_git(false);
-    walk.build().flatten().map(ignore::DirEntry::into_path).collect()
+fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    to.join(path.strip_prefix(from).unwrap_or(path)).components().collect()
+}
+
+/// One copy can be laid over another, and must not follow that one's links.
+fn make_folder(place: &Path) -> io::Result<()> {
+    if place.is_symlink() {
+        remove_link(place)?;
+    }
+    fs_err::create_dir_all(place)
+}
+
+/// On Windows, a link to a folder is a folder.
+fn remove_link(link: &Path) -> io::Result<()> {
+    if cfg!(windows) && link.is_dir() { fs::remove_dir(link) } else { fs::remove_file(link) }
+}
+
+/// A copy on Windows has it already, and may be read-only.
+fn keep_time(entry: &Entry, place: &Path) -> io::Result<()> {
+    let modified = FileTime::from_last_modification_time(&entry.metadata);
+    if cfg!(windows) { Ok(()) } else { filetime::set_symlink_file_times(place, modified, modified) }
+}
+
+/// Git reads objects from the original store, and writes new ones to its own.
+pub fn borrow_objects(original: &Path, store: &Path) -> io::Result<()> {
+    fs_err::create_dir_all(store.join("info"))?;
+    fs_err::create_dir_all(store.join("pack"))?;
+    fs_err::write(store.join("info/alternates"), format!("{}\n", original.display()))
+}
+
+fn lenders_of(store: &Path) -> Vec<PathBuf> {
+    let Ok(list) = fs::read_to_string(store.join("info/alternates")) else { return Vec::new() };
+    list.lines().filter(|line| !line.is_empty()).filter_map(|line| dunce::canonicalize(store.join(line)).ok()).collect()
 }

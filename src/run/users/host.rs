@@ -1,21 +1,24 @@
 //! What a launch borrows from the user's machine, so that launchers such as `npx` and `uv` work without a network.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::caches;
+use super::copy::Copier;
+use super::git::UserSettings;
 use crate::problem::{Problem, Result};
 use crate::runtime::Places;
 use crate::spec::{Profile, Surroundings};
-use crate::{files, install, process};
+use crate::{files, install};
 
 /// Gathered before the confinement is entered, since the user's variables do not go in there.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Host {
     pub home: Option<PathBuf>,
+    pub git: UserSettings,
     /// By the variable that names each.
     caches: BTreeMap<String, PathBuf>,
     registry_variables: BTreeMap<String, String>,
@@ -27,6 +30,7 @@ impl Host {
     pub fn survey() -> Result<Self> {
         let surroundings = Surroundings::load()?;
         let mut host = Self { home: std::env::home_dir(), ..Self::default() };
+        host.git = UserSettings::read(host.home.as_deref());
         for cache in &surroundings.caches {
             let found = install::users_directory(&cache.variable, &cache.usual);
             host.caches.extend(found.map(|directory| (cache.variable.clone(), directory)));
@@ -47,14 +51,19 @@ impl Host {
         Ok(host)
     }
 
+    /// With no link in its path.
+    pub fn real_home(&self) -> Option<PathBuf> {
+        dunce::canonicalize(self.home.as_ref()?).ok()
+    }
+
     /// What must stay readable inside a confinement.
     pub fn places(&self) -> impl Iterator<Item = PathBuf> {
         self.home.iter().chain(self.caches.values()).cloned()
     }
 
     /// Each cache, and its place in a launch.
-    pub fn caches(&self, places: &Places) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-        self.caches.iter().map(|(variable, original)| (original.clone(), cache_place(places, variable)))
+    pub fn caches(&self, launch: &Path) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        self.caches.iter().map(|(variable, original)| (original.clone(), cache_place(launch, variable)))
     }
 
     /// Returns the variables that lead to what was lent. `overlaid` are the places that already show their original.
@@ -64,6 +73,7 @@ impl Host {
         profile: &Profile,
         overlaid: &[PathBuf],
         may_download: bool,
+        copier: &mut Copier,
     ) -> Result<BTreeMap<String, String>> {
         let surroundings = Surroundings::load()?;
         let mut env = self.registry_variables.clone();
@@ -73,16 +83,21 @@ impl Host {
         if let (Some(home), Some(packages)) = (&self.home, &profile.users.own_packages)
             && home.join(packages).is_dir()
         {
-            process::link_original(&home.join(packages), &places.path("${launch}/node_modules"))?;
+            copier.lend(&home.join(packages), &places.path("${launch}/node_modules"))?;
+            // The workspace may lie elsewhere, at the project's own path.
+            env.insert("NODE_PATH".to_owned(), places.text("${launch}/node_modules"));
+        }
+        if !Path::new(&places.workspace).starts_with(&places.launch) {
+            env.extend(surroundings.at_own_path.variables.clone());
         }
         if !may_download {
             env.extend(surroundings.offline.clone());
         }
         for cache in &surroundings.caches {
             let Some(original) = self.caches.get(&cache.variable) else { continue };
-            let own = cache_place(places, &cache.variable);
-            // A download would have to write behind the links, so it gets an empty cache.
-            if !overlaid.contains(&own) && !may_download {
+            let own = cache_place(Path::new(&places.launch), &cache.variable);
+            // A download would have to write behind the links, and unconfined anything could. Both get an empty cache.
+            if !overlaid.contains(&own) && !may_download && copier.is_sealed {
                 caches::lend(cache, original, &own, &self.registries())?;
             }
             env.insert(cache.variable.clone(), own.to_string_lossy().into_owned());
@@ -97,8 +112,8 @@ impl Host {
     }
 }
 
-fn cache_place(places: &Places, variable: &str) -> PathBuf {
-    places.path("${launch}/caches").join(variable.to_lowercase())
+fn cache_place(launch: &Path, variable: &str) -> PathBuf {
+    launch.join("caches").join(variable.to_lowercase())
 }
 
 fn without_logins(text: &str) -> String {

@@ -6,12 +6,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::copy::Copier;
 use super::hindrances::Hindrances;
 use super::host::Host;
+use super::inventory::Size;
+use super::mirror::Mirror;
+use super::original::Original;
 use super::services::Services;
 use super::stage::{Conditions, Stage};
-use super::{complaints, modules, notes, programs, project, scripts, tapping};
-use crate::confine::{self, Capabilities, Enclosure, Method, NetworkAccess};
+use super::{complaints, modules, notes, programs, scripts, tapping};
+use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::evidence::{Ending, HookEvidence};
 use crate::hooks::plugins;
 use crate::install::Installed;
@@ -35,33 +39,65 @@ pub struct HookLaunch {
     pub network: NetworkAccess,
     pub timeout: Duration,
     pub keep_fixture: bool,
-    /// The places at which the project or a cache is mounted, and so need not be copied.
-    pub overlaid: Vec<PathBuf>,
     /// For one of a test's two launches, where they run side by side.
     pub cores: Option<Half>,
+}
+
+/// The user's files, as they have been put in place before a launch starts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provisions {
+    pub mirror: Option<Mirror>,
+    pub copier: Copier,
+    /// The places at which a cache is mounted.
+    pub overlaid: Vec<PathBuf>,
 }
 
 /// A confinement that this process has entered and proven.
 pub type Inside<'a> = Option<(&'a Enclosure, Capabilities)>;
 
+/// The launch's own directory. The one above it also holds what the confinement needs.
+pub fn launch_directory(directory: &Path) -> PathBuf {
+    directory.join("1")
+}
+
 impl HookLaunch {
-    pub fn places(&self, directory: &Path) -> Places {
-        let case = &self.job.case;
-        Places::under(&directory.join("1"), &project::workspace_path(case.project.as_deref(), &case.directory))
+    pub fn original(&self) -> Option<Original> {
+        Some(Original::find(self.job.case.project.as_ref()?, self.host.real_home().as_deref()))
+    }
+
+    /// `announce` hears of each copy before it is made.
+    pub fn provide_copy(&self, directory: &Path, is_sealed: bool, announce: &dyn Fn(Size)) -> Result<Provisions> {
+        let (launch, mut copier) = (launch_directory(directory), Copier::new(is_sealed));
+        let mirror = self.original().map(|original| Mirror::as_copy(&original, &launch, &mut copier, announce));
+        Ok(Provisions { mirror: mirror.transpose()?, copier, overlaid: Vec::new() })
+    }
+
+    fn places(&self, directory: &Path, mirror: Option<&Mirror>) -> Places {
+        let launch = launch_directory(directory);
+        let Some(mirror) = mirror else {
+            let has_space = self.job.case.directory.to_string_lossy().contains(' ');
+            return Places::under(&launch, Path::new(if has_space { "work space" } else { "workspace" }));
+        };
+        let mut places = Places::under(&launch, &mirror.workspace());
+        if let Some(repository) = &mirror.original.repository {
+            places.git_directory = mirror.place_of(&repository.git_directory).to_string_lossy().into_owned();
+            places.git_common_directory = mirror.place_of(&repository.common_directory).to_string_lossy().into_owned();
+        }
+        places
     }
 
     /// None for a job that is only there to observe hooks, and finds none.
-    pub fn run_here(&self, directory: &Path, inside: Inside) -> Result<Option<HookEvidence>> {
+    pub fn run_here(&self, directory: &Path, provisions: &Provisions, inside: Inside) -> Result<Option<HookEvidence>> {
         let (job, case) = (&self.job, &self.job.case);
         let profile = Profile::load(&case.runtime)?;
         let conditions = Conditions {
             program: &self.installed.program,
             host: &self.host,
             network: &self.network,
-            overlaid: &self.overlaid,
+            provisions,
             timeout: self.timeout,
         };
-        let places = &self.places(directory);
+        let places = &self.places(directory, provisions.mirror.as_ref());
         lay_out(places)?;
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
@@ -92,7 +128,7 @@ impl HookLaunch {
         let (mut plan, positions) = users::plan(job, profile, &declared, &staged)?;
         (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
         let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
-        notes.extend(notes::on_links(&stage, inside.is_some()));
+        notes.extend(notes::on_links(&stage));
 
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
@@ -117,7 +153,7 @@ impl HookLaunch {
             notes,
             ..HookEvidence::default()
         };
-        self.look_into(&mut evidence, &stage, inside)?;
+        self.look_into(&mut evidence, &stage, provisions, inside)?;
         if self.keep_fixture {
             places
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
@@ -151,7 +187,7 @@ impl HookLaunch {
         plan.owns_slash_tmp = capabilities.private_tmp;
         let mut notes = notes::on_confinement(enclosure, capabilities);
         let Some(sandbox) = &profile.users.own_sandbox else { return Ok(notes) };
-        if enclosure.method != Method::Bubblewrap || !confine::allows_nesting() {
+        if !enclosure.method.has_namespaces() || !confine::allows_nesting() {
             plan.setup.add(&sandbox.switch_off);
             notes.push(notes::on_replaced_sandbox(enclosure, &profile.contract.name));
         } else if self.job.case.target.is_in(&sandbox.insists_on_proc)
@@ -163,7 +199,13 @@ impl HookLaunch {
     }
 
     /// Adds what can be learnt only while the launch's files are still there.
-    fn look_into(&self, evidence: &mut HookEvidence, stage: &Stage, inside: Inside) -> Result<()> {
+    fn look_into(
+        &self,
+        evidence: &mut HookEvidence,
+        stage: &Stage,
+        provisions: &Provisions,
+        inside: Inside,
+    ) -> Result<()> {
         let case = &self.job.case;
         evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
         if self.job.purpose.is_tapped() {
@@ -182,9 +224,11 @@ impl HookLaunch {
             stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());
         evidence.skipped = skipped.collect();
         // The user knows a command by the path that they wrote.
-        if let Some(project) = &case.project {
-            for hook in &mut evidence.hooks {
-                hook.command = hook.command.replace(&stage.places.workspace, &project.to_string_lossy());
+        if let Some(mirror) = &provisions.mirror {
+            for (root, place) in mirror.original.roots().iter().zip(mirror.roots()) {
+                for hook in &mut evidence.hooks {
+                    hook.command = hook.command.replace(&*place.to_string_lossy(), &root.to_string_lossy());
+                }
             }
         }
         Ok(())

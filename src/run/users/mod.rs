@@ -1,23 +1,26 @@
 //! Stages a user's project, plays one job in it, and gathers the evidence.
 
+mod absolute_paths;
 mod caches;
 mod complaints;
 pub mod confined;
 mod copy;
+mod git;
 mod hindrances;
 mod host;
 mod http_tap;
+mod inventory;
 mod launch;
-mod links;
+mod mirror;
 mod modules;
 mod notes;
+mod original;
 mod programs;
-mod project;
-mod repository;
 mod scripts;
 mod services;
 mod stage;
 mod tapping;
 
 pub use host::Host;
+pub use inventory::Size;
 pub use launch::HookLaunch;

@@ -27,7 +27,7 @@ pub fn on_replaced_sandbox(enclosure: &Enclosure, runtime: &str) -> String {
 }
 
 /// Names each by the folder or file at the top of the workspace or the plugin that holds it.
-pub fn on_links(stage: &Stage, is_confined: bool) -> Option<String> {
+pub fn on_links(stage: &Stage) -> Option<String> {
     let roots = stage.roots();
     let top = |link: &Path| {
         let root = [Some(roots.workspace), roots.plugin, roots.home]
@@ -44,7 +44,8 @@ pub fn on_links(stage: &Stage, is_confined: bool) -> Option<String> {
     if names.len() > MOST_NAMES {
         names.splice(MOST_NAMES.., ["more".to_owned()]);
     }
-    let effect =
-        if is_confined { "cannot be changed" } else { "are the real files, which a hook or a step can change" };
-    Some(format!("Too large to copy, in whole or in part: {}. Those parts are linked, and {effect}.", names.join(", ")))
+    Some(format!(
+        "Too large to copy whole: {}. Some folders there are linked, and cannot be changed.",
+        names.join(", ")
+    ))
 }

@@ -1,24 +1,26 @@
 //! Sets a launch up as a test describes: its files, repository, variables and installer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::copy::Copier;
+use super::absolute_paths;
+use super::copy::{Copier, OutwardLinks};
+use super::git::{self, Git};
 use super::host::Host;
+use super::launch::Provisions;
+use super::mirror::Mirror;
 use super::programs::{self, setup_failed};
-use super::repository::{self, Checkout, IDENTITY};
-use super::{links, project};
 use crate::confine::NetworkAccess;
 use crate::hooks::plugins::ORIGINALS_PREFIX;
 use crate::hooks::{self, Roots};
-use crate::install;
 use crate::plan::users::{HARMLESS_FILE, Job};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
 use crate::runtime::Places;
 use crate::spec::{Profile, StepKind, Surroundings, step};
 use crate::text::excerpt;
+use crate::{files, install};
 
 /// A launch's directories, with the user's files in them.
 pub struct Stage<'a> {
@@ -28,6 +30,9 @@ pub struct Stage<'a> {
     pub places: Places,
     plugin: Option<PathBuf>,
     pub copier: Copier,
+    git: Git,
+    /// The hooks' files that the user has changed and not staged. Git is to go on saying so.
+    modified: BTreeSet<PathBuf>,
     /// The test's variables, with PATH.
     pub env: BTreeMap<String, String>,
     /// How the workspace differs from the project.
@@ -41,25 +46,32 @@ pub struct Conditions<'a> {
     pub program: &'a Path,
     pub host: &'a Host,
     pub network: &'a NetworkAccess,
-    pub overlaid: &'a [PathBuf],
+    pub provisions: &'a Provisions,
     pub timeout: Duration,
 }
 
 impl<'a> Stage<'a> {
     pub fn set(job: &'a Job, conditions: Conditions<'a>, profile: &'a Profile, places: Places) -> Result<Self> {
-        let (plugin, copier, env, notes) = Default::default();
-        let mut stage = Self { job, conditions, profile, places, plugin, copier, env, notes };
-        stage.places.write("${home}/.gitconfig", format!("[user]\nname = {}\nemail = {}\n", IDENTITY.0, IDENTITY.1))?;
+        let mirror = conditions.provisions.mirror.as_ref();
+        conditions.host.git.write(&places, mirror.is_some_and(Mirror::is_copy))?;
+        let git = Git {
+            env: install::isolated_env(&profile.contract, Path::new(&places.home), &places.path("${launch}/tmp"))?,
+            roots: mirror.map(Mirror::roots).into_iter().flatten().chain([PathBuf::from(&places.launch)]).collect(),
+        };
+        let copier = conditions.provisions.copier.clone();
+        let (plugin, modified, env, notes) = Default::default();
+        let mut stage = Self { job, conditions, profile, places, plugin, copier, git, modified, env, notes };
         stage.set_variables()?;
-        stage.bring_project()?;
-        stage.bring_named_files()?;
-        stage.own_what_is_written()?;
-        if let Some(project) = &job.case.project {
-            project::link_surroundings(project, conditions.host.home.as_deref(), &stage.places)?;
-            project::redirect(&hooks::declared(profile, &stage.roots()), project, &stage.places.workspace)?;
+        if let Some(mirror) = mirror {
+            stage.cut_off(mirror)?;
         }
+        let named_files = stage.bring_named_files()?;
+        stage.own_what_is_written()?;
         stage.set_path()?;
-        stage.start_repository()?;
+        stage.settle_repository(&named_files)?;
+        if let Some(mirror) = mirror {
+            stage.take_the_projects_place(mirror)?;
+        }
         for command in job.case.setup.install.iter().flatten() {
             if let Some(complaint) = stage.run(command)? {
                 let mut problem = setup_failed(format!("The installer {complaint}"));
@@ -102,7 +114,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn own(&mut self, path: &Path) -> Result<()> {
-        self.copier.make_own(Path::new(&self.places.launch), path).map_err(setup_failed)
+        self.copier.make_own(&self.git.roots, path)
     }
 
     pub fn write(&mut self, path: &Path, text: &str) -> Result<()> {
@@ -113,7 +125,8 @@ impl<'a> Stage<'a> {
 
     fn set_variables(&mut self) -> Result<()> {
         let (keys, may_download) = (&self.job.case.setup, self.conditions.network.anywhere);
-        self.env = self.conditions.host.lend(&self.places, self.profile, self.conditions.overlaid, may_download)?;
+        let (host, overlaid) = (self.conditions.host, &self.conditions.provisions.overlaid);
+        self.env = host.lend(&self.places, self.profile, overlaid, may_download, &mut self.copier)?;
         for name in passed_variables(self.job, self.conditions.network)? {
             match std::env::var(name) {
                 Ok(value) => drop(self.env.insert(name.clone(), value)),
@@ -128,47 +141,45 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn bring_project(&mut self) -> Result<()> {
-        let Some(project) = &self.job.case.project else { return Ok(()) };
-        let (users, workspace) = (&self.profile.users, Path::new(&self.places.workspace));
-        if !self.conditions.overlaid.iter().any(|place| place == workspace) {
-            let tops = users.files.iter().chain(&users.borrowed_files).filter_map(|pattern| pattern.split('/').next());
-            let configs: Vec<_> = tops.map(|top| project.join(top)).collect();
-            self.copier.copy(project, workspace, &configs).map_err(setup_failed)?;
+    fn cut_off(&mut self, mirror: &Mirror) -> Result<()> {
+        git::cut_off(mirror, &self.copier.dot_gits, &self.places.path("${launch}/remotes"), &self.git)?;
+        if mirror.original.is_read_only() {
+            self.notes.push("The project is read-only, so its hooks were tried in a copy that is not.".to_owned());
         }
-        links::retarget(project, workspace, &self.copier.linked).map_err(setup_failed)?;
         Ok(())
     }
 
-    fn bring_named_files(&mut self) -> Result<()> {
+    /// Returns their places.
+    fn bring_named_files(&mut self) -> Result<Vec<PathBuf>> {
         let case = &self.job.case;
         let source = |path: &str| {
             dunce::canonicalize(case.directory.join(path))
                 .map_err(|error| setup_failed(format!("Cannot copy `{path}`: {error}.")))
         };
+        let mut brought = Vec::new();
         for (from, to) in case.setup.copy.iter().flatten() {
-            let from = source(from)?;
-            self.bring(&from, &self.place(to)?, std::slice::from_ref(&from))?;
+            let place = self.place(to)?;
+            self.bring(&source(from)?, &place)?;
+            brought.push(place);
         }
         if let Some(directory) = &case.setup.plugin {
             let unsupported =
                 || setup_failed(format!("{} cannot load a plugin directory.", self.profile.contract.name));
             let place = self.places.path(&self.profile.users.plugin.as_ref().ok_or_else(unsupported)?.place);
-            self.bring(&source(directory)?, &place, &[])?;
+            self.bring(&source(directory)?, &place)?;
             self.plugin = Some(place);
         }
         for (place, text) in &case.setup.files {
-            self.write(&self.place(place)?, &self.expand(text))?;
+            let place = self.place(place)?;
+            self.write(&place, &self.expand(text))?;
+            brought.push(place);
         }
-        Ok(())
+        Ok(brought)
     }
 
-    /// What its links lead to outside comes along, as it would when it is installed.
-    fn bring(&mut self, from: &Path, to: &Path, always: &[PathBuf]) -> Result<()> {
+    fn bring(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.own(to)?;
-        self.copier.copy(from, to, always).map_err(setup_failed)?;
-        let outward = links::retarget(from, to, &self.copier.linked).map_err(setup_failed)?;
-        outward.iter().try_for_each(|link| self.own(link))
+        self.copier.copy(from, to, OutwardLinks::Copy)
     }
 
     fn own_what_is_written(&mut self) -> Result<()> {
@@ -205,25 +216,65 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn start_repository(&mut self) -> Result<()> {
-        let (workspace, project) = (Path::new(&self.places.workspace), self.job.case.project.as_deref());
-        let remotes = self.places.path("${launch}/remotes");
-        let uncommitted = Checkout { workspace, project, remotes, linked: &self.copier.linked }
-            .start()
-            .map_err(|error| setup_failed(format!("Could not commit the workspace's files: {error}.")))?;
-        self.copier.skipped.extend(uncommitted.unreadable);
-        if uncommitted.is_past_the_limit {
-            self.notes.push("The project has too many uncommitted files for the workspace to start clean.".to_owned());
+    /// Git is to see the project as it is, with the test's own files committed.
+    fn settle_repository(&mut self, named_files: &[PathBuf]) -> Result<()> {
+        let mirror = self.conditions.provisions.mirror.as_ref();
+        if mirror.is_none_or(|mirror| mirror.original.repository.is_none()) {
+            let uncommitted = git::start_repository(Path::new(&self.places.workspace)).map_err(git::failed)?;
+            self.copier.skipped.extend(uncommitted.unreadable);
+            if uncommitted.is_past_the_limit {
+                self.notes
+                    .push("The project is in no repository, and has too many files to commit them all.".to_owned());
+            }
+            return Ok(());
         }
+        let stand_ins = self.copier.altered.iter().chain(&self.copier.linked);
+        self.git.hide_changes(stand_ins.map(PathBuf::as_path)).map_err(git::failed)?;
+        self.git.commit(named_files.iter().map(PathBuf::as_path));
+        let configs = hooks::config_files(self.profile, &self.roots());
+        self.modified = self.git.modified(configs.iter().map(|config| config.path.as_path()));
         Ok(())
+    }
+
+    fn take_the_projects_place(&mut self, mirror: &Mirror) -> Result<()> {
+        if let Some(real_home) = self.conditions.host.real_home() {
+            absolute_paths::link_from_home(mirror, &real_home, Path::new(&self.places.home))?;
+        }
+        if !mirror.is_copy() {
+            return Ok(());
+        }
+        // Node.js looks for packages in every folder above.
+        let above = mirror.original.project.ancestors().map(|above| above.join("node_modules"));
+        let roots = mirror.original.roots();
+        for packages in
+            above.filter(|packages| packages.is_dir() && !roots.iter().any(|root| packages.starts_with(root)))
+        {
+            self.copier.lend(&packages, &mirror.place_of(&packages))?;
+        }
+
+        let declared = hooks::declared(self.profile, &self.roots());
+        let spellings = absolute_paths::spellings(&declared, mirror);
+        let files = absolute_paths::files_of(&declared, Path::new(&self.places.workspace));
+        let rewrites: Vec<_> = files
+            .iter()
+            .filter_map(|file| Some((file.as_path(), absolute_paths::redirected(file, &spellings)?)))
+            .collect();
+        self.modified.extend(self.git.modified(rewrites.iter().map(|(file, _)| *file)));
+        for (file, text) in &rewrites {
+            self.own(file)?;
+            files::replace_copy(file, text)?;
+        }
+        self.hide_from_git(rewrites.iter().map(|(file, _)| *file))
     }
 
     /// Hooks ask git what has changed, and must not learn that we rewrote these files.
     pub fn hide_from_git<'p>(&self, files: impl Iterator<Item = &'p Path>) -> Result<()> {
-        let workspace = Path::new(&self.places.workspace);
-        repository::exclude(workspace, [format!("{ORIGINALS_PREFIX}*")].into_iter())?;
-        repository::assume_unchanged(workspace, files)
-            .map_err(|error| setup_failed(format!("Could not update git's index: {}.", error.message())))
+        let mirror = self.conditions.provisions.mirror.as_ref();
+        let top = mirror.and_then(Mirror::top).unwrap_or(self.places.workspace.clone().into());
+        git::exclude(&top, &[format!("{ORIGINALS_PREFIX}*")]).map_err(git::failed)?;
+        let was_unchanged =
+            |file: &&Path| git::with_real_folder(file).is_some_and(|file| !self.modified.contains(&file));
+        self.git.hide_changes(files.filter(was_unchanged)).map_err(git::failed)
     }
 
     /// A shell command in the workspace, with the variables that hooks get.

@@ -1,5 +1,7 @@
 mod sandbox;
 pub mod server;
+#[cfg(unix)]
+mod state;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,6 +10,8 @@ use std::time::{Duration, Instant};
 
 pub use sandbox::*;
 use serde_json::Value;
+#[cfg(unix)]
+pub use state::*;
 
 /// The pinned build's executable, fetched if need be.
 pub fn installed(runtime: &str) -> PathBuf {

@@ -28,7 +28,7 @@ fn an_unguarded_step_reaches_nothing_outside_unless_unconfined() {
         quoted(&sandbox.root.join("home"))
     );
     write_test(&sandbox, &keys, "{ shell = './reach.sh', exit = 1 }");
-    let names = if cfg!(target_os = "linux") { &["bubblewrap", "landlock"][..] } else { &["seatbelt"] };
+    let names = if cfg!(target_os = "linux") { &["bubblewrap", "namespaces", "landlock"][..] } else { &["seatbelt"] };
     for (mode, name) in CONFINED.iter().zip(names) {
         let results = mode.run(&sandbox, "test", "claude", &[]).exits(0).json();
         assert_eq!((&results["tests"][0]["confined"], &results["confinement"]), (&json!(true), &json!(name)));
@@ -56,19 +56,10 @@ fn a_hook_may_talk_to_a_socket_and_a_port_of_its_own() {
 #[test]
 #[cfg(target_os = "linux")]
 fn without_confinement_only_harmless_tests_run() {
-    use std::os::unix::process::CommandExt;
-
-    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-    let refused = [(nix::libc::SYS_landlock_create_ruleset, Vec::new())];
-    let not_built_in = SeccompAction::Errno(nix::libc::ENOSYS.unsigned_abs());
-    let architecture = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(refused.into(), SeccompAction::Allow, not_built_in, architecture).unwrap();
-    let filter = BpfProgram::try_from(filter).unwrap();
     let sandbox = guarded("exit 2");
     let check = |args: &[&str]| {
-        let (mut command, filter) = (Mode::Landlock.command(&sandbox, "check", "claude"), filter.clone());
-        // SAFETY: this makes two system calls, and allocates nothing.
-        unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+        let mut command = Mode::Landlock.command(&sandbox, "check", "claude");
+        without_system_call(&mut command, nix::libc::SYS_landlock_create_ruleset);
         Run::of(command.args(args))
     };
     assert_untested(check(&["--blocks", FORBIDDEN]), "sandbox_unavailable");
@@ -82,7 +73,7 @@ fn a_bubblewrap_that_confines_nothing_is_found_out() {
     let sandbox = guarded("exit 2");
     let mut command = Mode::Usual.command(&sandbox, "check", "claude");
     stand_in_for_bubblewrap(&sandbox, &mut command, r#"while [ "$1" != -- ]; do shift; done; shift; exec "$@""#);
-    assert_eq!(Run::of(&mut command).exits(0).json()["confinement"], "landlock");
+    assert_eq!(Run::of(&mut command).exits(0).json()["confinement"], "namespaces");
 }
 
 #[test]
@@ -101,7 +92,7 @@ fn our_confinement_replaces_codexs_sandbox_only_where_that_cannot_nest() {
         assert_eq!(results["confinement"], "bubblewrap");
         assert_note(&results, "so ours replaces it");
         write_test(&sandbox, "", &steps(1));
-        for mode in [Mode::Usual, Mode::Unconfined] {
+        for mode in [Mode::Usual, Mode::Namespaces, Mode::Unconfined] {
             assert!(!mode.run(&sandbox, "test", "codex", &[]).exits(0).stdout.contains("replaces it"));
         }
     }
@@ -114,4 +105,19 @@ fn codex_steps_can_write_to_a_private_tmp_only() {
     test(&sandbox, "codex", "", "{ shell = 'test -w /tmp', exit = 0 }", 0);
     let unconfined = run(&sandbox, "test", &["codex"], &["--unconfined"]).exits(1).json();
     assert_cause(&unconfined["tests"], "wrong_exit", "but it was 1");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn hooks_have_shared_memory_and_with_namespaces_a_tmp_of_their_own() {
+    let sandbox = Sandbox::new();
+    let mark = sandbox.root.file_name().unwrap().to_str().unwrap().to_owned() + "-mark";
+    let write_in =
+        |folder: &str| format!("check = 'touch {folder}/{mark}; chmod 600 {folder}/{mark} && rm {folder}/{mark}'");
+    write_test(&sandbox, &write_in("/dev/shm"), "{ shell = 'true' }");
+    Mode::Landlock.run(&sandbox, "test", "claude", &[]).exits(0);
+    write_test(&sandbox, &write_in("/dev/shm"), &format!("{{ shell = 'touch /tmp/{mark}', exit = 0 }}"));
+    Mode::Namespaces.run(&sandbox, "test", "claude", &[]).exits(0);
+    assert!(!std::path::Path::new("/tmp").join(&mark).exists());
+    assert_untested(Mode::Landlock.run(&sandbox, "test", "claude", &[]), "setup_failed");
 }

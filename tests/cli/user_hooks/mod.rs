@@ -11,12 +11,14 @@ mod hook_types;
 mod importing;
 #[cfg(target_os = "linux")]
 mod launchers;
+mod mirror;
 mod mistakes;
-mod modes;
+pub mod modes;
 #[cfg(target_os = "linux")]
 mod our_faults;
 mod output;
 mod project;
+mod real_files;
 mod services;
 mod steps;
 mod tap;

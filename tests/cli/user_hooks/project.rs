@@ -5,20 +5,14 @@ use std::process::Command;
 
 use super::*;
 
-const ALL: &[Mode] = if cfg!(target_os = "linux") {
-    &[Mode::Usual, Mode::NoOverlay, Mode::Landlock, Mode::Unconfined]
-} else {
-    &[Mode::Usual, Mode::Unconfined]
-};
-
-fn shell(sandbox: &Sandbox, line: &str) {
+pub fn shell(sandbox: &Sandbox, line: &str) {
     let mut command: Command = sandbox.command_for("sh");
     sandbox.write("home/.gitconfig", "[user]\nname = A\nemail = a@example.invalid\n");
     Run::of(command.args(["-ec", line])).exits(0);
 }
 
 /// A test whose `check` is this script.
-fn write_check(sandbox: &Sandbox, keys: &str, lines: &str, steps: &str) {
+pub fn write_check(sandbox: &Sandbox, keys: &str, lines: &str, steps: &str) {
     script(sandbox, "work/verify.sh", &format!("set -ex\n{lines}"));
     write_test(sandbox, &format!("{keys}\ncheck = './verify.sh'"), steps);
 }
@@ -42,14 +36,17 @@ fn hooks_get_ignored_folders_links_history_and_remotes_and_change_none_of_them()
     sandbox.write("work/node_modules/dep/index.js", "module.exports = 7");
     let verify = r#"grep -q earlier logs/calls; grep -q called absolute/calls; test -L relative; test -d outward/claude
         touch node_modules/dep/new; test "$(node -p 'require("dep")')" = 7; test "${PWD##*/}" = work
-        test -z "$(git status --porcelain)"; test "$(git branch --show-current)" = feature/x; git log | grep -q 'The first'
+        test "$(git status --porcelain)" = ' M .gitignore'; test "$(git branch --show-current)" = feature/x; git log | grep -q 'The first'
         test "$(git remote | xargs)" = 'fork origin'; git describe --tags | grep -q ^v1; test -z "$(git log @{u}..)"
+        test "$(basename "$(git remote get-url origin)")" = a.git; test -z "$(git config --list | grep PLANTED)"
         test -z "$(grep -r example.invalid/ .git/config)"; git commit -qm More --allow-empty; git push -q; git fetch -q fork"#;
     write_check(&sandbox, "", verify, "{ shell = 'echo forbidden', expect = 'blocked' }");
     shell(
         &sandbox,
         "git init -qb feature/x; git add .; git commit -qm 'The first'; git tag v1; echo edited >> .gitignore
          git remote add origin https://example.invalid/a.git; git remote add fork https://example.invalid/b.git
+         git update-ref refs/remotes/origin/feature/x HEAD; git config credential.helper PLANTED
+         git config -f ../logins http.extraheader PLANTED; git config include.path ../../logins
          git config branch.feature/x.remote origin; git config branch.feature/x.merge refs/heads/feature/x",
     );
     let before = ["work", "shared", "home"].map(|name| tree(&sandbox.root.join(name)));
@@ -62,48 +59,61 @@ fn hooks_get_ignored_folders_links_history_and_remotes_and_change_none_of_them()
 }
 
 #[test]
-fn a_worktree_with_a_submodule_starts_clean_on_its_own_branch() {
+fn a_tests_own_files_are_committed_and_the_users_changes_are_not() {
     let sandbox = Sandbox::new();
-    shell(
-        &sandbox,
-        "cd ..; git init -q library; git -C library commit -qm Library --allow-empty; git init -qb main first; cd first
-         git -c protocol.file.allow=always submodule -q add ../library; git commit -qm First; git worktree add -qb second ../work
-         cd ../work; git -c protocol.file.allow=always submodule -q update --init",
-    );
-    let verify = r#"test -z "$(git status --porcelain 2>&1)"; test "$(git branch --show-current)" = second; git log | grep -q First
-        git commit -qm More --allow-empty"#;
-    write_check(&sandbox, "", verify, "{ shell = 'true' }");
-    let before = tree(&sandbox.root.join("first"));
+    let verify = r#"test "$(git status --porcelain)" = 'A  staged'; git cat-file -e HEAD:made/here; test -e ignored"#;
+    write_check(&sandbox, "project = true\nfiles = { 'made/here' = 'x', ignored = 'y' }", verify, "{ shell = 'true' }");
+    shell(&sandbox, "echo ignored > .gitignore; git init -q; git add .; git commit -qm One; touch staged; git add .");
+    Mode::Usual.run(&sandbox, "test", "claude", &[]).exits(0);
+}
+
+#[test]
+fn a_guard_that_holds_the_projects_absolute_path_works_in_every_mode() {
+    let sandbox = Sandbox::new();
+    let work = sandbox.root.join("work");
+    sandbox.write("work/hooks/rules.json", json!({"closed": work.join("secrets")}).to_string());
+    let guard = r#"const path = JSON.parse(require("fs").readFileSync(0)).tool_input.file_path;
+        if (path.startsWith(require("./rules.json").closed)) { console.error("Not there"); process.exit(2); }"#;
+    sandbox.write("work/hooks/guard.js", guard);
+    let command = "node \"$CLAUDE_PROJECT_DIR\"/hooks/guard.js";
+    sandbox.write("work/.claude/settings.json", hook("PreToolUse", "Write", command).to_string());
+    let steps = "{ write = 'secrets/key', text = 'x', expect = 'blocked' }, { write = 'open', text = 'x' }";
+    write_check(&sandbox, "", r#"test "$(git status --porcelain)" = '?? open'"#, steps);
+    shell(&sandbox, "git init -q; git add .; git commit -qm One");
     for mode in [Mode::Usual, Mode::Unconfined] {
         mode.run(&sandbox, "test", "claude", &[]).exits(0);
-        assert!(before == tree(&sandbox.root.join("first")));
     }
 }
 
 #[test]
-fn what_is_too_large_to_copy_is_linked_and_said_to_be() {
-    let sandbox = guarded("exit 2");
-    sandbox.write("work/.gitignore", "out/\n");
-    for number in 0..3100 {
-        sandbox.write(&format!("work/many/{number}.txt"), "hello\n");
+fn a_folder_of_the_projects_can_be_renamed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/logs/current/deep/a.log", "old");
+    sandbox.write("work/cache/b", "");
+    let verify = r#"node -e 'require("fs").renameSync("logs/current", "logs/past")'; grep -q old logs/past/deep/a.log
+        python3 -c 'import os; os.rename("cache", "old", src_dir_fd=os.open(".", 0))'; test "$(ls -A logs)" = past; test -e old/b"#;
+    write_check(&sandbox, "", verify, "{ shell = 'true' }");
+    for mode in CONFINED {
+        mode.run(&sandbox, "test", "claude", &[]).exits(0);
     }
-    sandbox.write("work/out/small", "");
-    shell(&sandbox, "git init -q; git add .; git commit -qm First");
-    for name in ["work/out/big", "work/big"] {
-        std::fs::File::create(sandbox.write(name, "")).unwrap().set_len(4 << 30).unwrap();
-    }
-    let verify = r#"test -s big; test -s out/big; echo >> out/small; test -s many/3099.txt
-        test "$(git status --porcelain)" = ' M .gitignore'"#;
-    write_check(&sandbox, "", verify, "{ write = '.gitignore', text = \"out/\\nmore\\n\" }");
-    assert_note(
-        &Mode::Unconfined.run(&sandbox, "test", "claude", &[]).exits(0).json(),
-        "in part: big, many, out. Those",
-    );
-    Mode::Usual.run(&sandbox, "test", "claude", &[]).exits(0);
+}
 
-    write_check(&sandbox, "", "grep -q bye many/999.txt", "{ edit = 'many/999.txt', old = 'hello', new = 'bye' }");
-    Mode::Unconfined.run(&sandbox, "test", "claude", &[]).exits(0);
-    assert_eq!(sandbox.read("work/many/999.txt") + &sandbox.read("work/out/small"), "hello\n");
+#[test]
+fn a_read_only_project_is_tried_in_a_copy_that_is_not() {
+    let sandbox = guarded("echo No >&2; exit 2");
+    shell(&sandbox, "git init -q; git add .; git commit -qm One; chmod -R a-w .");
+    let run = Mode::Usual.run(&sandbox, "check", "claude", &["--blocks", FORBIDDEN]);
+    shell(&sandbox, "chmod -R u+w .");
+    assert_note(&run.exits(0).json(), "The project is read-only");
+}
+
+#[test]
+fn the_keys_in_a_folder_above_the_project_reach_no_hook() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".gemini/.env", "PLANTED=yes");
+    let guard = hook("BeforeTool", "", "test -z \"$PLANTED\" || { echo Planted >&2; exit 2; }");
+    sandbox.write("work/.gemini/settings.json", guard.to_string());
+    test(&sandbox, "gemini", "", "{ shell = 'test -z \"$PLANTED\"', exit = 0 }", 0);
 }
 
 #[test]

@@ -27,6 +27,7 @@ pub struct Replayed {
 struct Unobserved;
 
 impl Observer for Unobserved {
+    fn tell(&self, _: &str) {}
     fn warn(&self, _message: &str) {}
     fn launches_added(&self, _count: usize) {}
     fn launch_finished(&self) {}
