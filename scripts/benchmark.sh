@@ -213,7 +213,7 @@ cpu_seconds() {
 }
 
 large-project() {
-  local kind folder mode
+  local kind folder way
   for kind in tiny committed ignored untracked; do
     project "$work/$kind" true
     git init -q "$work/$kind"
@@ -225,13 +225,22 @@ large-project() {
   echo files/ >"$work/ignored/.gitignore"
   git -C "$work/committed" add .
   git -C "$work/committed" -c user.name=A -c user.email=a@example.invalid -c gc.auto=0 commit -qm Files
-  for mode in --jobs=2 --unconfined; do
-    check=("$probe" check "$mode" "--runtime=claude@$(pinned claude)")
+  for way in overlay confined-copy unconfined-copy; do
     for kind in committed ignored untracked; do
-      result=$(MEASURE=cpu_seconds ROUNDS=${ROUNDS:-5} compare "${check[@]}" "$work/tiny" -- "${check[@]}" "$work/$kind")
-      echo "50,000 $kind files, $mode: $result of CPU for a tiny project"
+      result=$(MEASURE=cpu_seconds ROUNDS=${ROUNDS:-5} compare check_with $way "$work/tiny" -- check_with $way "$work/$kind")
+      echo "50,000 $kind files, $way: $result of CPU for a tiny project"
     done
   done
+}
+
+# Takes a way of making the fixture, and a project. No overlay can stand in for a project that contains TMPDIR.
+check_with() {
+  local check=("$probe" check "$2" --jobs=2 "--runtime=claude@$(pinned claude)")
+  case $1 in
+    overlay) "${check[@]}" ;;
+    confined-copy) mkdir -p "$2/tmp" && TMPDIR=$2/tmp "${check[@]}" ;;
+    unconfined-copy) "${check[@]}" --unconfined ;;
+  esac
 }
 
 # What the tap adds to a call, under each shell that runtimes use. The hook is one that the shell has to start.

@@ -14,7 +14,7 @@ use super::mirror::Mirror;
 use super::original::Original;
 use super::services::Services;
 use super::stage::{Conditions, Stage};
-use super::{complaints, modules, notes, programs, scripts, tapping};
+use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::evidence::{Ending, HookEvidence};
 use crate::hooks::plugins;
@@ -101,6 +101,9 @@ impl HookLaunch {
         lay_out(places)?;
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
+        if let Some(mirror) = &provisions.mirror {
+            main_checkout::share_configs(&mut stage, mirror, profile, &case.setup)?;
+        }
         self.prepare_files(&mut stage)?;
         let mut declared = tapping::hooks_for(job, &stage, profile)?;
         if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {

@@ -11,6 +11,7 @@ mod host;
 mod http_tap;
 mod inventory;
 mod launch;
+mod main_checkout;
 mod mirror;
 mod modules;
 mod notes;

@@ -101,10 +101,22 @@ fn codex_can_commit_in_a_worktree_and_in_a_package_and_their_guards_hold() {
         sandbox.write(&format!("work/{folder}/hooks.probe.toml"), format!("[[test]]\nname = 't'\nsteps = [{steps}]\n"));
         shell(&sandbox, &format!("git init -q; git add .; git commit -qm One; {shape}"));
         for mode in [Mode::Usual, Mode::Unconfined] {
-            for (verb, args) in [("test", &[][..]), ("check", &["--blocks", FORBIDDEN])] {
-                let mut command = mode.command(&sandbox, verb, "codex");
-                Run::of(command.args(args).current_dir(sandbox.root.join("work").join(folder))).exits(0);
-            }
+            let mut command = mode.command(&sandbox, "test", "codex");
+            let results = Run::of(command.current_dir(sandbox.root.join("work").join(folder))).exits(0).json();
+            assert_eq!(results["coverage"], json!({"found": 1, "exercised": 1}));
         }
     }
+}
+
+#[test]
+fn a_codex_hook_that_only_the_worktree_has_fails_since_codex_reads_the_main_checkout() {
+    let sandbox = Sandbox::new();
+    shell(
+        &sandbox,
+        "cd ..; git init -q main; git -C main commit -qm One --allow-empty; git -C main worktree add -q ../work",
+    );
+    sandbox.write("work/.codex/hooks.json", hook("PreToolUse", "Bash", "true").to_string());
+    let results = run(&sandbox, "check", &["codex"], &[]).exits(1).json();
+    assert_cause(&results["tests"], "config_not_loaded", "never ran it");
+    assert_note(&results, "main/.codex/hooks.json, which differs");
 }

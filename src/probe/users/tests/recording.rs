@@ -41,18 +41,19 @@ fn play(side: &CaseSide) -> Option<String> {
     command.args(keys.require_coverage.then_some("--require-coverage"));
     let results = Run::of(&mut command).json();
     if std::env::var_os("RECORD").is_some() {
-        record(side, &results);
+        record(side, &results, &sandbox.root);
     }
     side.fault_in(&results)
 }
 
-fn record(side: &CaseSide, results: &Value) {
+fn record(side: &CaseSide, results: &Value, sandbox: &Path) {
     let Some(fixture) = results["fixture_path"].as_str() else { return };
     let flattened = fixture.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let mut launches = BTreeMap::new();
     for path in files::matching(Path::new(fixture), "*/*/evidence.json") {
         let text = fs::read_to_string(&path).unwrap().replace(fixture, "/fixture").replace(&flattened, "-fixture");
         let text = text.replace(crate::sandbox::cache().to_str().unwrap(), "/cache");
+        let text = text.replace(sandbox.to_str().unwrap(), "/sandbox");
         let title = fs::read_to_string(path.with_file_name("title")).unwrap();
         launches.insert(title.trim().to_owned(), trimmed(serde_json::from_str(&text).unwrap(), side));
     }
