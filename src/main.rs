@@ -23,11 +23,13 @@ mod runtime;
 #[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
 #[path = "../tests/cli/support/sandbox.rs"]
 mod sandbox;
+mod secrets;
 mod spec;
 mod spelling;
 mod stderr;
 mod template;
 mod text;
+mod workflow;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

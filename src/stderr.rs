@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use crate::{secrets, workflow};
+
 /// Unlike `eprintln!`, it does not panic once the reader, such as `head`, has gone.
 pub fn line(text: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{text}");
+    let _ = writeln!(std::io::stderr(), "{}", workflow::for_the_log(&secrets::masked(&text.to_string())));
 }

@@ -19,6 +19,8 @@ pub fn visible(text: &str) -> String {
 }
 
 const LONGEST_EXCERPT: usize = 400;
+/// Marks where text is left out. Masking looks beside it for what remains of a secret, so every cut must have it.
+pub const CUT: char = '…';
 
 /// A hook's or a runtime's output, on one line and cut to a readable length.
 pub fn excerpt(text: &str) -> String {
@@ -29,7 +31,7 @@ pub fn excerpt(text: &str) -> String {
     }
     // A stack trace has its point at the end.
     let (head, tail) = (&letters[..LONGEST_EXCERPT / 2], &letters[letters.len() - LONGEST_EXCERPT / 2..]);
-    format!("{} … {}", String::from_iter(head), String::from_iter(tail))
+    format!("{} {CUT} {}", String::from_iter(head), String::from_iter(tail))
 }
 
 /// Joins sentences. One that ends in a quotation gets a full stop, so that the next does not read as a part of it.

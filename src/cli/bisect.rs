@@ -16,6 +16,7 @@ use crate::problem::{Problem, Result};
 use crate::render::progress::Progress;
 use crate::render::{differences, tracker};
 use crate::report::bisect::{self, Boundary, Tried};
+use crate::report::masking::Mask;
 use crate::report::{SCHEMA_VERSION, without_variant};
 use crate::spec::Contract;
 use crate::spec::registry;
@@ -90,7 +91,9 @@ fn of_tests(arguments: &BisectArguments) -> Result<Conclusion> {
     let progress = Progress::new("Bisecting");
     let machine = ThisMachine::new(&options, &progress)?;
     let published = install::published_versions(&contract)?;
-    let change = users::bisect_tests(arguments.test.as_slice(), [good, bad], published, &options, &machine, announce)?;
+    let mut change =
+        users::bisect_tests(arguments.test.as_slice(), [good, bad], published, &options, &machine, announce)?;
+    change.difference.mask();
     let report = tracker::report_of_step(&change, &contract, launching.surface)?;
     let step = format!(
         "{}\n\nFor the vendor's tracker, with none of your own text:\n\n",

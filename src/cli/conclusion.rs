@@ -12,14 +12,17 @@ use crate::render::github::Outputs;
 use crate::render::lines::{self, ResultLine};
 use crate::render::{comparison, junit, terminal};
 use crate::report::compare::{FailOn, Overall, compare};
+use crate::report::masking::Mask;
 use crate::report::{Outcome, Report, SCHEMA_VERSION};
 use crate::text::word;
-use crate::{files, stderr};
+use crate::{files, stderr, workflow};
 
 #[derive(Default)]
 pub struct Conclusion {
     pub outcome: Outcome,
     pub text: String,
+    /// The text is a file for the user to keep, so nothing in it is changed for a log.
+    pub is_verbatim: bool,
     pub json: Value,
     pub problems: Vec<Problem>,
     pub lines: Vec<ResultLine>,
@@ -50,6 +53,7 @@ impl Conclusion {
 
     /// Keeps what was found so far.
     pub fn add_problem(&mut self, problem: Problem) {
+        let problem = problem.masked();
         self.outcome = Outcome::Error;
         self.outputs.status = word(&self.outcome);
         self.lines.push(lines::of_problem(&problem));
@@ -67,6 +71,7 @@ impl Conclusion {
             problems: report.errors.clone(),
             lines: lines::of_report(report, true),
             outputs: outputs(report),
+            ..Self::default()
         }
     }
 
@@ -83,9 +88,9 @@ impl Conclusion {
             outcome: if blocked { Outcome::Fail } else { Outcome::Pass },
             text,
             json: json!(compared),
-            problems: Vec::new(),
             lines: [lines::of_report(current, level == FailOn::Any), lines::of_comparison(&compared, level)].concat(),
             outputs: Outputs { status, changes: compared.changes, ..outputs(current) },
+            ..Self::default()
         })
     }
 
@@ -117,9 +122,10 @@ impl Conclusion {
 
     pub fn print(&self, json: bool) -> Result<()> {
         if json && !self.json.is_null() {
-            return print_line(&format!("{:#}", self.json));
+            return print_line(&workflow::inert_json(&self.json));
         }
-        let printed = if self.text.is_empty() { Ok(()) } else { print_line(self.text.trim_end()) };
+        let text = if self.is_verbatim { self.text.clone() } else { workflow::for_the_log(&self.text) };
+        let printed = if text.is_empty() { Ok(()) } else { print_line(text.trim_end()) };
         for problem in &self.problems {
             stderr::line(terminal::problem(problem));
         }

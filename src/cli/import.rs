@@ -19,5 +19,5 @@ pub struct ImportArguments {
 pub fn run(arguments: &ImportArguments) -> Result<Conclusion> {
     let text = import::test_file(&arguments.transcript, arguments.last.map(NonZeroUsize::get))?;
     stderr::line(import::REMINDER);
-    Ok(Conclusion::of_text(text))
+    Ok(Conclusion { is_verbatim: true, ..Conclusion::of_text(text) })
 }

@@ -17,6 +17,7 @@ use crate::render::progress::Progress;
 use crate::render::{sarif, user_lines, user_tests};
 use crate::report::SCHEMA_VERSION;
 use crate::report::hooks::{ListedTest, Results};
+use crate::report::masking::Mask;
 use crate::report::steps::TestResult;
 use crate::text::{visible, word};
 
@@ -86,7 +87,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
     }
     if arguments.common.list {
         let progress = Progress::new("Listing hooks");
-        return Ok(listed(&users::list_hooks(&request, &options, &ThisMachine::new(&options, &progress)?)?));
+        return Ok(listed(users::list_hooks(&request, &options, &ThisMachine::new(&options, &progress)?)?));
     }
     run(
         &arguments.common,
@@ -114,7 +115,7 @@ pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
         return Err(Problem::usage("--require-coverage needs all the tests, and --partition runs only some."));
     }
     if arguments.common.list {
-        return Ok(listed(&users::list_tests(&paths, &options)?));
+        return Ok(listed(users::list_tests(&paths, &options)?));
     }
     run(
         &arguments.common,
@@ -140,14 +141,16 @@ fn run(common: &Common, inputs: impl Fn() -> Inputs, command: impl Fn() -> Resul
     if common.watch { watch(inputs, &common.outputs(), common.forms.json, once) } else { Ok(once()) }
 }
 
-fn listed(tests: &[ListedTest]) -> Conclusion {
+fn listed(tests: Vec<ListedTest>) -> Conclusion {
+    let tests = tests.masked();
     Conclusion {
         json: json!({"schema_version": SCHEMA_VERSION, "tests": tests}),
-        ..Conclusion::of_text(user_tests::listing(tests))
+        ..Conclusion::of_text(user_tests::listing(&tests))
     }
 }
 
 fn written((path, notes): (PathBuf, Vec<String>)) -> Conclusion {
+    let notes = notes.masked();
     let mut lines = vec![format!("Wrote {}. Run it with `agent-hook-probe test`.", path.display())];
     lines.extend(notes.iter().map(|note| visible(note)));
     let mut json = json!(Results { notes: notes.into_iter().collect(), ..Results::default() }.concluded());
@@ -157,7 +160,7 @@ fn written((path, notes): (PathBuf, Vec<String>)) -> Conclusion {
 
 /// The JSON has one shape, even when nothing could be run.
 fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
-    let results = results.unwrap_or_else(Results::of_problem);
+    let results = results.unwrap_or_else(Results::of_problem).masked();
     let each = |part: fn(&TestResult) -> &str| {
         Vec::from_iter(IndexSet::<_>::from_iter(results.tests.iter().map(part))).join(",")
     };
@@ -176,6 +179,7 @@ fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
         lines: user_lines::result_lines(&results),
         outputs,
         problems: results.errors,
+        is_verbatim: false,
     }
 }
 

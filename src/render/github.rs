@@ -4,6 +4,7 @@ use super::lines::{Grade, ResultLine, path_in_checkout};
 use super::markdown;
 use crate::report::compare::Change;
 use crate::text::{visible, word};
+use crate::workflow;
 
 /// GitHub drops a summary over 1 MB.
 const MOST_ROWS: usize = 200;
@@ -84,7 +85,7 @@ fn annotation(line: &ResultLine) -> Option<String> {
         Grade::Tolerated => "notice",
         Grade::Passed | Grade::Skipped => return None,
     };
-    let data = |text: &str| text.replace('%', "%25");
+    let data = |text: &str| workflow::inert(text).replace('%', "%25");
     let property = |text: &str| data(&visible(text)).replace(':', "%3A").replace(',', "%2C");
     let place = line
         .place

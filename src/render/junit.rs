@@ -7,6 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::lines::{Grade, ResultLine};
 use crate::problem::{Problem, Result};
+use crate::workflow;
 
 pub fn xml(lines: &[ResultLine], total: Duration) -> Result<String> {
     let mut suites = IndexMap::new();
@@ -29,5 +30,5 @@ pub fn xml(lines: &[ResultLine], total: Duration) -> Result<String> {
     }
     let mut report = Report::new("agent-hook-probe");
     report.set_time(total).add_test_suites(suites.into_values());
-    report.to_string().map_err(Problem::internal)
+    Ok(workflow::inert_xml(&report.to_string().map_err(Problem::internal)?))
 }

@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::wording::build_name;
 use crate::probe::Observer;
 use crate::report::steps::{TestResult, TestStatus};
-use crate::stderr;
 use crate::text::{excerpt, visible, word};
+use crate::{secrets, stderr};
 
 pub struct Progress(ProgressBar);
 
@@ -42,8 +42,8 @@ impl Observer for Progress {
 
     fn test_finished(&self, test: &TestResult, verdict: Option<TestStatus>, number: usize, count: usize) {
         if count > 1 {
-            let name =
-                visible(&format!("{}  ({})", excerpt(&test.name), build_name(&test.runtime, &test.runtime_version)));
+            let name = excerpt(&secrets::masked(&test.name));
+            let name = visible(&format!("{name}  ({})", build_name(&test.runtime, &test.runtime_version)));
             let verdict = verdict.map_or("done".to_owned(), |status| word(&status).replace('_', " "));
             self.0.suspend(|| stderr::line(format!("[{number}/{count}] {verdict}  {name}")));
         }

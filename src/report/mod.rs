@@ -6,6 +6,7 @@ pub mod compare;
 pub mod differences;
 mod finding;
 pub mod hooks;
+pub mod masking;
 pub mod matrix;
 mod probe;
 pub mod saved_results;

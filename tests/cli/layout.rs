@@ -8,9 +8,10 @@ use regex::Regex;
 use crate::support::*;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 22] = [
-    "problem", "stderr", "spelling", "text", "template", "files", "evidence", "process", "confine", "spec", "report",
-    "hooks", "plan", "judge", "roles", "model", "install", "runtime", "import", "run", "probe", "render",
+const LAYERS: [&str; 24] = [
+    "problem", "spelling", "text", "secrets", "workflow", "stderr", "template", "files", "evidence", "process",
+    "confine", "spec", "report", "hooks", "plan", "judge", "roles", "model", "install", "runtime", "import", "run",
+    "probe", "render",
 ];
 
 type Module = Vec<String>;

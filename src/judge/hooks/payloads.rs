@@ -13,8 +13,8 @@ const STAND_INS: [(&str, &str); 4] = [
     (r"127\.0\.0\.1:\d+", "127.0.0.1:1"),
 ];
 
-/// By `runtime/event[-tool].json`.
-pub fn scrubbed_payloads(profile: &Profile, evidence: &HookEvidence) -> Vec<(String, Value)> {
+/// By `runtime/event[-tool].json`. `mask` takes secrets out of a value, before a stand-in can change a part of one.
+pub fn scrubbed_payloads(profile: &Profile, evidence: &HookEvidence, mask: fn(&str) -> String) -> Vec<(String, Value)> {
     let flattened = |path: &str| path.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let paths = [
         (evidence.launch.workspace.clone(), "/workspace"),
@@ -40,22 +40,22 @@ pub fn scrubbed_payloads(profile: &Profile, evidence: &HookEvidence) -> Vec<(Str
             .map(|part| part.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_', "-"));
         Some((
             format!("{}/{}.json", profile.contract.id, name.collect::<Vec<_>>().join("-")),
-            scrub(&record.payload, &clean),
+            scrub(&record.payload, &clean, mask),
         ))
     };
     evidence.launch.records.iter().filter_map(export).collect()
 }
 
-fn scrub(value: &Value, clean: &dyn Fn(&str) -> String) -> Value {
+fn scrub(value: &Value, clean: &dyn Fn(&str) -> String, mask: fn(&str) -> String) -> Value {
     const YEAR_2000_MS: u64 = 946_684_800_000;
     let secret = |key: &str| ["apikey", "api_key", "authorization"].contains(&key.to_lowercase().as_str());
     match value {
-        Value::String(text) => clean(text).into(),
+        Value::String(text) => clean(&mask(text)).into(),
         Value::Number(number) if number.as_u64() > Some(YEAR_2000_MS) => YEAR_2000_MS.into(),
-        Value::Array(items) => items.iter().map(|item| scrub(item, clean)).collect(),
+        Value::Array(items) => items.iter().map(|item| scrub(item, clean, mask)).collect(),
         Value::Object(map) => map
             .iter()
-            .map(|(key, item)| (clean(key), if secret(key) { "scrubbed".into() } else { scrub(item, clean) }))
+            .map(|(key, item)| (clean(key), if secret(key) { "scrubbed".into() } else { scrub(item, clean, mask) }))
             .collect(),
         other => other.clone(),
     }

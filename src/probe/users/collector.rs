@@ -11,7 +11,6 @@ use super::options::HookOptions;
 use super::places;
 use super::rounds::{Assignment, Gathered};
 use crate::evidence::DeclaredHook;
-use crate::files;
 use crate::install::Installed;
 use crate::judge::hooks::{Launches, TestVerdict, scrubbed_payloads};
 use crate::plan::users::{Origin, TestCase};
@@ -22,6 +21,7 @@ use crate::report::hooks::{Coverage, Results, Warning};
 use crate::report::steps::{TestResult, TestStatus};
 use crate::spec::{Cause, Profile, unknown_version};
 use crate::text::excerpt;
+use crate::{files, secrets};
 
 /// A project, a build, a file, a place in it and an event.
 type HookKey = (PathBuf, [String; 5]);
@@ -174,7 +174,7 @@ impl<'a> Collector<'a> {
     /// The first payload of each name is kept.
     pub fn save_payloads(&mut self, case: &TestCase, launches: &Launches) -> Result<()> {
         let (Some(directory), Some(tapped)) = (&self.options.save_payloads, &launches.tapped) else { return Ok(()) };
-        for (name, payload) in scrubbed_payloads(Profile::load(&case.runtime)?, tapped) {
+        for (name, payload) in scrubbed_payloads(Profile::load(&case.runtime)?, tapped, secrets::masked) {
             if self.saved_payloads.insert(name.clone()) {
                 self.results.errors.extend(files::write(&directory.join(name), &format!("{payload:#}\n"), true).err());
             }

@@ -8,8 +8,10 @@ mod inputs;
 mod machine;
 mod options;
 mod places;
+mod private_files;
 mod root;
 mod rounds;
+mod secret_sources;
 mod suite;
 mod test_files;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::options::HookOptions;
 use super::root::root_of;
+use super::secret_sources::SecretSources;
 use crate::files::{self, bad_file};
 use crate::plan::users::{Origin, TestCase};
 use crate::problem::{Code, Problem, Result};
@@ -39,6 +40,11 @@ pub fn load(paths: &[PathBuf], options: &HookOptions) -> Result<Vec<Vec<Pinned>>
         let remedy = "Add a [[test]], or widen --filter and --runtime.";
         return Err(Problem::new(Code::NothingChecked, "The files have no test to run.", remedy));
     }
+    let mut sources = SecretSources::default();
+    for Pinned { case, .. } in tests.iter().flatten() {
+        sources.add(case.project.as_ref().unwrap_or(&case.directory), &case.directory, &case.setup);
+    }
+    sources.remember()?;
     options.check_versions_fit(&tests.iter().flatten().map(|pinned| pinned.case.runtime.as_str()).collect())?;
     Ok(tests
         .into_iter()

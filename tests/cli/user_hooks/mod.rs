@@ -17,6 +17,7 @@ mod modes;
 mod our_faults;
 mod output;
 mod project;
+mod secrets;
 mod services;
 mod steps;
 mod tap;

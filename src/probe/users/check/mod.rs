@@ -22,6 +22,7 @@ use starter::Starter;
 use super::collector::{Collector, file_of, unlaunched};
 use super::machine::Machine;
 use super::options::HookOptions;
+use super::secret_sources::SecretSources;
 use crate::judge::hooks::on_paper;
 use crate::plan::users::attempts::{self, Goal};
 use crate::problem::{Code, Place, Problem, Result};
@@ -35,7 +36,7 @@ pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machin
 
 /// `check --list`: each hook, and each guard that is to be tried.
 pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Vec<ListedTest>> {
-    let found = discovery::discover(request, options, machine)?;
+    let found = discover(request, options, machine)?;
     let mut listed = IndexSet::new();
     for set in &found.sets {
         let goals = guards::goals(request, &found.root, set)?;
@@ -72,13 +73,27 @@ pub fn write_starter(
     starter.write(request, &results)
 }
 
+/// The hooks, after which no output shows the secrets that they can reach.
+fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Discovered> {
+    let found = discovery::discover(request, options, machine)?;
+    let mut sources = SecretSources::default();
+    for set in &found.sets {
+        sources.add(&found.root, &found.root, &set.setup);
+    }
+    if request.user {
+        sources.add_home();
+    }
+    sources.remember()?;
+    Ok(found)
+}
+
 fn examine(
     request: &CheckRequest,
     options: &HookOptions,
     machine: &dyn Machine,
     mut starter: Option<&mut Starter>,
 ) -> Result<Results> {
-    let found = discovery::discover(request, options, machine)?;
+    let found = discover(request, options, machine)?;
     let lines = lines::one_liners(request, options);
     let mut collector = Collector::new(options, machine);
     let mut sessions = Vec::new();

@@ -9,15 +9,18 @@ use serde::Serialize;
 use super::discovery::{CheckRequest, Discovered};
 use super::survey::Survey;
 use crate::evidence::DeclaredHook;
-use crate::files;
 use crate::judge::hooks::draft;
 use crate::plan::users::TestCase;
+use crate::probe::users::places;
+use crate::probe::users::private_files::is_personal;
 use crate::problem::{Problem, Result};
 use crate::report::hooks::Results;
+use crate::report::masking::Mask;
 use crate::report::steps::TestStatus;
 use crate::spec::test_file::{SetupKeys, Test};
 use crate::spec::{Cause, StepKind, StepOutcome, TestStep};
 use crate::text::excerpt;
+use crate::{files, secrets};
 
 const STARTER: &str = "hooks.probe.toml";
 
@@ -30,6 +33,8 @@ pub struct Starter {
     drafts: Vec<String>,
     /// The rows that have a draft, by runtime and name.
     drafted: HashSet<(String, String)>,
+    /// Likewise the rows whose config is not shared. A test of one would show its command, and fail for everyone else.
+    personal: HashSet<(String, String)>,
     /// Some draft has a file tool blocked, which a guard does to every such call.
     blocks_a_tool: bool,
 }
@@ -51,14 +56,22 @@ impl Starter {
         self.shared_keys = self.setup_lines(together.unwrap_or_default(), has_project, &found.root);
         for (survey, hooks) in sound {
             let runs = survey.runs();
-            for (case, test) in hooks.iter().filter_map(|hook| draft(&runs, hook)) {
-                self.add(case, &test);
+            for hook in hooks {
+                let is_in_the_home = hook.file.starts_with("~/");
+                let is_private = |text: &str| secrets::are_in(text) || (is_in_the_home && text == hook.title());
+                let Some((case, test)) = draft(&runs, hook, &is_private) else { continue };
+                let row = (case.runtime.clone(), hook.title());
+                if places::of_hook(case, hook).is_some_and(|config| is_personal(&config.path)) {
+                    self.personal.insert(row);
+                } else {
+                    self.drafted.insert(row);
+                    self.add(case, &test);
+                }
             }
         }
     }
 
     fn add(&mut self, case: &TestCase, test: &Test) {
-        self.drafted.insert((case.runtime.clone(), test.name.clone()));
         self.blocks_a_tool |=
             test.steps.iter().any(|step| step.stated() == Some(StepOutcome::Blocked) && step.kind != StepKind::Shell);
         let name = format!("{}. {} on {}", self.drafts.len() + 1, excerpt(&test.name), case.runtime);
@@ -74,6 +87,7 @@ impl Starter {
             self.path.parent().and_then(|directory| dunce::canonicalize(directory).ok()).unwrap_or_default();
         let depth = own_directory.strip_prefix(root).map_or(0, |inner| inner.iter().count());
         keys.plugin = keys.plugin.map(|plugin| "../".repeat(depth) + &plugin);
+        keys.install.mask();
         keys.project =
             (has_project && (keys.plugin.is_some() || keys.copy.is_some() || keys.install.is_some())).then_some(true);
         let table = toml::Table::try_from(keys).unwrap_or_default();
@@ -103,7 +117,7 @@ impl Starter {
             .flat_map(|(commands, outcome)| commands.iter().map(move |command| (command.as_str(), outcome)));
         let steps: Vec<_> = one_liners
             .chain([("echo hello", StepOutcome::Ran)])
-            .map(|(command, outcome)| TestStep::plain(StepKind::Shell, command).expecting(outcome))
+            .map(|(command, outcome)| TestStep::plain(StepKind::Shell, &secrets::masked(command)).expecting(outcome))
             .collect();
         let hints = [
             r#"{ prompt = "Hello", sees = "text that a hook adds" }"#,
@@ -125,6 +139,8 @@ impl Starter {
         let undrafted = rows.map(|row| {
             let why = if row.status >= TestStatus::Fail {
                 "does not pass `check`"
+            } else if self.personal.contains(&(row.runtime.clone(), row.name.clone())) {
+                "is in a config that is not shared through git"
             } else {
                 "was not seen to fire in a way that a test can repeat"
             };
@@ -132,7 +148,11 @@ impl Starter {
         });
         let untried =
             results.errors.iter().map(|problem| format!("Not every hook could be tried. {}", problem.one_line()));
-        Ok((self.path, undrafted.chain(untried).collect()))
+        let given = [&request.blocks, &request.allows, &request.install];
+        let starred = given.into_iter().flatten().filter(|command| secrets::are_in(command));
+        let starred =
+            starred.map(|command| format!("`{command}` held a secret. Rewrite it in the file before you run it."));
+        Ok((self.path, undrafted.chain(untried).chain(starred).collect()))
     }
 }
 
