@@ -7,7 +7,10 @@ use git2::Repository;
 use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
 
-const ENV_FILES: [&str; 6] = [".env", ".env.*", ".env-*", "*.env", ".envrc", ".dev.vars"];
+use super::root::upwards;
+use crate::files;
+
+const ENV_FILES: [&str; 4] = [".env*", "*.env", ".dev.vars*", ".flaskenv"];
 /// Keeps the search short in a huge tree.
 const MOST_FOLDERS: usize = 20_000;
 /// Far enough for `.claude/hooks/.env`, where all of `.claude` is ignored.
@@ -15,7 +18,7 @@ const DEPTH_IN_IGNORED_FOLDERS: usize = 3;
 
 /// The project, and the folders above it in its repository.
 pub fn up_to_the_top(project: &Path) -> Vec<&Path> {
-    let depth = project.ancestors().position(|above| above.join(".git").exists());
+    let depth = upwards(project).position(|above| above.join(".git").exists());
     project.ancestors().take(depth.unwrap_or(0) + 1).collect()
 }
 
@@ -47,12 +50,11 @@ fn env_files_in(folder: &Path, walk: &mut WalkBuilder) -> Vec<PathBuf> {
     entries.map(ignore::DirEntry::into_path).filter(|path| is_named_so(path) && path.is_file()).collect()
 }
 
-/// With the file's path in it.
+/// With the file's path in it. Links are not followed, since it is the link that git tracks or ignores.
 fn repository_of(file: &Path) -> Option<(Repository, PathBuf)> {
-    let folder = dunce::canonicalize(file.parent()?).ok()?;
-    let repository = Repository::discover(&folder).ok()?;
-    let inner = folder.strip_prefix(dunce::canonicalize(repository.workdir()?).ok()?).ok()?.join(file.file_name()?);
-    Some((repository, inner))
+    let file = files::without_dots(file);
+    let top = file.ancestors().skip(1).find(|above| above.join(".git").exists())?;
+    Some((Repository::open(top).ok()?, file.strip_prefix(top).ok()?.to_owned()))
 }
 
 fn is_tracked(repository: &Repository, inner: &Path) -> bool {
@@ -65,7 +67,7 @@ fn is_shared_as_it_is(file: &Path) -> bool {
         let (repository, inner) = repository_of(file)?;
         let blob = repository.find_blob(repository.index().ok()?.get_path(&inner, 0)?.id).ok()?;
         let without_returns = |bytes: &[u8]| Vec::from_iter(bytes.iter().copied().filter(|byte| *byte != b'\r'));
-        Some(without_returns(blob.content()) == without_returns(&crate::files::read_bytes(file).ok()?))
+        Some(without_returns(blob.content()) == without_returns(&files::read_bytes(file).ok()?))
     };
     is_the_same() == Some(true)
 }
@@ -78,5 +80,45 @@ pub fn is_personal(config: &Path) -> bool {
             !is_tracked(&repository, &inner) && (is_named_so || repository.is_path_ignored(&inner).unwrap_or(true))
         }
         None => is_named_so,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::Sandbox;
+
+    fn repository_with(sandbox: &Sandbox, tracked: &[&str]) -> PathBuf {
+        let repository = Repository::init(sandbox.root.join("work")).unwrap();
+        let mut index = repository.index().unwrap();
+        for file in tracked {
+            sandbox.write(&format!("work/{file}"), "A=1\n");
+            index.add_path(Path::new(file)).unwrap();
+        }
+        index.write().unwrap();
+        sandbox.root.join("work")
+    }
+
+    #[test]
+    fn env_files_are_those_that_git_lacks_anywhere_in_the_repository() {
+        let sandbox = Sandbox::new();
+        let top = repository_with(&sandbox, &[".env.example", ".env.filled-in"]);
+        sandbox.write("work/.gitignore", ".env\n.claude/\nnode_modules/\n");
+        let private = [".env", ".env.filled-in", "app/.claude/hooks/.env", "app/prod.env", "other/a/b/c/d/.env"];
+        for file in private.iter().chain(&["app/node_modules/x/.env", "app/env.js", "../.env"]) {
+            sandbox.write(&format!("work/{file}"), "A=2\n");
+        }
+        sandbox.write("work/.env.example", "A=1\r\n");
+        assert_eq!(env_files(&top.join("app")), private.iter().map(|file| top.join(file)).collect());
+        assert!(env_files(&top.join("app/env.js")).iter().all(|file| !file.ends_with("env.js")));
+    }
+
+    #[test]
+    fn a_config_is_personal_only_if_it_is_not_meant_for_git() {
+        let sandbox = Sandbox::new();
+        let top = repository_with(&sandbox, &["ignored/forced.json", "tracked.local.json"]);
+        sandbox.write("work/.gitignore", "ignored\n");
+        let names = ["ignored/forced.json", "tracked.local.json", "new.json", "./ignored/a.json", "new.local.json"];
+        assert_eq!(names.map(|name| is_personal(&top.join(name))), [false, false, false, true, true]);
     }
 }

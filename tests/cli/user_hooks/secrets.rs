@@ -77,6 +77,20 @@ fn a_secret_that_is_escaped_or_cut_is_masked_in_a_comparison_and_in_an_error() {
     assert_no_secret(&(run.stdout + &run.stderr));
 }
 
+/// From 2.1.139, `args` makes Claude Code take the whole command for the name of a program.
+#[test]
+fn bisect_masks_the_step_that_it_reports() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/.env", "API_KEY=qzj-4711\n");
+    let mut config = hook("PreToolUse", "Bash", "cat .env >&2; exit 2");
+    config["hooks"]["PreToolUse"][0]["hooks"][0]["args"] = json!([]);
+    sandbox.write("work/.claude/settings.json", config.to_string());
+    write_test(&sandbox, "", "{ shell = 'echo hello', expect = 'blocked' }");
+    let run = sandbox.run(&["bisect", "claude", "--good=2.1.138", "--bad=2.1.139", "--json", "--test"]).exits(0);
+    assert_eq!(run.json()["difference"]["reference"]["hooks"][0]["stderr"], "API_KEY=***\n");
+    assert_no_secret(&(run.stdout + &run.stderr));
+}
+
 #[test]
 fn the_starter_has_nothing_from_an_ignored_config_and_no_secret() {
     let sandbox = Sandbox::new();
