@@ -82,3 +82,18 @@ fn node_may_be_a_shim_that_reads_the_users_tool_versions() {
         Run::of(&mut command).exits(0);
     }
 }
+
+#[test]
+fn an_opencode_plugin_imports_the_package_that_opencode_installed_in_the_home() {
+    let sandbox = Sandbox::new();
+    let package = "home/.config/opencode/node_modules/@opencode-ai/plugin";
+    sandbox.write(
+        &format!("{package}/package.json"),
+        r#"{"name": "@opencode-ai/plugin", "type": "module", "main": "index.js"}"#,
+    );
+    sandbox.write(&format!("{package}/index.js"), "export const tool = 'From the home';");
+    let plugin = r#"import { tool } from "@opencode-ai/plugin";
+        export const Guard = async () => ({ "tool.execute.before": async () => { throw new Error(tool); } });"#;
+    sandbox.write("work/.opencode/plugins/guard.js", plugin);
+    test(&sandbox, "opencode", "", "{ shell = 'true', expect = 'blocked', sees = 'From the home' }", 0);
+}

@@ -19,6 +19,7 @@ mod our_faults;
 mod output;
 mod project;
 mod real_files;
+mod secrets;
 mod services;
 mod steps;
 mod tap;
