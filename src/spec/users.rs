@@ -75,6 +75,8 @@ pub struct UserContract {
     pub own_packages: Option<String>,
     /// It loads the project's hooks when it is started in a subdirectory too.
     pub loads_from_subdirectory: bool,
+    /// It looks for `files` at the top of the repository only, and so misses those of a monorepo's package.
+    pub reads_only_the_top: bool,
     /// In a linked worktree, it reads the hooks of `files` from the main checkout.
     pub worktrees_use_main_checkout: bool,
     /// Directories that the runtime puts on PATH ahead of ours.

@@ -102,6 +102,7 @@ impl HookLaunch {
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
         if let Some(mirror) = &provisions.mirror {
+            stage.notes.extend(notes::on_package(&mirror.original, profile));
             main_checkout::share_configs(&mut stage, mirror, profile, &case.setup)?;
         }
         self.prepare_files(&mut stage)?;

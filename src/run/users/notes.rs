@@ -4,8 +4,10 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use super::original::Original;
 use super::stage::Stage;
 use crate::confine::{Capabilities, Enclosure};
+use crate::spec::Profile;
 
 const MOST_NAMES: usize = 8;
 
@@ -24,6 +26,13 @@ pub fn on_replaced_sandbox(enclosure: &Enclosure, runtime: &str) -> String {
     format!(
         "{runtime}'s own sandbox cannot start inside {name} here, so ours replaces it. A step that it would stop may run."
     )
+}
+
+pub fn on_package(original: &Original, profile: &Profile) -> Option<String> {
+    let top = &original.repository.as_ref()?.top;
+    (profile.users.reads_only_the_top && *top != original.project).then(|| {
+        format!("{} takes a project's hooks from the top of its repository, which is {}.", profile.contract.name, top.display())
+    })
 }
 
 /// Names each by the folder or file at the top of the workspace or the plugin that holds it.

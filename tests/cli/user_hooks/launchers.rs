@@ -93,7 +93,9 @@ fn an_opencode_plugin_imports_the_package_that_opencode_installed_in_the_home() 
     );
     sandbox.write(&format!("{package}/index.js"), "export const tool = 'From the home';");
     let plugin = r#"import { tool } from "@opencode-ai/plugin";
-        export const Guard = async () => ({ "tool.execute.before": async () => { throw new Error(tool); } });"#;
+        export const Guard = async () => ({ "tool.execute.before": async (_, { args }) => {
+          if (args.command.includes("forbidden")) throw new Error(tool);
+        } });"#;
     sandbox.write("work/.opencode/plugins/guard.js", plugin);
-    test(&sandbox, "opencode", "", "{ shell = 'true', expect = 'blocked', sees = 'From the home' }", 0);
+    test(&sandbox, "opencode", "", "{ shell = 'echo forbidden', expect = 'blocked', sees = 'From the home' }", 0);
 }
