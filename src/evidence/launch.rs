@@ -99,6 +99,9 @@ pub struct CallSeen {
     pub result: Option<ToolResult>,
     /// The runtime held the call until it was approved.
     pub asked: bool,
+    /// It could not be made, as the user's rules keep its tool from the model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
     /// The ids under which the model made it, and whatever had to follow it.
     pub wire_ids: Vec<String>,
     /// Whether the file that was watched during it changed.

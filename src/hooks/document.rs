@@ -34,6 +34,8 @@ pub struct Document {
     marked_as: Option<&'static Encoding>,
     /// By JSON Pointer.
     spans: HashMap<String, Range<usize>>,
+    /// Likewise each member of a JSON object, with its key and one comma.
+    whole_members: HashMap<String, Range<usize>>,
     /// The text as it was saved, where `bytes` is no longer that.
     saved: Option<String>,
     /// Members that a later one of the same name replaces, each with its offset.
@@ -79,6 +81,7 @@ impl Document {
             bytes,
             marked_as,
             spans: HashMap::new(),
+            whole_members: HashMap::new(),
             saved: None,
             replaced: Vec::new(),
         };
@@ -136,8 +139,14 @@ impl Document {
         match value {
             ast::Value::Object(object) => {
                 let mut starts = HashMap::new();
-                for property in &object.properties {
+                for (index, property) in object.properties.iter().enumerate() {
                     let pointer = member(pointer, property.name.as_str());
+                    let whole = match (object.properties[..index].last(), object.properties.get(index + 1)) {
+                        (_, Some(next)) => property.start()..next.start(),
+                        (Some(previous), None) => previous.end()..property.end(),
+                        (None, None) => property.start()..object.end() - 1,
+                    };
+                    self.whole_members.insert(pointer.clone(), whole);
                     if let Some(earlier) = starts.insert(property.name.as_str(), property.start()) {
                         self.replaced.push((pointer.clone(), earlier));
                     }
@@ -184,6 +193,11 @@ impl Document {
 
     pub fn span(&self, pointer: &str) -> Option<Range<usize>> {
         self.spans.get(pointer).cloned()
+    }
+
+    /// What to cut to take a member out. None in TOML.
+    pub fn whole_member(&self, pointer: &str) -> Option<Range<usize>> {
+        self.whole_members.get(pointer).cloned()
     }
 
     pub fn line_of(&self, pointer: &str) -> usize {

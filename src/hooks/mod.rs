@@ -12,6 +12,7 @@ pub mod plugins;
 pub mod quoting;
 mod rules;
 pub mod servers;
+pub mod settings;
 mod strict_file;
 mod strip;
 pub mod tap_call;

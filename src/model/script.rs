@@ -191,6 +191,10 @@ impl Script {
                 if call.action.is_optional {
                     return self.next_step(index, request);
                 }
+                if self.caller.may_be_withheld(&call.action) {
+                    self.calls.entry(call.id).or_default().withheld = true;
+                    return self.next_step(index, request);
+                }
                 self.progress.unoffered = Some(call.action.values.get("name").cloned().unwrap_or(call.action.tool));
                 return Move::Stall;
             };

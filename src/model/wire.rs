@@ -106,6 +106,8 @@ pub trait Caller: Send {
     fn has_changed(&self, file: &WatchedFile) -> bool;
     /// None when the request offers no such tool.
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall>;
+    /// Whether the user's own rules explain that.
+    fn may_be_withheld(&self, action: &Action) -> bool;
     /// A further call that the action needs before it is complete, such as a wait.
     fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall>;
 }

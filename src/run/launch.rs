@@ -11,6 +11,7 @@ use super::fixture::{Fixture, link_self};
 use super::session::Session;
 use super::{live, switches};
 use crate::evidence::Evidence;
+use crate::hooks::settings;
 use crate::install::{self, Installed};
 use crate::model::{Caller, PAGE_PATH, SecurePage, Server};
 use crate::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Step, Workspace, probe_step};
@@ -18,7 +19,7 @@ use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
 use crate::roles::{recorder, records};
 use crate::runtime::{self, Context, Places, Tools};
-use crate::spec::{self, Contract, Surface, Target};
+use crate::spec::{self, Contract, Profile, Surface, Target};
 use crate::template;
 
 pub struct Launcher<'a> {
@@ -77,10 +78,12 @@ impl Launcher<'_> {
             _ => String::new(),
         };
         let secure_page = serve_secure_page(places, contract, &mut plan)?;
+        let may_lack_tools = plan.workspace != Workspace::Ours
+            && settings::withhold_tools(Profile::load(&contract.id)?, places.workspace.as_ref(), places.home.as_ref());
         let tools = |origin: &str| -> Box<dyn Caller> {
             let (contract, places, model_hooks) = (contract.clone(), places.clone(), plan.model_hooks.clone());
             let page = secure_page.as_ref().map_or(format!("{origin}{PAGE_PATH}"), SecurePage::url);
-            Box::new(Tools { adapter, contract, places, start, page, model_hooks })
+            Box::new(Tools { adapter, contract, places, start, page, model_hooks, may_lack_tools })
         };
         let start_model =
             || Server::start(contract.wire, tools, File::create(places.path("${launch}/logs/model.log"))?, &bell);
@@ -97,6 +100,7 @@ impl Launcher<'_> {
                 .into_iter()
                 .chain(plan.setup.env.clone())
                 .chain(plan.env.clone())
+                .chain(invocation.model_env)
                 .map(|(name, value)| (name.into(), value.into())),
         );
         let mut command = process::Command {

@@ -13,6 +13,8 @@ use crate::process::{Child, Command, Output};
 pub struct Invocation {
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// These outrank a test's own variables.
+    pub model_env: BTreeMap<String, String>,
 }
 
 impl Invocation {

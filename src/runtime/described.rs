@@ -31,7 +31,9 @@ impl Adapter for Described {
                 return Err(Problem::new(Code::Unsupported, refusal.message, refusal.remedy));
             }
             invocation.args(layer.args.iter().map(|argument| template::fill(argument, &lookup)));
-            invocation.env.extend(layer.env.into_iter().map(|(name, value)| (name, native_text(&value, context))));
+            let filled = |(name, value): (String, String)| (name, native_text(&value, context));
+            invocation.env.extend(layer.env.into_iter().map(filled));
+            invocation.model_env.extend(layer.model_env.into_iter().map(filled));
             for (path, document) in layer.documents {
                 template::merge(documents.entry(path).or_default(), &template::fill_json(&document, &lookup));
             }
@@ -120,6 +122,7 @@ fn applies(layer: &LaunchLayer, context: &Context) -> bool {
         LaunchCondition::Untrusted => plan.setup.trust == Some(Trust::Withheld),
         LaunchCondition::Tui => plan.surface == Surface::Tui,
         LaunchCondition::Catalogue => plan.workspace == Workspace::Ours && !plan.live,
+        LaunchCondition::Users => plan.workspace != Workspace::Ours,
         LaunchCondition::NamedModel => value_of("model", context).is_some(),
         LaunchCondition::LinkedPrograms => LINKS_ARE_SYMBOLIC,
     };

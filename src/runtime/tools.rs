@@ -24,6 +24,8 @@ pub struct Tools {
     /// The address of the page to fetch.
     pub page: String,
     pub model_hooks: Vec<ModelHook>,
+    /// The user's rules keep some tool from the model.
+    pub may_lack_tools: bool,
 }
 
 impl Tools {
@@ -135,6 +137,11 @@ impl Caller for Tools {
     fn native_call(&self, action: &Action, request: &Request) -> Option<NativeCall> {
         let load = || self.offered(action, &[self.filled(&self.loader(action)?.call, action, None)], request);
         self.offered(action, &self.templated(action), request).or_else(load)
+    }
+
+    /// An MCP tool is also missing when its server is late.
+    fn may_be_withheld(&self, action: &Action) -> bool {
+        self.may_lack_tools && action.tool != "mcp"
     }
 
     fn follow_up(&self, action: &Action, result: &str, request: &Request) -> Option<NativeCall> {

@@ -28,6 +28,8 @@ pub struct LaunchRules {
     pub command: Vec<String>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// Variables that lead to the scripted model, and so outrank those that a user's test sets or passes on.
+    pub model_env: BTreeMap<String, String>,
     /// Where `settings` go, together with a case's own. Its ending gives the format.
     pub settings_file: Option<String>,
     pub settings: Option<Value>,
@@ -65,6 +67,7 @@ pub struct LaunchLayer {
     pub versions: VersionRange,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    pub model_env: BTreeMap<String, String>,
     pub settings_file: Option<String>,
     pub settings: Option<Value>,
     pub documents: BTreeMap<String, Value>,
@@ -82,6 +85,8 @@ pub enum LaunchCondition {
     Tui,
     /// The launch plays the catalogue, and so has none of a user's hooks or settings.
     Catalogue,
+    /// The launch plays a user's hooks, and so may have their settings.
+    Users,
     /// `${model}` has a value.
     NamedModel,
     /// Our helper programs are symbolic links into `${own_directory}`.
@@ -172,6 +177,7 @@ impl LaunchRules {
         let always = LaunchLayer {
             args: self.args.clone(),
             env: self.env.clone(),
+            model_env: self.model_env.clone(),
             settings_file: self.settings_file.clone(),
             settings: self.settings.clone(),
             documents: self.documents.clone(),

@@ -53,6 +53,6 @@ pub use side_request::SideRequest;
 pub use step::{StepKind, TestStep};
 pub use surroundings::{PackageCache, Surroundings};
 pub use target::{Surface, Target};
-pub use users::{Plugin, ResultShape, UserContract};
+pub use users::{Plugin, ResultShape, UserContract, WithholdingRule};
 pub use version_text::{unknown_version, version_in};
 pub use word::Word;

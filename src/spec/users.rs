@@ -79,6 +79,12 @@ pub struct UserContract {
     pub path_front: Vec<String>,
     /// Admits any step.
     pub setup: Setup,
+    /// Files of its settings beyond `files`, which hold no hooks.
+    pub settings_files: Vec<String>,
+    /// The settings that would lead away from the scripted model, and that nothing of ours outranks. They are taken out
+    /// of the launch's copies. Each is a JSON Pointer, in which `*` matches within a key.
+    pub dropped_settings: Vec<String>,
+    pub withholding_rules: Vec<WithholdingRule>,
     /// Where our own hooks go, out of the way of the user's files.
     pub witness_source: Option<String>,
     /// In its place, the source for a file of the user's that would hide ours, or be hidden by it. The first counts.
@@ -113,6 +119,16 @@ pub struct StrictFile {
     pub schema: String,
     /// The advice for a file that is dropped.
     pub change: String,
+}
+
+/// A setting that keeps a whole tool from the model. Where a user has one, a step whose tool is missing is `refused`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WithholdingRule {
+    /// A JSON Pointer, in which `*` matches within a key.
+    pub at: String,
+    /// A regular expression for the value there, as compact JSON.
+    pub pattern: Pattern,
 }
 
 /// An event after a tool call that also comes for one that was stopped.

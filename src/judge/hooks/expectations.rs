@@ -20,7 +20,11 @@ use crate::text::{excerpt, word};
 /// The launches that the plain and the tapped one have shown to be needed, each with its steps.
 pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
     let pair = Pair::new(case, launches)?;
-    let control = sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
+    let mut control: Vec<_> =
+        sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
+    if control.is_empty() && pair.needs_control_to_reach_the_model() {
+        control.push(harmless(StepKind::Prompt));
+    }
     let twins = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
     let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Twins, twins)];
     Ok(wanted.into_iter().filter(|(_, steps)| !steps.is_empty()).collect())

@@ -80,8 +80,43 @@ impl<'a> Pair<'a> {
             outcomes.push(outcome);
         }
         let pair = Self { plain, observed, outcomes, differences, refusal_to_start };
+        pair.check_the_model_was_reached(launches.control.as_ref())?;
         pair.check_the_tools_worked()?;
         Ok(pair)
+    }
+
+    /// The model was never asked, and neither a hook's refusal nor a faulty config says why.
+    fn is_unexplained_silence(&self) -> bool {
+        let refuses = |call: &HookCall| call.insists_on(Wish::Block) || call.insists_on(Wish::Halt);
+        self.plain.launch.exchanges.is_empty()
+            && !self.plain.steps.iter().all(is_command)
+            && self.refusal_to_start.is_none()
+            && !self.observed.calls.iter().any(|call| refuses(call) && can_stop_a_prompt(call))
+    }
+
+    /// A hook that broke, or that cannot be observed, may have kept the prompt from the model. A launch without hooks tells.
+    pub fn needs_control_to_reach_the_model(&self) -> bool {
+        let observed = &self.observed;
+        let was_reached_when_tapped = !observed.played.launch.exchanges.is_empty();
+        self.is_unexplained_silence()
+            && (observed.calls.iter().any(HookCall::broke)
+                || observed.has_unseen_hook(|_| true)
+                || was_reached_when_tapped)
+    }
+
+    fn check_the_model_was_reached(&self, control: Option<&HookEvidence>) -> Result<()> {
+        let may_be_a_hooks_doing = self.needs_control_to_reach_the_model()
+            && control.is_none_or(|control| !control.launch.exchanges.is_empty());
+        if !self.is_unexplained_silence() || may_be_a_hooks_doing {
+            return Ok(());
+        }
+        let message = format!(
+            "{} never asked the scripted model, and no hook kept it from that. It said: {}",
+            self.plain.profile.contract.name,
+            excerpt(&self.plain.evidence.last_words)
+        );
+        let remedy = format!("Look for a setting or a plugin that picks another model or provider. {READ_THE_LOGS}");
+        Err(Problem::new(Code::ModelError, message, remedy))
     }
 
     /// A sign that the runtime's own sandbox is dead counts only where neither a step nor a hook has put it there.
@@ -224,6 +259,16 @@ pub fn can_be_judged(case: &TestCase, launches: &Launches) -> bool {
     Pair::new(case, launches).is_ok()
 }
 
+/// The runtime may carry it out without the model.
+fn is_command(step: &TestStep) -> bool {
+    step.kind == StepKind::Compact || (step.kind == StepKind::Prompt && step.subject.starts_with('/'))
+}
+
+/// Some runtimes call their last hooks even after a turn that never began.
+fn can_stop_a_prompt(call: &HookCall) -> bool {
+    !call.kind.is_a_stop() && call.kind != EventKind::SessionEnd
+}
+
 /// A launch has no network, which is no fault of a plugin's.
 fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
     let profile = observed.played.profile;
@@ -252,12 +297,8 @@ fn refusal_to_start(plain: &Played, observed: &Observed) -> Result<Option<Findin
             call.moment.turn == turn
                 && (call.broke() || call.answer.wants.iter().any(|wanted| wanted.wish != Wish::Context))
         };
-        let is_command = (0..plain.steps.len()).any(|step| {
-            let step_itself = &plain.steps[step];
-            plain.position(step).turn == turn
-                && (step_itself.kind == StepKind::Compact
-                    || (step_itself.kind == StepKind::Prompt && step_itself.subject.starts_with('/')))
-        });
+        let is_command =
+            (0..plain.steps.len()).any(|step| plain.position(step).turn == turn && is_command(&plain.steps[step]));
         let on_a_hooks_account = observed.calls.iter().any(may_have_ended_it) || observed.has_unseen_hook(|_| true);
         let file_at_fault =
             observed.hooks().iter().filter_map(|hook| loading::finding(observed, hook)).find(|finding| {

@@ -140,6 +140,9 @@ impl<'a> Observed<'a> {
 
     fn fate_in(&self, launch: &Played, call: &str) -> Option<StepOutcome> {
         let seen = launch.launch.calls.get(call)?;
+        if seen.withheld {
+            return Some(StepOutcome::Refused);
+        }
         let guards = self.guards_of(call);
         let objection = self.objection(call);
         let mut runtime_says = runtime_says(launch, call);

@@ -66,7 +66,7 @@ impl HookLaunch {
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
         self.prepare_files(&mut stage)?;
-        let mut declared = tapping::hooks_for(job, &stage, profile)?;
+        let mut declared = tapping::hooks_for(job, &mut stage, profile)?;
         if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {
             return Ok(None);
         }

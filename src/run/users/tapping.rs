@@ -5,7 +5,7 @@ use std::path::Path;
 use super::http_tap::{HttpTap, is_local};
 use super::stage::Stage;
 use crate::evidence::{DeclaredHook, HookKind};
-use crate::hooks::{self, Document, Taps, servers, tap_call};
+use crate::hooks::{self, Document, Taps, servers, settings, tap_call};
 use crate::plan::users::{Job, Purpose};
 use crate::problem::Result;
 use crate::roles::records;
@@ -13,7 +13,26 @@ use crate::run::fixture::link_self;
 use crate::spec::Profile;
 
 /// As they are to run, before any tap.
-pub fn hooks_for(job: &Job, stage: &Stage, profile: &Profile) -> Result<Vec<DeclaredHook>> {
+pub fn hooks_for(job: &Job, stage: &mut Stage, profile: &Profile) -> Result<Vec<DeclaredHook>> {
+    let declared = hooks_to_run(job, stage, profile)?;
+    // Only now, so that each hook has its line in the user's own file.
+    drop_other_models(stage, profile)?;
+    Ok(declared)
+}
+
+fn drop_other_models(stage: &mut Stage, profile: &Profile) -> Result<()> {
+    let dropped = &profile.users.dropped_settings;
+    for path in settings::copies(profile, Path::new(&stage.places.workspace), Path::new(&stage.places.home)) {
+        if settings::first_member(&path, dropped).is_some() {
+            stage.own(&path)?;
+            settings::drop_members(&path, dropped)?;
+            stage.hide_from_git([path.as_path()].into_iter())?;
+        }
+    }
+    Ok(())
+}
+
+fn hooks_to_run(job: &Job, stage: &Stage, profile: &Profile) -> Result<Vec<DeclaredHook>> {
     if job.purpose == Purpose::Control {
         hooks::remove_all(profile, &stage.roots())?;
     }
