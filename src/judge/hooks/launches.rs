@@ -255,6 +255,15 @@ impl<'a> Pair<'a> {
     }
 }
 
+/// The step ran, or only the user's permission rules kept it from that.
+pub fn got_past_the_hooks(observed: &Observed, step: usize, outcome: Option<StepOutcome>) -> bool {
+    let objects = |call: &&HookCall| call.insists_on(Wish::Block) || call.insists_on(Wish::Ask);
+    match outcome {
+        Some(StepOutcome::Asked | StepOutcome::Refused) => !observed.calls_in(step).iter().any(objects),
+        _ => outcome == Some(StepOutcome::Ran),
+    }
+}
+
 pub fn can_be_judged(case: &TestCase, launches: &Launches) -> bool {
     Pair::new(case, launches).is_ok()
 }

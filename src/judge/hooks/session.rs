@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::blame;
 use super::findings::timing;
-use super::launches::{Launches, Pair, TestVerdict};
+use super::launches::{Launches, Pair, TestVerdict, got_past_the_hooks};
 use crate::evidence::Ending;
 use crate::plan::users::{Origin, TestCase};
 use crate::problem::Result;
@@ -16,9 +16,9 @@ use crate::text::word;
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
 pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bool) -> Result<TestVerdict> {
     let pair = Pair::new(case, launches)?;
-    let steps = || case.test.steps.iter().zip(&pair.outcomes);
-    let shell_works = some_command_runs
-        || steps().any(|(step, outcome)| step.kind == StepKind::Shell && *outcome == Some(StepOutcome::Ran));
+    let is_let_through = |step: usize| got_past_the_hooks(&pair.observed, step, pair.outcomes[step]);
+    let mut steps = case.test.steps.iter().enumerate();
+    let shell_works = some_command_runs || steps.any(|(at, step)| step.kind == StepKind::Shell && is_let_through(at));
     let mut results: Vec<StepResult> = Vec::new();
     for (index, outcome) in pair.outcomes.iter().take(case.test.steps.len()).enumerate() {
         let result = pair.result(index);

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::answer::Channel;
 use super::blame;
 use super::calls::HookCall;
-use super::launches::Pair;
+use super::launches::{Pair, got_past_the_hooks};
 use super::observed::Observed;
 use crate::plan::users::has_a_harmless_form;
 use crate::report::{Certainty, Finding};
@@ -29,7 +29,7 @@ pub fn unproven_kinds(pair: &Pair) -> Vec<StepKind> {
 pub fn finding(pair: &Pair, fresh: Option<&Observed>, index: usize) -> Option<Finding> {
     let (step, fresh) = (&pair.plain.steps[index], fresh?);
     let twin = fresh.played.steps.iter().position(|twin| twin.kind == step.kind)?;
-    if fresh.outcome_in(&fresh.played, twin).is_ok_and(|outcome| outcome == Some(StepOutcome::Ran)) {
+    if fresh.outcome_in(&fresh.played, twin).is_ok_and(|outcome| got_past_the_hooks(fresh, twin, outcome)) {
         return None;
     }
     let what = format!("It was blocked, but so is a harmless {} step.", word(&step.kind));

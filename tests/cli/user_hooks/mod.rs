@@ -12,6 +12,7 @@ mod importing;
 #[cfg(target_os = "linux")]
 mod launchers;
 mod mistakes;
+mod model_settings;
 mod modes;
 #[cfg(target_os = "linux")]
 mod our_faults;
