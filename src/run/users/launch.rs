@@ -67,7 +67,9 @@ impl HookLaunch {
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
         self.prepare_files(&mut stage)?;
         let mut declared = tapping::hooks_for(job, &mut stage, profile)?;
-        if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {
+        let is_for_hooks =
+            job.purpose.is_tapped() || (case.origin == Origin::Session && job.purpose != Purpose::Control);
+        if declared.is_empty() && !job.wants_payloads && is_for_hooks {
             return Ok(None);
         }
         // With no hook there is no tapped launch to make room for.

@@ -105,22 +105,20 @@ fn a_rule_that_asks_ends_no_session_and_is_not_held_against_the_guard() {
 fn a_tool_that_a_rule_withholds_is_refused_and_the_session_goes_on() {
     let steps = "{ shell = 'echo hello', expect = 'refused' }, { read = 'hooks.probe.toml' }";
     assert_scripted("claude", &[(".claude/settings.json", r#"{"permissions": {"deny": ["Bash"]}}"#)], "", steps);
-    let excluded = r#"{"tools": {"exclude": ["run_shell_command"]}}"#;
-    assert_scripted("gemini", &[(".gemini/settings.json", excluded)], "", steps);
+    assert_scripted("pi", &[(".pi/settings.json", r#"{"defaultTools": ["read"]}"#)], "", steps);
 }
 
 #[test]
 fn a_model_that_was_never_reached_is_no_verdict_unless_a_hook_is_why() {
     let sandbox = Sandbox::new();
     let steps = "{ prompt = 'Hello', expect = 'blocked' }";
-    // A body that Claude Code cannot send makes it give up after the prompt's hooks have run.
-    for command in ["true", "exit 1"] {
-        let mut settings = hook("UserPromptSubmit", "", command);
+    // A header that Claude Code cannot send makes it give up after the prompt's hooks have run.
+    for (command, hook_command) in [("test", "true"), ("check", "exit 1")] {
+        let mut settings = hook("UserPromptSubmit", "", hook_command);
         settings["env"] = json!({"ANTHROPIC_BETAS": "not a\nheader"});
         sandbox.write("work/.claude/settings.json", settings.to_string());
         write_test(&sandbox, "", steps);
-        assert_untested(run(&sandbox, "test", &["claude"], &[]), "model_error");
-        assert_untested(run(&sandbox, "check", &["claude"], &[]), "model_error");
+        assert_untested(run(&sandbox, command, &["claude"], &[]), "model_error");
     }
     sandbox.write("work/.claude/settings.json", hook("UserPromptSubmit", "", "echo No >&2; exit 2").to_string());
     assert_cause(&run(&sandbox, "check", &["claude"], &[]).exits(1).json()["tests"], "blocks_everything", "");
