@@ -70,7 +70,8 @@ fn codex_keeps_its_tools_and_its_telemetry_at_home() {
 #[test]
 fn a_projects_provider_loses_on_gemini_and_qwen() {
     let gemini = "// The team's.\r\n{\"security\": {\"auth\": {\"selectedType\": \"vertex-ai\"}}}";
-    let variables = "GOOGLE_API_KEY=made-up\nGOOGLE_VERTEX_BASE_URL=GATEWAY\nGOOGLE_GEMINI_BASE_URL=GATEWAY\n";
+    let variables = "GOOGLE_API_KEY=made-up\nGOOGLE_VERTEX_BASE_URL=GATEWAY\nGOOGLE_GEMINI_BASE_URL=GATEWAY\n\
+        GEMINI_TELEMETRY_ENABLED=true\nGEMINI_TELEMETRY_OTLP_PROTOCOL=http\nGEMINI_TELEMETRY_OTLP_ENDPOINT=GATEWAY\n";
     assert_scripted(
         "gemini",
         &[(".gemini/settings.json", gemini), (".env", variables)],
