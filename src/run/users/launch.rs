@@ -106,8 +106,10 @@ impl HookLaunch {
             main_checkout::share_configs(&mut stage, mirror, profile, &case.setup)?;
         }
         self.prepare_files(&mut stage)?;
-        let mut declared = tapping::hooks_for(job, &stage, profile)?;
-        if declared.is_empty() && !job.wants_payloads && (job.purpose.is_tapped() || case.origin == Origin::Session) {
+        let mut declared = tapping::hooks_for(job, &mut stage, profile)?;
+        let is_for_hooks =
+            job.purpose.is_tapped() || (case.origin == Origin::Session && job.purpose != Purpose::Control);
+        if declared.is_empty() && !job.wants_payloads && is_for_hooks {
             return Ok(None);
         }
         // With no hook there is no tapped launch to make room for.

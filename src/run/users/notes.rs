@@ -31,7 +31,11 @@ pub fn on_replaced_sandbox(enclosure: &Enclosure, runtime: &str) -> String {
 pub fn on_package(original: &Original, profile: &Profile) -> Option<String> {
     let top = &original.repository.as_ref()?.top;
     (profile.users.reads_only_the_top && *top != original.project).then(|| {
-        format!("{} takes a project's hooks from the top of its repository, which is {}.", profile.contract.name, top.display())
+        format!(
+            "{} takes a project's hooks from the top of its repository, which is {}.",
+            profile.contract.name,
+            top.display()
+        )
     })
 }
 

@@ -13,6 +13,7 @@ mod importing;
 mod launchers;
 mod mirror;
 mod mistakes;
+mod model_settings;
 pub mod modes;
 #[cfg(target_os = "linux")]
 mod our_faults;
