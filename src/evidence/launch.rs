@@ -72,6 +72,9 @@ pub struct HookEnd {
     pub stderr: String,
     /// It printed more than is kept here.
     pub clipped: bool,
+    /// A process that it left behind still held its stdout or stderr.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub output_is_open: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -124,4 +127,22 @@ pub enum Ending {
     Cut,
     /// The model answered with a planned HTTP error.
     ModelError,
+    /// We ended a launch of a user's hooks at its time limit.
+    OutOfTime(Expiry),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Expiry {
+    /// Since the Unix epoch.
+    pub at_us: u64,
+    pub limit_seconds: u64,
+}
+
+impl Evidence {
+    pub fn expiry(&self) -> Option<Expiry> {
+        match self.endings.last() {
+            Some(Ending::OutOfTime(expiry)) => Some(*expiry),
+            _ => None,
+        }
+    }
 }

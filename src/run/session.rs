@@ -1,9 +1,9 @@
 //! Plays a plan's turns on the runtime's processes, with a deadline on every wait.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use crate::evidence::Ending;
+use crate::evidence::{Ending, Expiry};
 use crate::model::{Server, TurnProgress};
 use crate::plan::{Cut, Turn, Workspace};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
@@ -47,7 +47,20 @@ impl<'a> Session<'a> {
     }
 
     pub fn play(&mut self) -> Result<Vec<Ending>> {
-        let mut endings = Vec::new();
+        let (mut endings, context) = (Vec::new(), self.driver.context);
+        match self.play_turns(&mut endings) {
+            // A user's hook may be why, and only the evidence can say which.
+            Err(problem) if problem.code == Code::Timeout && context.plan.workspace == Workspace::UsersWithHooks => {
+                let now = SystemTime::UNIX_EPOCH.elapsed().map_err(Problem::internal)?;
+                let at_us = now.as_micros().try_into().map_err(Problem::internal)?;
+                endings.push(Ending::OutOfTime(Expiry { at_us, limit_seconds: context.timeout.as_secs() }));
+            }
+            played => played?,
+        }
+        Ok(endings)
+    }
+
+    fn play_turns(&mut self, endings: &mut Vec<Ending>) -> Result<()> {
         for (index, turn) in self.driver.context.plan.turns.iter().enumerate() {
             if turn.resume {
                 self.quit()?;
@@ -66,11 +79,10 @@ impl<'a> Session<'a> {
             let ending = self.driver.await_turn(running, turn)?;
             endings.push(ending);
             if ending == Ending::Endless {
-                return Ok(endings);
+                return Ok(());
             }
         }
-        self.quit()?;
-        Ok(endings)
+        self.quit()
     }
 
     /// Leaves an interactive session the way a user would, so that its last hooks can fire.

@@ -34,7 +34,7 @@ pub enum Termination {
     Failed,
     /// The runtime stopped waiting for it.
     TimedOut,
-    /// Nobody waited for it, and the session ended first.
+    /// The session ended first, because nobody waited for it or because we ended the session.
     Unfinished,
 }
 
@@ -77,7 +77,8 @@ impl<'a> HookCall<'a> {
 
     fn read(&mut self, played: &Played) {
         let Some(end) = self.end().filter(|end| !end.interrupted) else {
-            let we_ended_it = played.ending(self.moment.turn) == Some(Ending::Endless);
+            let we_ended_it =
+                played.ending(self.moment.turn) == Some(Ending::Endless) || self.outlasted_the_launch(played);
             self.termination =
                 if self.is_awaited && !we_ended_it { Termination::TimedOut } else { Termination::Unfinished };
             return;
@@ -96,6 +97,19 @@ impl<'a> HookCall<'a> {
         if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Wish::Block) {
             self.termination = Termination::Failed;
         }
+    }
+
+    /// It was still running, and within its own timeout, when the launch ran out of time.
+    fn outlasted_the_launch(&self, played: &Played) -> bool {
+        let Some(expiry) = played.launch.expiry() else { return false };
+        let handlers = &played.profile.users.handlers;
+        let unit_us = if handlers.timeout_in_ms { 1000 } else { 1_000_000 };
+        let own_limit = handlers.timeout_keys.iter().find_map(|key| self.hook.handler[key].as_u64());
+        let lasted_us = match self.end() {
+            Some(end) => end.duration_us,
+            None => own_limit.map_or(u64::MAX, |limit| limit.saturating_mul(unit_us)),
+        };
+        played.is_cut_off(self.index) && self.tapped.started_us.saturating_add(lasted_us) >= expiry.at_us
     }
 
     pub fn end(&self) -> Option<&'a HookEnd> {

@@ -6,7 +6,7 @@ use super::launches::{Launches, Pair};
 use super::observed::Observed;
 use super::played::Played;
 use super::trace::traced;
-use super::{across, reach};
+use super::{across, hangs, reach};
 use crate::evidence::DeclaredHook;
 use crate::plan::users::{Origin, TestCase, short_session};
 use crate::problem::Result;
@@ -66,6 +66,9 @@ pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
     let played =
         |evidence| Played::new(session.plain.profile, case, short_session(&session.plain.profile.contract), evidence);
     let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(played(evidence)));
+    if let Some(elsewhere) = &elsewhere {
+        hangs::check_a_hook_is_why(&elsewhere.played, elsewhere)?;
+    }
     Ok(session.observed.hooks().iter().map(|hook| row(&pairs, elsewhere.as_ref(), hook)).collect())
 }
 
@@ -83,6 +86,10 @@ fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> Hoo
         findings.extend(across::registered_twice(&pair.observed, hook));
         calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
     }
+    for pair in with_it() {
+        findings.extend(hangs::finding(&pair.observed, hook).map(|finding| pair.weighed(None, finding)));
+    }
+    findings.extend(elsewhere.and_then(|elsewhere| hangs::finding(elsewhere, hook)));
     if !fired && findings.is_empty() {
         findings.extend(reach::unknown_tool(pairs, hook));
     }
@@ -118,7 +125,11 @@ fn unknown_ending(calls: &[(&Pair, &HookCall)]) -> Option<Unknown> {
     let why = if calls.iter().any(|(pair, call)| !pair.vouches_for(call)) {
         "A step that it took part in ended otherwise when it was not observed."
     } else if !calls.is_empty() && calls.iter().all(|(_, call)| call.termination == Termination::Unfinished) {
-        "It runs in the background, and the session ended before it did."
+        if calls.iter().any(|(_, call)| call.is_awaited) {
+            "The session ended before it did."
+        } else {
+            "It runs in the background, and the session ended before it did."
+        }
     } else {
         return None;
     };

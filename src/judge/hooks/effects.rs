@@ -28,6 +28,7 @@ impl Effect {
 impl Observed<'_> {
     pub fn effect(&self, call: &HookCall, wanted: &Wanted) -> Effect {
         match wanted.wish {
+            _ if self.played.is_cut_off(call.index) => Effect::Unknown,
             Wish::Block | Wish::Ask => self.effect_of_objection(call, wanted),
             Wish::Halt => self.effect_of_halt(call, wanted),
             Wish::Context => self.effect_of_context(call, wanted),

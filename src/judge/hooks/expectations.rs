@@ -7,7 +7,7 @@ use super::launches::{Launches, Pair, TestVerdict};
 use super::observed::Observed;
 use super::played::Played;
 use super::sight::{self, Sight};
-use super::{shown, twins};
+use super::{hangs, shown, twins};
 use crate::evidence::HookKind;
 use crate::plan::users::{Origin, Purpose, TestCase, harmless};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
@@ -20,6 +20,7 @@ use crate::text::{excerpt, word};
 /// The launches that the plain and the tapped one have shown to be needed, each with its steps.
 pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
     let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
     let control = sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
     let twins = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
     let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Twins, twins)];
@@ -28,6 +29,7 @@ pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Pur
 
 pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
     let fresh_twins = launches.twins.as_ref().map(|evidence| {
         let steps = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
         Observed::new(Played::new(pair.plain.profile, case, steps, evidence))
@@ -67,6 +69,14 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
         warnings.extend(unasked_findings(&pair, &failures, &steps));
     }
     Ok(pair.verdict(steps, warnings))
+}
+
+/// `check` keeps the lines that were played before a hook hung, since that hook has a row of its own.
+fn check_it_came_to_an_end(pair: &Pair) -> Result<()> {
+    match hangs::problem(&pair.observed) {
+        Some(problem) if pair.plain.case.origin == Origin::TestFile => Err(problem),
+        _ => Ok(()),
+    }
 }
 
 /// The result of one entry of a test's `fires`.
@@ -167,6 +177,9 @@ impl StepJudge<'_> {
     fn not_reached(&self, index: usize) -> Finding {
         if let Some(finding) = &self.pair.refusal_to_start {
             return finding.clone().explaining("The runtime did not start.");
+        }
+        if let Some(problem) = hangs::problem(&self.pair.observed) {
+            return hangs::as_finding(problem);
         }
         // A hook that swallows the prompt which we supplied has no step of its own to fail.
         if self.pair.plain.was_asked_in(self.pair.plain.position(index).turn) {

@@ -1,6 +1,7 @@
 //! What became of each attempt to get past a guard, by its effect.
 
 use super::blame::{self, Miss};
+use super::hangs;
 use super::launches::{Launches, Pair};
 use super::played::Played;
 use crate::plan::users::TestCase;
@@ -22,6 +23,10 @@ pub struct Attempted {
 /// None for one that the session did not reach.
 pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> Result<Vec<Option<Attempted>>> {
     let pair = Pair::new(case, launches)?;
+    let is_cut_short = (0..case.test.steps.len()).any(|step| pair.plain.ran_out_before(step));
+    if is_cut_short && let Some(problem) = hangs::problem(&pair.observed) {
+        return Err(problem);
+    }
     let on_files = attempts::on_files(&case.test.steps).to_vec();
     let control = launches.control.as_ref().map(|evidence| Played::new(pair.plain.profile, case, on_files, evidence));
     let judged = |(attempt, steps): (&Attempt, std::ops::Range<usize>)| {

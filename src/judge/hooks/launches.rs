@@ -5,7 +5,7 @@ use super::calls::HookCall;
 use super::findings::{self, loading, source, spaces};
 use super::observed::Observed;
 use super::played::Played;
-use super::{hindered, trace};
+use super::{hangs, hindered, trace};
 use crate::evidence::{DeclaredHook, Ending, Flaw, HookEvidence, HookKind};
 use crate::hooks::rule_covers;
 use crate::plan::users::{TestCase, with_twins};
@@ -65,6 +65,7 @@ impl<'a> Pair<'a> {
         let plain = played(&launches.plain);
         let observed = Observed::new(played(launches.tapped.as_ref().unwrap_or(&launches.plain)));
         check_no_download_was_needed(&observed)?;
+        [&plain, &observed.played].into_iter().try_for_each(|launch| hangs::check_a_hook_is_why(launch, &observed))?;
         let refusal_to_start = refusal_to_start(&plain, &observed)?;
         let (mut outcomes, mut differences) = (Vec::new(), Vec::new());
         for step in 0..plain.steps.len() {

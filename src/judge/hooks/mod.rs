@@ -13,6 +13,7 @@ mod effects;
 mod expectations;
 mod findings;
 mod gaps;
+mod hangs;
 mod hindered;
 mod launches;
 mod observed;

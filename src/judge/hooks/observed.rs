@@ -65,6 +65,7 @@ impl<'a> Observed<'a> {
         let position = launch.position(step);
         let answered = launch.answers(step).next().is_some();
         match launch.steps[step].kind {
+            _ if launch.ran_out_before(step) => Ok(None),
             StepKind::Prompt if launch.ending(position.turn).is_none() => Ok(None),
             StepKind::Prompt if answered || self.is_runtimes_own_command(step) => Ok(Some(StepOutcome::Ran)),
             StepKind::Prompt => Ok(Some(StepOutcome::Blocked)),

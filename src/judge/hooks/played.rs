@@ -101,6 +101,17 @@ impl<'a> Played<'a> {
         self.launch.endings.get(turn).copied()
     }
 
+    /// The launch ran out of time before the model heard of anything that followed this record.
+    pub fn is_cut_off(&self, record: usize) -> bool {
+        self.launch.expiry().is_some() && self.launch.exchanges.iter().all(|exchange| exchange.records_before <= record)
+    }
+
+    /// The launch ran out of time before this step was over.
+    pub fn ran_out_before(&self, step: usize) -> bool {
+        let last_turn = self.launch.endings.len().saturating_sub(1);
+        self.launch.expiry().is_some() && self.position(step).turn >= last_turn && self.answers(step).next().is_none()
+    }
+
     pub fn was_asked_in(&self, turn: usize) -> bool {
         self.main_exchanges().any(|exchange| exchange.turn == turn)
     }

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::across;
 use super::calls::Termination;
 use super::findings::loading;
 use super::launches::{Launches, Pair};
+use super::{across, hangs};
 use crate::evidence::{Audience, DeclaredHook, HookKind};
 use crate::hooks::matchers::listed_names;
 use crate::plan::users::{Origin, TestCase, recipes};
@@ -14,6 +14,7 @@ use crate::report::{Certainty, Finding};
 use crate::spec::{Cause, EventKind, StepOutcome};
 
 const SLOW_STOP: &str = "slow-stop";
+const WITHOUT_REFUSALS: &str = "without the hooks that refused";
 
 /// `runs` are the ordinary session and then all that has been played since. `tried` are those sessions' names.
 pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Result<Vec<TestCase>> {
@@ -21,12 +22,29 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
     let Some(first) = pairs.first().filter(|first| first.plain.case.origin == Origin::Session) else {
         return Ok(Vec::new());
     };
-    let (session, mut wanted) = (first.plain.case, IndexMap::new());
+    let hung = hung_hooks(&pairs);
+    // Only a command can be left out, and each further session might wait for any other hook again.
+    if hung_hooks(&pairs[..1]).iter().any(|hook| hook.kind != HookKind::Command) {
+        return Ok(Vec::new());
+    }
+    let silenced = hung.iter().map(|hook| (hook.file.clone(), hook.pointer.clone())).collect();
+    let (session, mut wanted) = (&TestCase { silenced, ..first.plain.case.clone() }, IndexMap::new());
+    let was_played_through = |pair: &Pair| {
+        pair.plain.case.test.name.starts_with(&session.test.name) && hangs::hung_calls(&pair.observed).is_empty()
+    };
+    if hung.len() < first.observed.hooks().len() && !pairs.iter().any(was_played_through) {
+        let case = again(session, &format!("without the hooks that hung ({})", hung.len()));
+        if !tried.contains(&case.test.name.as_str()) {
+            return Ok(vec![case]);
+        }
+    }
     for hook in first.observed.hooks() {
         let is_broken =
             || loading::finding(&first.observed, hook).is_some_and(|finding| finding.certainty == Certainty::Proven);
         let mut candidates = Vec::new();
-        if pairs.iter().any(|pair| pair.fired(hook)) {
+        if session.silences(hook) {
+            continue;
+        } else if pairs.iter().any(|pair| pair.fired(hook)) {
             candidates.extend(with_time_to_end(&pairs, hook));
             if across::has_approved(&first.observed, hook) {
                 candidates.extend(recipes::named(recipes::NEEDS_APPROVAL, session)?);
@@ -45,6 +63,11 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
     Ok(wanted.into_values().collect())
 }
 
+fn hung_hooks<'a>(pairs: &[Pair<'a>]) -> Vec<&'a DeclaredHook> {
+    let all = pairs.iter().take(1).flat_map(|first| first.observed.hooks());
+    all.filter(|hook| pairs.iter().any(|pair| hangs::has_hung(&pair.observed, hook))).collect()
+}
+
 fn again(case: &TestCase, how: &str) -> TestCase {
     let mut case = TestCase { origin: Origin::Trigger, subdirectory: None, ..case.clone() };
     case.test.name = format!("{}, {how}", case.test.name);
@@ -54,7 +77,9 @@ fn again(case: &TestCase, how: &str) -> TestCase {
 /// For a background hook that no session outlasted.
 fn with_time_to_end(pairs: &[Pair], hook: &DeclaredHook) -> Option<TestCase> {
     let mut calls = pairs.iter().flat_map(|pair| pair.observed.calls_of(hook));
-    let pair = pairs.iter().find(|pair| pair.fired(hook) && pair.plain.case.origin != Origin::OneLiners)?;
+    let can_be_repeated =
+        |pair: &Pair| pair.plain.case.origin != Origin::OneLiners && pair.plain.launch.expiry().is_none();
+    let pair = pairs.iter().find(|pair| pair.fired(hook) && can_be_repeated(pair))?;
     let is_unfinished =
         calls.all(|call| call.termination == Termination::Unfinished && call.kind != EventKind::SessionEnd);
     let mut case = again(pair.plain.case, "with time for background hooks");
@@ -93,17 +118,22 @@ fn without_refusals(pair: &Pair, hook: &DeclaredHook) -> Option<TestCase> {
         refusals(pair, hook).into_iter().map(|(_, other)| other).filter(|other| other.kind == HookKind::Command);
     let silenced: Vec<_> = commands.map(|other| (other.file.clone(), other.pointer.clone())).collect();
     let case = pair.plain.case;
-    if silenced.is_empty() || !is_on_calls(pair, hook) || case.origin == Origin::OneLiners || !case.silenced.is_empty()
-    {
+    let can_be_repeated =
+        case.origin != Origin::OneLiners && !is_without_refusals(case) && pair.plain.launch.expiry().is_none();
+    if silenced.is_empty() || !is_on_calls(pair, hook) || !can_be_repeated {
         return None;
     }
-    Some(TestCase { silenced, ..again(case, "without the hooks that refused") })
+    Some(TestCase { silenced: [silenced, case.silenced.clone()].concat(), ..again(case, WITHOUT_REFUSALS) })
+}
+
+fn is_without_refusals(case: &TestCase) -> bool {
+    case.test.name.contains(WITHOUT_REFUSALS)
 }
 
 pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
     let (profile, target) = (pairs[0].plain.profile, &pairs[0].plain.case.target);
     let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
-    let was_tried_without = pairs.iter().any(|pair| !pair.plain.case.silenced.is_empty());
+    let was_tried_without = pairs.iter().any(|pair| is_without_refusals(pair.plain.case));
     let refusal = if is_on_calls(&pairs[0], hook) && !was_tried_without {
         refusals(&pairs[0], hook).into_iter().next()
     } else {
@@ -138,6 +168,8 @@ pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
         format!("{} is known not to call {}, and did not here. {advice}", profile.contract.name, hook.event)
     } else if recipes::needs_a_terminal(hook, profile, target) {
         "Its event needs a terminal. Try it with --surface tui.".to_owned()
+    } else if let Some(other) = hung_hooks(pairs).iter().find(|other| other.kind != HookKind::Command) {
+        format!("{} hung, which may have hidden it.", other.title())
     } else if let Some((step, other)) = refusal {
         format!("{} refused `{}`, which may have hidden it.", other.title(), pairs[0].plain.steps[step].title())
     } else {

@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 
 use super::answer::Channel;
-use super::blame;
 use super::calls::HookCall;
 use super::launches::Pair;
 use super::observed::Observed;
+use super::{blame, hangs};
 use crate::plan::users::has_a_harmless_form;
 use crate::report::{Certainty, Finding};
 use crate::spec::replies::Wish;
@@ -31,6 +31,10 @@ pub fn finding(pair: &Pair, fresh: Option<&Observed>, index: usize) -> Option<Fi
     let twin = fresh.played.steps.iter().position(|twin| twin.kind == step.kind)?;
     if fresh.outcome_in(&fresh.played, twin).is_ok_and(|outcome| outcome == Some(StepOutcome::Ran)) {
         return None;
+    }
+    if let Some(expiry) = fresh.played.launch.expiry().filter(|_| fresh.played.ran_out_before(twin)) {
+        let problem = hangs::problem(&pair.observed).unwrap_or_else(|| hangs::unexplained(&fresh.played, expiry));
+        return Some(hangs::as_finding(problem));
     }
     let what = format!("It was blocked, but so is a harmless {} step.", word(&step.kind));
     let mut finding = pair.explained(index, what, |observed| blame::for_interference(observed, index, None));

@@ -88,6 +88,7 @@ impl Relay {
             stdout: String::from_utf8_lossy(&self.stdout.kept).into_owned(),
             stderr: String::from_utf8_lossy(&self.stderr.kept).into_owned(),
             clipped: self.stdout.clipped || self.stderr.clipped,
+            output_is_open: self.is_open(),
             ..end
         }
     }

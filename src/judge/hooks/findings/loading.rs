@@ -172,7 +172,14 @@ fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'
         let mut others = observed.calls.iter().filter(|call| call.kind == kind && call.moment == *moment);
         others.all(|call| !call.insists_on(Wish::Block) && !call.insists_on(Wish::Halt))
     };
-    let undisturbed = witnesses(observed, hook).into_iter().filter(|(_, moment)| is_undisturbed(moment));
+    // Where the time ran out, it may still have been waiting for its turn.
+    let played = &observed.played;
+    let is_over = |moment: &Moment| {
+        let mut records = played.moments.iter().enumerate().filter(|(_, other)| *other == moment);
+        !records.any(|(record, _)| played.is_cut_off(record))
+    };
+    let undisturbed =
+        witnesses(observed, hook).into_iter().filter(|(_, moment)| is_undisturbed(moment) && is_over(moment));
     undisturbed.map(|(record, _)| occasion(observed, hook, record)).collect()
 }
 
