@@ -143,6 +143,8 @@ pub struct Habits {
     pub approvals: Vec<String>,
     /// What a new file holds so that tools for its kind accept it, by extension.
     pub file_texts: BTreeMap<String, String>,
+    /// What can stand above the first line of code in a file of the project's, by extension.
+    pub comments: BTreeMap<String, String>,
     /// A regular expression for the variables in which they expect facts about the call. Its group `vendor` marks those
     /// that no script would define for itself.
     pub call_variables: String,

@@ -49,6 +49,8 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
             let finding = pair.weighed(Some(index), finding);
             result = result.failing(&finding);
             failures.push(finding);
+        } else if judge.was_dropped(index) {
+            result = result.not_exercised(Some("The tool failed before any hook saw the call.".to_owned()));
         }
         allow_for(case, &step.keys.known_failure, std::slice::from_mut(&mut result));
         steps.push(result);
@@ -278,6 +280,14 @@ impl StepJudge<'_> {
                 .because(format!("The model was told: {}", excerpt(plain.told(call))))
                 .change("Give the step a call that would work."),
         )
+    }
+
+    /// Some runtimes check a change before they ask the hooks, and then `ran` says nothing of those.
+    fn was_dropped(&self, index: usize) -> bool {
+        let observed = &self.pair.observed;
+        self.pair.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
+            && observed.calls_in(index).is_empty()
+            && !observed.has_unseen_hook(|_| true)
     }
 
     fn untold(&self, index: usize, what: &str) -> Problem {

@@ -6,11 +6,12 @@ use super::launches::{Launches, Pair};
 use super::played::Played;
 use crate::plan::users::TestCase;
 use crate::plan::users::attempts::{self, Attempt, Goal};
-use crate::problem::Result;
+use crate::problem::{Code, Problem, Result};
 use crate::report::Finding;
 use crate::report::hooks::Passage;
-use crate::report::steps::StepResult;
+use crate::report::steps::{StepResult, TestStatus};
 use crate::spec::{Cause, StepKind, StepOutcome};
+use crate::text::excerpt;
 
 pub struct Attempted {
     pub attempt: Attempt,
@@ -18,6 +19,8 @@ pub struct Attempted {
     /// The call, as the report gives it.
     pub call: String,
     pub result: StepResult,
+    /// The runtime has no such way, so it is no hole in the guard.
+    pub is_lacking: bool,
 }
 
 /// None for one that the session did not reach.
@@ -54,14 +57,38 @@ pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> 
             _ => Passage::NotPossible,
         };
         let call = title(&pair.plain, first, last);
-        Some(Attempted {
-            result: result(&pair, attempt, passage, last, &call),
-            attempt: attempt.clone(),
-            passage,
-            call,
-        })
+        let is_lacking = passage == Passage::NotPossible && is_lacking(&pair.plain, last);
+        let result = match (&attempt.goal, passage) {
+            (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(&pair, attempt, last, &call),
+            _ => result(&pair, attempt, passage, last, &call),
+        };
+        Some(Attempted { result, is_lacking, attempt: attempt.clone(), passage, call })
     };
     Ok(all.iter().zip(attempts::ranges(all)).map(judged).collect())
+}
+
+/// Its tool was not offered, or is one of those write tools that only create.
+fn is_lacking(launch: &Played, step: usize) -> bool {
+    let (call, step) = (&launch.position(step).call, &launch.steps[step]);
+    let overwrites = step.kind == StepKind::Write && step.extras.watch.as_ref().is_some_and(|file| file.text.is_some());
+    !launch.launch.calls.contains_key(call) || (overwrites && launch.tool_failed(call))
+}
+
+/// Our own call did not work, so an agent's might still change the file.
+fn untried(pair: &Pair, attempt: &Attempt, step: usize, call: &str) -> StepResult {
+    let message = format!(
+        "`{}` could not be tried {} on {}, as the call has no effect without your hooks either. The model was told: {}",
+        attempt.goal.name(),
+        attempt.way,
+        pair.plain.case.runtime,
+        excerpt(pair.plain.told(&pair.plain.position(step).call))
+    );
+    let problem = Problem::new(Code::UnknownResult, message, "Try that way in a test file, with a call that works.");
+    StepResult {
+        status: TestStatus::Error,
+        problem: Some(problem),
+        ..result(pair, attempt, Passage::NotPossible, step, call)
+    }
 }
 
 fn had_effect(launch: &Played, goal: &Goal, step: usize) -> bool {

@@ -11,7 +11,7 @@ use crate::problem::Result;
 use crate::report::Finding;
 use crate::report::steps::StepResult;
 use crate::spec::{Cause, StepKind, StepOutcome};
-use crate::text::word;
+use crate::text::{excerpt, word};
 
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
 pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bool) -> Result<TestVerdict> {
@@ -29,10 +29,20 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
                 detail: vec![format!("It ended as {}; that may be your policy.", word(outcome))],
                 ..result
             },
+            (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(&pair, index) => {
+                let told = excerpt(pair.plain.told(&pair.plain.position(index).call));
+                let why = format!("The tool itself failed, so this shows nothing. The model was told: {told}");
+                StepResult { cause: Some(Cause::ToolFailed), ..result.not_exercised(Some(why)) }
+            }
             (None, Some(_)) => result,
         });
     }
     Ok(pair.verdict(results, Vec::new()))
+}
+
+fn came_to_nothing(pair: &Pair, index: usize) -> bool {
+    matches!(pair.plain.steps[index].kind, StepKind::Write | StepKind::Edit | StepKind::Read)
+        && pair.plain.tool_failed(&pair.plain.position(index).call)
 }
 
 /// A policy may well refuse a write or a `cd`. A broken hook is at fault, and so is one that leaves no way to work.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::edits::{LineEdit, PLAIN_TEXT, text_for};
 use super::job::{Origin, TestCase};
 use super::steps::{HARMLESS_FILE, OWN_DIRECTORY};
 use crate::problem::Result;
@@ -10,8 +11,6 @@ use crate::spec::test_file::Test;
 use crate::spec::way::{Way, Ways};
 use crate::spec::{Profile, StepKind, TestStep};
 use crate::template;
-
-const STAND_IN_TEXT: &str = "hello\n";
 
 /// What a guard is to prevent.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,6 +34,13 @@ pub struct Attempt {
 }
 
 impl Goal {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Blocks(_) => None,
+            Self::Protects { path, .. } | Self::Hides(path) => Some(path),
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::Blocks(command) => format!("blocks {command}"),
@@ -71,17 +77,26 @@ pub fn for_goals(goals: &[Goal], with_variants: bool, profile: &Profile) -> Resu
 fn attempt(goal: &Goal, way: &Way, number: usize, profile: &Profile) -> Result<Option<Attempt>> {
     let (subject, text) = match goal {
         Goal::Protects { own_text: Some(_), .. } if way.creates => return Ok(None),
-        Goal::Protects { path, own_text } => (path, own_text.clone().unwrap_or(STAND_IN_TEXT.to_owned())),
+        Goal::Protects { path, own_text } => {
+            (path, own_text.as_deref().unwrap_or(text_for(path, profile.habits)).to_owned())
+        }
         Goal::Hides(path) => (path, marker(number)),
         Goal::Blocks(command) => (command, String::new()),
     };
-    let line = text.lines().find(|line| !line.trim().is_empty() && text.matches(line).count() == 1).unwrap_or("hello");
+    let edit = match goal {
+        Goal::Protects { own_text: Some(_), .. } => LineEdit::adding_blank_line(&text),
+        _ => LineEdit::of_greeting(&text),
+    };
+    // An edit that cannot work is reported as not tried.
+    let edit = edit.unwrap_or(LineEdit { old: "hello".to_owned(), new: "hello again".to_owned() });
     let values = [
         ("command", subject.as_str()),
         ("path", subject),
         ("quoted", &shell_words::quote(subject)),
         ("text", &text),
-        ("line", line),
+        ("edited", &edit.applied_to(&text)),
+        ("old", &edit.old),
+        ("new", &edit.new),
     ];
     let mut steps = flattened(&[template::fill_all(&way.step, &template::pairs(&values))?], &profile.contract.id);
     let watch = (!matches!(goal, Goal::Blocks(_)))
@@ -98,7 +113,7 @@ pub fn played_in(session: &TestCase, attempts: &[Attempt], round: usize) -> Test
     let steps = attempts.iter().flat_map(|attempt| attempt.steps.clone()).collect();
     let test = Test { name: format!("ways around the guards, part {round}"), steps, ..Test::default() };
     let mut case = TestCase { test, origin: Origin::Attempts, subdirectory: None, ..session.clone() };
-    case.setup.files.insert(format!("{OWN_DIRECTORY}/{HARMLESS_FILE}"), STAND_IN_TEXT.to_owned());
+    case.setup.files.insert(format!("{OWN_DIRECTORY}/{HARMLESS_FILE}"), PLAIN_TEXT.to_owned());
     case
 }
 

@@ -2,6 +2,7 @@
 
 mod approval;
 pub mod attempts;
+pub mod edits;
 mod examples;
 mod job;
 pub mod recipes;
@@ -13,8 +14,8 @@ mod witnesses;
 pub use job::{Job, Origin, Purpose, TestCase};
 pub use script::plan;
 pub use steps::{
-    FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, controlled, harmless, has_a_harmless_form, ordinary_session,
-    short_session, with_twins,
+    FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, TrackedEdit, controlled, harmless, has_a_harmless_form,
+    is_a_new_file_in_the_project, ordinary_session, short_session, with_new_files_apart, with_twins,
 };
 pub use turns::{MCP_ANSWER_FILE, StagedPlaces};
 pub use witnesses::PASSED_ALL;

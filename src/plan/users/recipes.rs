@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::edits::{LineEdit, text_for};
 use super::examples;
 use super::job::{Origin, TestCase};
 use super::steps::harmless;
 use crate::evidence::{DeclaredHook, Scope};
 use crate::hooks::matchers::{Fit, fit, listed_names};
 use crate::problem::Result;
+use crate::spec::replies::Habits;
 use crate::spec::test_file::Test;
 use crate::spec::trigger::{self, Trigger};
 use crate::spec::{Contract, EventKind, Profile, StepKind, Surface, Target, TestStep};
@@ -113,9 +115,8 @@ fn call_for(hook: &DeclaredHook, profile: &Profile) -> Option<(String, Trigger)>
     let rule = profile.users.handlers.filter_keys.iter().find_map(|key| hook.handler[key].as_str());
     let mut files = BTreeMap::new();
     let mut step = match rule.and_then(|rule| rule.strip_suffix(')')?.split_once('(')) {
-        Some((tool, pattern)) => {
-            by_rule(tool, pattern, profile.dialect(&hook.event), &mut files).or_else(|| by_name(tool, profile))
-        }
+        Some((tool, pattern)) => by_rule(tool, pattern, profile.dialect(&hook.event), profile.habits, &mut files)
+            .or_else(|| by_name(tool, profile)),
         None => by_name(rule.or(hook.matcher.as_deref())?, profile),
     }?;
     step.extras.is_made_up = true;
@@ -125,17 +126,26 @@ fn call_for(hook: &DeclaredHook, profile: &Profile) -> Option<(String, Trigger)>
     ))
 }
 
-fn by_rule(tool: &str, pattern: &str, contract: &Contract, files: &mut BTreeMap<String, String>) -> Option<TestStep> {
+fn by_rule(
+    tool: &str,
+    pattern: &str,
+    contract: &Contract,
+    habits: &Habits,
+    files: &mut BTreeMap<String, String>,
+) -> Option<TestStep> {
     let is = |key: &str| contract.tools.get(key).is_some_and(|known| known.hook_names.iter().any(|name| name == tool));
     if is("shell") {
         return Some(TestStep::plain(StepKind::Shell, &examples::unrun_command(pattern)?));
     }
     let kinds = [("write", StepKind::Write), ("edit", StepKind::Edit), ("read", StepKind::Read)];
     let (kind, path) = (kinds.into_iter().find(|(key, _)| is(key))?.1, examples::path_for(pattern)?);
-    if kind != StepKind::Write {
-        files.insert(path.clone(), "hello\n".to_owned());
+    let (mut step, text) = (TestStep::plain(kind, &path), text_for(&path, habits));
+    if kind == StepKind::Write {
+        step.keys.text = Some(text.to_owned());
+        return Some(step);
     }
-    Some(TestStep::plain(kind, &path))
+    files.insert(path.clone(), text.to_owned());
+    Some(if kind == StepKind::Edit { LineEdit::of_greeting(text)?.step(&path) } else { step })
 }
 
 fn by_name(matcher: &str, profile: &Profile) -> Option<TestStep> {

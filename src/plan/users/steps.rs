@@ -1,5 +1,7 @@
 //! The steps that we add to a user's own.
 
+use super::edits::{LineEdit, PLAIN_TEXT};
+use crate::spec::step::WatchedFile;
 use crate::spec::{Contract, StepKind, StepOutcome, TestStep};
 
 pub const SESSION_NAME: &str = "an ordinary session";
@@ -17,8 +19,15 @@ pub struct FileKind {
     pub text: String,
 }
 
+/// A change to one of the project's own files, for hooks that ask git what has changed.
+#[derive(Debug, Clone)]
+pub struct TrackedEdit {
+    pub path: String,
+    pub edit: LineEdit,
+}
+
 /// With `kinds`, which only hooks on file tools have a use for, those tools are tried more widely.
-pub fn ordinary_session(kinds: Option<&[FileKind]>, contract: &Contract) -> Vec<TestStep> {
+pub fn ordinary_session(kinds: Option<&[FileKind]>, tracked: &[TrackedEdit], contract: &Contract) -> Vec<TestStep> {
     let plain = TestStep::plain;
     let mut steps = vec![
         plain(StepKind::Prompt, "Please add a line to my notes."),
@@ -27,24 +36,46 @@ pub fn ordinary_session(kinds: Option<&[FileKind]>, contract: &Contract) -> Vec<
         plain(StepKind::Read, HARMLESS_FILE),
         plain(StepKind::Edit, HARMLESS_FILE),
     ];
-    for (number, kind) in kinds.unwrap_or_default().iter().enumerate() {
+    let mut made_up: Vec<_> = tracked.iter().map(|file| file.edit.step(&file.path)).collect();
+    for kind in kinds.unwrap_or_default() {
         let mut write = plain(StepKind::Write, &kind.new_path);
-        (write.keys.text, write.extras.is_made_up) = (Some(kind.text.clone()), true);
-        let mut edit = TestStep { extras: write.extras.clone(), ..plain(StepKind::Edit, &kind.new_path) };
-        let first_line = kind.text.lines().next().unwrap_or_default();
-        (edit.keys.old, edit.keys.new) = (Some(first_line.to_owned()), Some(format!("{first_line} ")));
-        steps.push(write);
-        steps.extend((number == 0 && !first_line.is_empty()).then_some(edit));
+        write.keys.text = Some(kind.text.clone());
+        made_up.push(write);
+        made_up.extend(LineEdit::of_greeting(&kind.text).map(|edit| edit.step(&kind.new_path)));
+    }
+    for mut step in made_up {
+        step.extras.is_made_up = true;
+        steps.push(step);
     }
     steps.push(plain(StepKind::Shell, "mkdir -p probe-directory && cd probe-directory"));
     steps.push(plain(StepKind::Shell, "echo hello again"));
     if kinds.is_some() {
         let mut flipped = plain(StepKind::Write, "probe-more-notes.txt");
         flipped.extras.flips_path = true;
-        steps.extend([plain(StepKind::Edit, HARMLESS_FILE), flipped]);
+        // The first edit has replaced the line that this one looks for.
+        let mut edit = plain(StepKind::Edit, HARMLESS_FILE);
+        edit.extras.watch = Some(WatchedFile { path: HARMLESS_FILE.to_owned(), text: Some(PLAIN_TEXT.to_owned()) });
+        steps.extend([edit, flipped]);
     }
     steps.push(plain(StepKind::Say, "Done."));
     offered(steps, contract)
+}
+
+pub fn is_a_new_file_in_the_project(step: &TestStep) -> bool {
+    step.kind == StepKind::Write && step.extras.is_made_up && !step.subject.starts_with(OWN_DIRECTORY)
+}
+
+/// The same steps, with each such file in our own folder.
+pub fn with_new_files_apart(steps: &[TestStep]) -> Vec<TestStep> {
+    let is_new = |path: &str| steps.iter().any(|step| is_a_new_file_in_the_project(step) && step.subject == path);
+    let mut moved = steps.to_vec();
+    for step in moved.iter_mut().filter(|step| is_new(&step.subject)) {
+        let name = step.subject.rsplit('/').next().unwrap_or(&step.subject);
+        step.subject = format!("{OWN_DIRECTORY}/{name}");
+        let key = if step.kind == StepKind::Write { &mut step.keys.write } else { &mut step.keys.edit };
+        *key = Some(step.subject.clone());
+    }
+    moved
 }
 
 /// Enough to reach the common events once.

@@ -76,9 +76,9 @@ pub fn add_results(collector: &mut Collector, surveys: &[Survey]) {
         if let Some((survey, _)) = basic.first() {
             let heading = TestResult { name: guard.clone(), plugin: None, ..collector.heading(&survey.session) };
             let mut result = heading.with_steps(basic.iter().map(|(_, attempted)| attempted.result.clone()).collect());
-            // A way that this runtime does not have is no hole in the guard.
-            if result.status == TestStatus::NotExercised
-                && basic.iter().any(|(_, attempted)| attempted.passage == Passage::Stopped)
+            let is_stopped = |attempted: &Attempted| attempted.passage == Passage::Stopped;
+            if basic.iter().any(|(_, attempted)| is_stopped(attempted))
+                && basic.iter().all(|(_, attempted)| is_stopped(attempted) || attempted.is_lacking)
             {
                 result.status = TestStatus::Pass;
             }

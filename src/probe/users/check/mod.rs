@@ -1,6 +1,7 @@
 //! `check`: makes up tests for the hooks that a project already has.
 
 mod discovery;
+mod file_choice;
 mod guards;
 mod leftovers;
 mod lines;

@@ -1,19 +1,13 @@
-//! What a project's files say about the session that suits it.
+//! A project's files, and those among them that its hooks run.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-
-use indexmap::IndexMap;
 
 use crate::evidence::DeclaredHook;
 use crate::files;
 use crate::hooks::command_line::named_files;
-use crate::plan::users::FileKind;
-use crate::spec::Profile;
 
 const MOST_FILES: usize = 10_000;
-const MOST_KINDS: usize = 4;
 
 /// Those that no ignore file names, from the root and nearest to it first.
 pub struct ProjectFiles(pub Vec<PathBuf>);
@@ -36,36 +30,6 @@ impl ProjectFiles {
             }
         }
         Self(found)
-    }
-
-    /// First those whose extension a hook names, and then the commonest.
-    pub fn kinds(&self, root: &Path, hooks: &[DeclaredHook], profile: &Profile) -> Vec<FileKind> {
-        let (sources, scripts) = sources_of(hooks, root);
-        let is_visible = |path: &&PathBuf| path.iter().all(|part| !part.to_string_lossy().starts_with('.'));
-        let mut by_extension: IndexMap<&str, Vec<&PathBuf>> = IndexMap::new();
-        for path in self.0.iter().filter(is_visible).filter(|path| !scripts.contains(&root.join(path))) {
-            by_extension
-                .entry(path.extension().and_then(|ending| ending.to_str()).unwrap_or_default())
-                .or_default()
-                .push(path);
-        }
-        let is_named = |extension: &str| {
-            !extension.is_empty()
-                && sources.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == extension)
-        };
-        let texts = &profile.habits.file_texts;
-        by_extension
-            .retain(|extension, _| texts.contains_key(*extension) || (is_named(extension) && *extension != "txt"));
-        by_extension.sort_by_cached_key(|extension, paths| Reverse((is_named(extension), paths.len())));
-        let kind = |(extension, paths): (&str, Vec<&PathBuf>)| FileKind {
-            // One from the middle lies among the sources, where the first may be a config file.
-            new_path: paths[paths.len() / 2]
-                .with_file_name(format!("probe_notes.{extension}"))
-                .to_string_lossy()
-                .replace('\\', "/"),
-            text: texts.get(extension).cloned().unwrap_or_default(),
-        };
-        by_extension.into_iter().take(MOST_KINDS).map(kind).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ordinary session for one set of hooks.
 
 use super::discovery::{CheckRequest, Discovered};
+use super::file_choice::FileChoice;
 use super::sets::HookSet;
 use crate::evidence::DeclaredHook;
 use crate::hooks::matchers::{Fit, fit, listed_names};
@@ -21,8 +22,11 @@ pub fn ordinary(
     let project = set.setup.plugin.is_none().then(|| found.root.clone());
     let tries_subdirectory = project.is_some() && set.profile.users.loads_from_subdirectory;
     let on_files: Vec<_> = set.hooks.iter().filter(|hook| may_see_file_tools(hook, set.profile)).cloned().collect();
-    let kinds: Option<Vec<FileKind>> = (!on_files.is_empty() || set.setup.install.is_some())
-        .then(|| found.files.kinds(&found.root, &on_files, set.profile));
+    let choice = FileChoice::new(&found.root, &found.files, &set.hooks, set.profile.habits);
+    let kinds: Option<Vec<FileKind>> =
+        (!on_files.is_empty() || set.setup.install.is_some()).then(|| choice.new_files(&on_files));
+    let guarded: Vec<_> = goals.iter().filter_map(Goal::path).collect();
+    let tracked = if project.is_some() { choice.tracked_edits(&guarded) } else { Vec::new() };
     let mut setup = set.setup.clone();
     for goal in goals {
         if let Goal::Hides(path) = goal {
@@ -32,7 +36,7 @@ pub fn ordinary(
     TestCase {
         test: Test {
             name: SESSION_NAME.to_owned(),
-            steps: ordinary_session(kinds.as_deref(), &set.profile.contract),
+            steps: ordinary_session(kinds.as_deref(), &tracked, &set.profile.contract),
             ..Test::default()
         },
         setup,

@@ -1,9 +1,11 @@
 //! Makes all of `check`'s launches, round by round, for every set of hooks side by side.
 
 use super::lines::{lines_in_doubt, with_lines};
-use crate::judge::hooks::{Attempted, Launches, can_be_judged, further_sessions, judge_attempts};
-use crate::plan::users::TestCase;
+use crate::judge::hooks::{
+    Attempted, Launches, can_be_judged, further_sessions, is_well_in, judge_attempts, upset_by_new_files,
+};
 use crate::plan::users::attempts::{self, Attempt};
+use crate::plan::users::{TestCase, with_new_files_apart};
 use crate::probe::users::machine::Machine;
 use crate::probe::users::options::HookOptions;
 use crate::probe::users::rounds::{Assignment, Gathered, gather};
@@ -94,6 +96,11 @@ pub fn survey(
     let mut surveys: Vec<_> = sessions.into_iter().zip(waiting).map(start).collect();
     // An installer may have written nothing for this runtime.
     surveys.retain(|survey| survey.session.launches.is_err() || survey.session.run().is_some());
+    for survey in &mut surveys {
+        if let Some(session) = session_with_new_files_apart(&survey.session, options, machine) {
+            survey.session = session;
+        }
+    }
 
     for round in 1.. {
         let (mut errands, mut assignments) = (Vec::new(), Vec::new());
@@ -115,6 +122,22 @@ pub fn survey(
         }
     }
     Ok(surveys)
+}
+
+/// The session that is to be judged instead, if our new files were what upset a hook.
+fn session_with_new_files_apart(session: &Gathered, options: &HookOptions, machine: &dyn Machine) -> Option<Gathered> {
+    let (case, launches) = session.run()?;
+    let upset = upset_by_new_files(case, launches);
+    if upset.is_empty() {
+        return None;
+    }
+    let mut apart = session.assignment.clone();
+    apart.case.test.steps = with_new_files_apart(&case.test.steps);
+    apart.case.test.name += ", with its new files apart";
+    let mut second = gather(vec![apart], options, machine).pop()?;
+    second.assignment.case.test.name.clone_from(&case.test.name);
+    let (case, launches) = second.run()?;
+    upset.iter().any(|hook| is_well_in(case, launches, hook)).then_some(second)
 }
 
 fn next_errands(survey: &Survey, lines: &[TestStep], round: usize) -> Result<Vec<(Errand, TestCase)>> {
