@@ -7,6 +7,7 @@ mod edit_loop;
 mod embedding;
 mod files;
 mod gaps;
+mod hangs;
 mod hook_types;
 mod importing;
 #[cfg(target_os = "linux")]
@@ -16,6 +17,7 @@ mod modes;
 #[cfg(target_os = "linux")]
 mod our_faults;
 mod output;
+mod own_steps;
 mod project;
 mod services;
 mod steps;

@@ -147,7 +147,10 @@ fn missed(hook: &DeclaredHook, occasion: &Occasion) -> Finding {
 /// For a step that no hook fired on: why this one, which is on the right event, did not.
 pub fn missed_at(observed: &Observed, hook: &DeclaredHook, step: usize) -> Option<Finding> {
     let played = &observed.played;
-    let (record, _) = witnesses(observed, hook).into_iter().find(|(_, moment)| played.step_at(moment) == Some(step))?;
+    // The read before a change is part of the step, but is not what the hook should have matched.
+    let read = &played.position(step).read_first;
+    let is_of_step = |moment: &Moment| played.step_at(moment) == Some(step) && (read.is_none() || moment.call != *read);
+    let (record, _) = witnesses(observed, hook).into_iter().find(|(_, moment)| is_of_step(moment))?;
     let occasion = occasion(observed, hook, record);
     if fit(hook.matcher.as_deref(), occasion.subject) < Fit::AsPattern {
         return occasion.subject.is_some().then(|| missed(hook, &occasion).of(hook));

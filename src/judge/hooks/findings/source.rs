@@ -101,16 +101,34 @@ pub fn reads_elsewhere(observed: &Observed, call: &HookCall) -> Option<Finding> 
     if !["jq ", "json.load", "JSON.parse"].iter().any(|sign| code.contains(sign)) {
         return None;
     }
+    if pointer.rsplit('/').nth(1).is_some_and(|input| takes_whole(&code, input)) {
+        return None;
+    }
     let is_named = |key: &&str| [".", "\"", "'", "{ "].iter().any(|lead| code.contains(&format!("{lead}{key}")));
     let unnamed = pointer.split('/').skip(1).find(|key| !is_named(key))?;
     let what = format!("It never names `{unnamed}`, so it seems to read a field that is not there.");
     Some(Finding::likely(Cause::PayloadFieldMissing, what).change(payload_fields(call)).of(call.hook))
 }
 
+/// Code that searches all of a tool's input has no need to name a field in it.
+fn takes_whole(code: &str, input: &str) -> bool {
+    let signs = ["dumps(", "stringify(", "str(", "values(", "tostring", "tojson", "to_json"];
+    let is_whole = |line: &str| line.contains(input) && signs.iter().any(|sign| line.contains(sign));
+    !input.is_empty() && code.lines().any(is_whole)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::read_without_fallback;
+    use super::{read_without_fallback, takes_whole};
     use crate::spec::Profile;
+
+    #[test]
+    fn an_input_that_is_searched_whole_needs_no_field() {
+        for code in ["JSON.stringify(call.tool_input).includes(word)", "jq -r '.tool_input | tostring'"] {
+            assert!(takes_whole(code, "tool_input"), "{code}");
+        }
+        assert!(!takes_whole("line = call['tool_input']['cmd']\nprint(json.dumps(reply))", "tool_input"));
+    }
 
     #[test]
     fn only_a_read_with_nothing_to_fall_back_on_counts() {

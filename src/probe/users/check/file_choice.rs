@@ -232,7 +232,8 @@ mod tests {
     fn a_tracked_file_is_preferred_also_in_a_package_of_a_larger_repository() {
         let sandbox = Sandbox::new();
         sandbox.write("work/src/b.py", "");
-        let mut index = git2::Repository::init(&sandbox.root).unwrap().index().unwrap();
+        let repository = git2::Repository::init(&sandbox.root).unwrap();
+        let mut index = repository.index().unwrap();
         index.add_path(Path::new("work/src/b.py")).unwrap();
         index.write().unwrap();
         let (_, edited) = chosen(&sandbox, "check('*.go')", &["src/a.py", "src/b.py", "cmd/a.go", "web/a.js"]);

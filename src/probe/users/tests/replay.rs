@@ -60,6 +60,9 @@ impl Machine for Replay {
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
         let replay = |(job, _): &(Job, &Installed)| match self.launches.get(&job.title()) {
             None if !job.purpose.is_tapped() => Err(Problem::internal(format!("{} was not recorded", job.title()))),
+            Some(evidence) if evidence.positions.len() != job.steps.len() => {
+                Err(Problem::internal(format!("{} was recorded with other steps", job.title())))
+            }
             evidence => Ok(Launched { evidence: evidence.cloned(), duration: Duration::ZERO }),
         };
         jobs.iter().map(replay).collect()
