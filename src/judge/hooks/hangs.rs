@@ -26,6 +26,7 @@ pub fn hung_calls<'o, 'a>(observed: &'o Observed<'a>) -> Vec<&'o HookCall<'a>> {
     if running.is_empty() { ended.into_iter().filter(|call| left_its_output_open(call)).collect() } else { running }
 }
 
+/// Some runtimes wait for the output to close, and others only briefly.
 fn left_its_output_open(call: &HookCall) -> bool {
     call.end().is_some_and(|end| end.output_is_open)
 }
@@ -68,14 +69,17 @@ fn problem_of(observed: &Observed, call: &HookCall, hook: &DeclaredHook) -> Opti
     let (name, limit) = (&played.profile.contract.name, played.launch.expiry()?.limit_seconds);
     let (what, remedy) = if left_its_output_open(call) {
         (
-            "left a process behind that holds its output open",
+            format!("left a process behind that holds its output open, which {name} may have been waiting for"),
             "Redirect that process's output, as in `command >/dev/null 2>&1 &`.",
         )
     } else {
-        ("did not end", "Make it end, or give it a timeout of its own. If it needs that long, raise --timeout.")
+        (
+            format!("did not end, and {name} was still waiting for it"),
+            "Make it end, or give it a timeout of its own. If it needs that long, raise --timeout.",
+        )
     };
     let message = format!(
-        "{} in {}:{} {what}, and {name} was still waiting when the launch reached its limit of {limit} s.",
+        "{} in {}:{} {what} when the launch reached its limit of {limit} s.",
         excerpt(&hook.title()),
         hook.file,
         hook.line

@@ -12,6 +12,7 @@ use crate::plan::users::edits::LineEdit;
 use crate::plan::users::{FileKind, OWN_DIRECTORY, TrackedEdit};
 use crate::spec::replies::Habits;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
 const MOST_KINDS: usize = 4;
 const MOST_FILES_READ: usize = 50;
 /// A read tool may refuse a long file, and the edit needs the read.
@@ -72,7 +73,9 @@ pub struct FileChoice<'a> {
 
 impl<'a> FileChoice<'a> {
     pub fn new(root: &'a Path, files: &'a ProjectFiles, hooks: &[DeclaredHook], habits: &'a Habits) -> Self {
-        let (sources, scripts) = sources_of(hooks, root);
+        let (mut sources, scripts) = sources_of(hooks, root);
+        // An entry can name a file outside its command too, as in `args`.
+        sources.extend(hooks.iter().map(|hook| format!("\n{}", hook.handler)));
         let scripts = scripts.iter().filter_map(|script| script.strip_prefix(root).ok()).map(Path::to_owned).collect();
         let imports = sources.lines().filter(|line| line.contains("import") || line.contains("require"));
         let imported = imports.flat_map(words_in).collect();
@@ -113,7 +116,15 @@ impl<'a> FileChoice<'a> {
             }
             paths.retain(|path| self.is_ordinary(path, extension) && !guarded.contains(&with_slashes(path).as_str()));
             paths.sort_by_cached_key(|path| Reverse((tracked.contains(*path), self.is_in_a_named_folder(path))));
-            edits.extend(paths.into_iter().take(MOST_FILES_READ).find_map(|path| self.edit_of(path, comment)));
+            paths.truncate(MOST_FILES_READ);
+            let mut texts: Vec<_> =
+                paths.into_iter().filter_map(|path| Some((path, self.editable_text(path)?))).collect();
+            // Not every edit tool copes with these.
+            texts.sort_by_key(|(_, text)| (text.starts_with(BYTE_ORDER_MARK), text.contains('\r')));
+            edits.extend(texts.into_iter().find_map(|(path, text)| {
+                let edit = LineEdit::adding_comment(text.trim_start_matches(BYTE_ORDER_MARK), comment)?;
+                Some(TrackedEdit { path: with_slashes(path), edit })
+            }));
         }
         edits
     }
@@ -156,7 +167,7 @@ impl<'a> FileChoice<'a> {
             && !with_slashes(file).contains('{')
     }
 
-    fn edit_of(&self, file: &Path, comment: &str) -> Option<TrackedEdit> {
+    fn editable_text(&self, file: &Path) -> Option<String> {
         let path = self.root.join(file);
         let metadata = path.metadata().ok()?;
         if metadata.len() > LONGEST_FILE || metadata.permissions().readonly() {
@@ -164,11 +175,7 @@ impl<'a> FileChoice<'a> {
         }
         let text = std::fs::read_to_string(path).ok()?;
         let head = text.lines().take(5).collect::<String>().to_lowercase();
-        if head.contains("generated") || head.contains("do not edit") {
-            return None;
-        }
-        let edit = LineEdit::adding_comment(text.trim_start_matches('\u{feff}'), comment)?;
-        Some(TrackedEdit { path: with_slashes(file), edit })
+        (!head.contains("generated") && !head.contains("do not edit")).then_some(text)
     }
 }
 
