@@ -7,7 +7,7 @@ use super::launches::{Launches, Pair, TestVerdict};
 use super::observed::Observed;
 use super::played::Played;
 use super::sight::{self, Sight};
-use super::{shown, twins};
+use super::{hangs, shown, twins};
 use crate::evidence::HookKind;
 use crate::plan::users::{Origin, Purpose, TestCase, harmless};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
@@ -20,6 +20,7 @@ use crate::text::{excerpt, word};
 /// The launches that the plain and the tapped one have shown to be needed, each with its steps.
 pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
     let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
     let mut control: Vec<_> =
         sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
     if control.is_empty() && pair.needs_control_to_reach_the_model() {
@@ -32,6 +33,7 @@ pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Pur
 
 pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
     let fresh_twins = launches.twins.as_ref().map(|evidence| {
         let steps = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
         Observed::new(Played::new(pair.plain.profile, case, steps, evidence))
@@ -51,6 +53,8 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
             let finding = pair.weighed(Some(index), finding);
             result = result.failing(&finding);
             failures.push(finding);
+        } else if judge.was_dropped(index) {
+            result = result.not_exercised(Some("The tool failed before any hook saw the call.".to_owned()));
         }
         allow_for(case, &step.keys.known_failure, std::slice::from_mut(&mut result));
         steps.push(result);
@@ -71,6 +75,14 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
         warnings.extend(unasked_findings(&pair, &failures, &steps));
     }
     Ok(pair.verdict(steps, warnings))
+}
+
+/// `check` keeps the lines that were played before a hook hung, since that hook has a row of its own.
+fn check_it_came_to_an_end(pair: &Pair) -> Result<()> {
+    match hangs::problem(&pair.observed) {
+        Some(problem) if pair.plain.case.origin == Origin::TestFile => Err(problem),
+        _ => Ok(()),
+    }
 }
 
 /// The result of one entry of a test's `fires`.
@@ -172,6 +184,9 @@ impl StepJudge<'_> {
         if let Some(finding) = &self.pair.refusal_to_start {
             return finding.clone().explaining("The runtime did not start.");
         }
+        if let Some(problem) = hangs::problem(&self.pair.observed) {
+            return hangs::as_finding(problem);
+        }
         // A hook that swallows the prompt which we supplied has no step of its own to fail.
         if self.pair.plain.was_asked_in(self.pair.plain.position(index).turn) {
             Finding::proven(Cause::NotReached, "The turn ended before this step.")
@@ -269,6 +284,14 @@ impl StepJudge<'_> {
                 .because(format!("The model was told: {}", excerpt(plain.told(call))))
                 .change("Give the step a call that would work."),
         )
+    }
+
+    /// Some runtimes check a change before they ask the hooks, and then `ran` says nothing of those.
+    fn was_dropped(&self, index: usize) -> bool {
+        let observed = &self.pair.observed;
+        self.pair.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
+            && observed.calls_in(index).is_empty()
+            && !observed.has_unseen_hook(|_| true)
     }
 
     fn untold(&self, index: usize, what: &str) -> Problem {

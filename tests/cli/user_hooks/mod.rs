@@ -7,6 +7,7 @@ mod edit_loop;
 mod embedding;
 mod files;
 mod gaps;
+mod hangs;
 mod hook_types;
 mod importing;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,7 @@ pub mod modes;
 #[cfg(target_os = "linux")]
 mod our_faults;
 mod output;
+mod own_steps;
 mod project;
 mod real_files;
 mod secrets;

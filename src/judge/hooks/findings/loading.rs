@@ -147,7 +147,10 @@ fn missed(hook: &DeclaredHook, occasion: &Occasion) -> Finding {
 /// For a step that no hook fired on: why this one, which is on the right event, did not.
 pub fn missed_at(observed: &Observed, hook: &DeclaredHook, step: usize) -> Option<Finding> {
     let played = &observed.played;
-    let (record, _) = witnesses(observed, hook).into_iter().find(|(_, moment)| played.step_at(moment) == Some(step))?;
+    // The read before a change is part of the step, but is not what the hook should have matched.
+    let read = &played.position(step).read_first;
+    let is_of_step = |moment: &Moment| played.step_at(moment) == Some(step) && (read.is_none() || moment.call != *read);
+    let (record, _) = witnesses(observed, hook).into_iter().find(|(_, moment)| is_of_step(moment))?;
     let occasion = occasion(observed, hook, record);
     if fit(hook.matcher.as_deref(), occasion.subject) < Fit::AsPattern {
         return occasion.subject.is_some().then(|| missed(hook, &occasion).of(hook));
@@ -172,7 +175,14 @@ fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'
         let mut others = observed.calls.iter().filter(|call| call.kind == kind && call.moment == *moment);
         others.all(|call| !call.insists_on(Wish::Block) && !call.insists_on(Wish::Halt))
     };
-    let undisturbed = witnesses(observed, hook).into_iter().filter(|(_, moment)| is_undisturbed(moment));
+    // Where the time ran out, it may still have been waiting for its turn.
+    let played = &observed.played;
+    let is_over = |moment: &Moment| {
+        let mut records = played.moments.iter().enumerate().filter(|(_, other)| *other == moment);
+        !records.any(|(record, _)| played.is_cut_off(record))
+    };
+    let undisturbed =
+        witnesses(observed, hook).into_iter().filter(|(_, moment)| is_undisturbed(moment) && is_over(moment));
     undisturbed.map(|(record, _)| occasion(observed, hook, record)).collect()
 }
 
