@@ -4,6 +4,10 @@
 mod cli;
 mod confine;
 mod evidence;
+#[cfg(test)]
+#[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
+#[path = "../tests/cli/support/expected.rs"]
+mod expected;
 mod files;
 mod hooks;
 mod import;

@@ -83,7 +83,9 @@ pub fn outcome(outcome: Outcome) -> String {
 
 /// Fits the terminal, or a log's usual width. A path or a reply is never broken in two, so that it can be copied.
 pub fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
-    let width = console::Term::stdout().size_checked().map_or(WIDTH_OF_A_LOG, |(_, columns)| usize::from(columns));
+    // The expected outputs do not depend on the terminal in which the tests run.
+    let terminal = console::Term::stdout().size_checked().filter(|_| !cfg!(test));
+    let width = terminal.map_or(WIDTH_OF_A_LOG, |(_, columns)| usize::from(columns));
     let options = textwrap::Options::new(width.max(NARROWEST))
         .initial_indent(first_indent)
         .subsequent_indent(indent)

@@ -3,7 +3,7 @@ use crate::support::*;
 #[test]
 fn the_report_reads_as_documented() {
     let run = Sandbox::new().run(&["codex", "--runtime-version", &pinned("codex")]).exits(0);
-    insta::assert_snapshot!(run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    assert_as_expected("tests/expected/codex-report.txt", &run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }
 
 #[cfg(unix)]

@@ -68,7 +68,7 @@ fn changes_are_grouped_worst_first_with_shapes_as_a_diff() {
     let shape = new["report"]["payloads"]["lifecycle"]["PreToolUse:Bash"].as_object_mut().unwrap();
     let renamed = shape.remove("/tool_input/command").unwrap();
     shape.extend([("/tool_input/cmd".to_owned(), renamed), ("/cwd".to_owned(), json!(["null", "string"]))]);
-    insta::assert_snapshot!(diff(&old, &new, &[]).exits(1).stdout);
+    assert_as_expected("tests/expected/diff.txt", &diff(&old, &new, &[]).exits(1).stdout);
 
     let output = diff(&old, &new, &["--json"]).json();
     let original_keys = [

@@ -87,7 +87,7 @@ fn list_shows_what_is_on_path_and_in_the_cache() {
         )
         .exits(0)
     };
-    insta::assert_snapshot!(list(&["list"]).stdout);
+    assert_as_expected("tests/expected/list.txt", &list(&["list"]).stdout);
     assert_eq!(list(&["list", "--json"]).json()["runtimes"][1]["on_path"], "1.5.16");
 }
 

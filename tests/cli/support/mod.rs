@@ -1,3 +1,4 @@
+mod expected;
 mod sandbox;
 pub mod server;
 #[cfg(unix)]
@@ -8,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use expected::assert_as_expected;
 pub use sandbox::*;
 use serde_json::Value;
 #[cfg(unix)]

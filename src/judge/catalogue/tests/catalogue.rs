@@ -22,9 +22,10 @@ fn snapshot_path(name: &str) -> PathBuf {
     repository().join(format!("snapshots/{name}.json"))
 }
 
-/// `UPDATE=1` rewrites the snapshots, which is all that a changed promise needs.
+/// It proposes new snapshots, which is all that a changed promise needs.
 #[test]
 fn every_recorded_catalogue_gives_its_snapshot() {
+    let mut outdated = Vec::new();
     for name in snapshot_names() {
         let committed = snapshot::load(&snapshot_path(&name)).unwrap();
         assert_eq!(committed.scenarios, scenario::ids());
@@ -33,14 +34,16 @@ fn every_recorded_catalogue_gives_its_snapshot() {
         assert_eq!(replayed.errors, [], "{name}: see scripts/regenerate.sh");
         let text = snapshot::to_text(&replayed).unwrap();
         let replayed = snapshot::from_text(&text, &snapshot_path(&name)).unwrap();
-        if std::env::var_os("UPDATE").is_some() && replayed != committed {
-            fs::write(snapshot_path(&name), text).unwrap();
-            continue;
+        if replayed != committed {
+            crate::expected::propose(&format!("snapshots/{name}.json"), &text);
         }
         let comparison = crate::report::compare::compare(&committed, &replayed).unwrap();
-        assert_eq!([comparison.changes, comparison.notes].concat(), [], "{name}: see scripts/regenerate.sh");
-        assert!(replayed.checks == committed.checks, "{name} has other details: see scripts/regenerate.sh");
+        let changes = [comparison.changes, comparison.notes].concat();
+        if !changes.is_empty() || replayed.checks != committed.checks {
+            outdated.push(format!("{name}: {changes:?}"));
+        }
     }
+    assert!(outdated.is_empty(), "If this is meant, run scripts/accept.sh: {outdated:#?}");
 }
 
 #[test]

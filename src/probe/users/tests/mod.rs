@@ -14,13 +14,18 @@ use replay::Replay;
 use serde_json::json;
 
 use super::{CheckRequest, HookOptions, check, test};
+use crate::expected::difference;
+use crate::render::user_tests;
 use crate::report::hooks::Results;
 use crate::sandbox::Sandbox;
 use crate::spec::{Cause, cause};
 
 fn judge(side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
-    let sandbox = Sandbox::new();
-    let directory = side.write(&sandbox);
+    json!(results_in(&Sandbox::new(), side, replay, strict, ignore))
+}
+
+fn results_in(sandbox: &Sandbox, side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> Results {
+    let directory = side.write(sandbox);
     let runtimes = vec![side.runtime().parse().unwrap()];
     let options = HookOptions {
         runtimes,
@@ -46,18 +51,34 @@ fn judge(side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> 
             replay,
         )
     };
-    json!(results.unwrap_or_else(Results::of_problem))
+    results.unwrap_or_else(Results::of_problem)
 }
 
 fn side(name: &str) -> CaseSide {
     cases::all().into_iter().find(|side| side.name == name).unwrap()
 }
 
+/// All that `check` or `test` would print: the text, the text of `-v`, and the JSON.
+fn output_of(results: &Results, sandbox: &Sandbox) -> String {
+    let texts =
+        [false, true].map(|verbose| console::strip_ansi_codes(&user_tests::text(results, verbose)).into_owned());
+    let output = format!("{}\n\n----- -v\n{}\n\n----- --json\n{}\n", texts[0], texts[1], json!(results));
+    output.replace(sandbox.root.to_str().unwrap(), "/sandbox")
+}
+
 #[test]
-fn every_case_gets_its_verdict_from_recorded_evidence() {
-    let wrong: Vec<_> = (cases::all().iter())
-        .filter_map(|side| side.fault_in(&judge(side, &Replay::of(side), false, Vec::new())))
-        .collect();
+fn every_case_gets_its_verdict_and_its_output_from_recorded_evidence() {
+    let mut wrong = Vec::new();
+    for side in cases::all() {
+        let sandbox = Sandbox::new();
+        let judged = std::panic::catch_unwind(|| results_in(&sandbox, &side, &Replay::of(&side), false, Vec::new()));
+        let Ok(results) = judged else {
+            wrong.push(format!("{} cannot be judged from its recording.", side.name));
+            continue;
+        };
+        wrong.extend(side.fault_in(&json!(results)));
+        wrong.extend(difference(&format!("tests/recorded/output/{}.txt", side.name), &output_of(&results, &sandbox)));
+    }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
@@ -86,8 +107,9 @@ fn every_pattern_that_picks_a_text_has_a_group() {
 
 #[test]
 fn no_recording_is_left_over() {
-    let recordings = std::fs::read_dir(cases::directory().join("evidence")).unwrap().count();
-    assert_eq!(recordings, cases::all().len());
+    for folder in ["evidence", "output"] {
+        assert_eq!(std::fs::read_dir(cases::directory().join(folder)).unwrap().count(), cases::all().len(), "{folder}");
+    }
 }
 
 #[test]
@@ -110,7 +132,7 @@ fn ignore_does_not_hide_a_failure() {
 fn a_hook_has_fired_only_by_its_own_record() {
     let side = side("exit-1-meant-as-a-block.sound");
     let mut replay = Replay::of(&side);
-    for record in replay.launches.values_mut().flat_map(|evidence| &mut evidence.launch.records) {
+    for record in replay.launches.values_mut().flatten().flat_map(|evidence| &mut evidence.launch.records) {
         record.tapped = None;
     }
     let results = judge(&side, &replay, false, Vec::new());

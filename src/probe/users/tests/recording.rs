@@ -12,7 +12,7 @@ use crate::evidence::HookEvidence;
 use crate::files;
 use crate::sandbox::{Run, Sandbox, pinned};
 
-/// `CASES` picks those whose name holds one of its words, and `RECORD=1` saves their evidence.
+/// `CASES` picks those whose name holds one of its words. Their evidence is proposed as their new recording.
 #[test]
 #[ignore = "slow: run with `cargo test -- --ignored`"]
 fn every_case_gets_its_verdict_from_the_real_runtime() {
@@ -40,9 +40,7 @@ fn play(side: &CaseSide) -> Option<String> {
         .args(keys.variants.then_some("--variants"));
     command.args(keys.require_coverage.then_some("--require-coverage"));
     let results = Run::of(&mut command).json();
-    if std::env::var_os("RECORD").is_some() {
-        record(side, &results, &sandbox.root);
-    }
+    record(side, &results, &sandbox.root);
     side.fault_in(&results)
 }
 
@@ -50,16 +48,17 @@ fn record(side: &CaseSide, results: &Value, sandbox: &Path) {
     let Some(fixture) = results["fixture_path"].as_str() else { return };
     let flattened = fixture.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let mut launches = BTreeMap::new();
-    for path in files::matching(Path::new(fixture), "*/*/evidence.json") {
-        let text = fs::read_to_string(&path).unwrap().replace(fixture, "/fixture").replace(&flattened, "-fixture");
-        let text = text.replace(crate::sandbox::cache().to_str().unwrap(), "/cache");
-        let text = text.replace(sandbox.to_str().unwrap(), "/sandbox");
-        let title = fs::read_to_string(path.with_file_name("title")).unwrap();
-        launches.insert(title.trim().to_owned(), trimmed(serde_json::from_str(&text).unwrap(), side));
+    for title in files::matching(Path::new(fixture), "*/1/title") {
+        let evidence = fs::read_to_string(title.with_file_name("evidence.json")).ok().map(|text| {
+            let text = text.replace(fixture, "/fixture").replace(&flattened, "-fixture");
+            let text = text.replace(crate::sandbox::cache().to_str().unwrap(), "/cache");
+            trimmed(serde_json::from_str(&text.replace(sandbox.to_str().unwrap(), "/sandbox")).unwrap(), side)
+        });
+        launches.insert(fs::read_to_string(title).unwrap().trim().to_owned(), evidence);
     }
     let runtime_version = results["tests"][0]["runtime_version"].as_str().unwrap().to_owned();
-    fs::write(Replay::path(side), serde_json::to_string(&Replay { runtime_version, launches }).unwrap() + "\n")
-        .unwrap();
+    let recording = serde_json::to_string(&Replay { runtime_version, launches }).unwrap() + "\n";
+    crate::expected::propose(&Replay::file(side), &recording);
 }
 
 /// Leaves out what the judge has no use for. Of an agent's first request, which is mostly the vendor's own text, only

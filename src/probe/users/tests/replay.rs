@@ -6,31 +6,32 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::{CaseSide, directory};
+use super::cases::CaseSide;
 use crate::confine::Method;
 use crate::evidence::HookEvidence;
 use crate::install::Installed;
 use crate::plan::users::{Job, TestCase};
 use crate::probe::Observer;
 use crate::probe::users::machine::{Launched, Machine};
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
+use crate::sandbox::repository;
 use crate::spec::version_in;
 
 #[derive(Serialize, Deserialize)]
 pub struct Replay {
     pub runtime_version: String,
-    /// By the job's title.
-    pub launches: BTreeMap<String, HookEvidence>,
+    /// By the job's title. None where the launch found no hook to observe.
+    pub launches: BTreeMap<String, Option<HookEvidence>>,
 }
 
 impl Replay {
-    pub fn path(side: &CaseSide) -> PathBuf {
-        directory().join(format!("evidence/{}.json", side.name))
+    pub fn file(side: &CaseSide) -> String {
+        format!("tests/recorded/evidence/{}.json", side.name)
     }
 
     pub fn of(side: &CaseSide) -> Self {
-        let recording =
-            std::fs::read(Self::path(side)).unwrap_or_else(|_| panic!("{} has not been recorded", side.name));
+        let recording = std::fs::read(repository().join(Self::file(side)))
+            .unwrap_or_else(|_| panic!("{} has not been recorded", side.name));
         serde_json::from_slice(&recording).unwrap()
     }
 }
@@ -58,12 +59,10 @@ impl Machine for Replay {
     }
 
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
-        let replay = |(job, _): &(Job, &Installed)| match self.launches.get(&job.title()) {
-            None if !job.purpose.is_tapped() => Err(Problem::internal(format!("{} was not recorded", job.title()))),
-            Some(evidence) if evidence.positions.len() != job.steps.len() => {
-                Err(Problem::internal(format!("{} was recorded with other steps", job.title())))
-            }
-            evidence => Ok(Launched { evidence: evidence.cloned(), duration: Duration::ZERO }),
+        let replay = |(job, _): &(Job, &Installed)| {
+            let evidence =
+                self.launches.get(&job.title()).unwrap_or_else(|| panic!("{} was not recorded", job.title()));
+            Ok(Launched { evidence: evidence.clone(), duration: Duration::ZERO })
         };
         jobs.iter().map(replay).collect()
     }
