@@ -1,28 +1,25 @@
 //! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
+mod bisect;
+mod catalogue;
 mod cli;
 mod confine;
+mod document;
+mod engine;
 mod evidence;
 #[cfg(test)]
 #[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
 #[path = "../tests/cli/support/expected.rs"]
 mod expected;
 mod files;
+mod helpers;
 mod hooks;
-mod import;
 mod install;
-mod judge;
 mod model;
-mod plan;
-mod probe;
+mod output;
 mod problem;
 mod process;
-mod render;
-mod report;
-mod roles;
-mod run;
-mod runtime;
 #[cfg(test)]
 #[expect(dead_code, reason = "shared with the tests of the binary, which use the rest")]
 #[path = "../tests/cli/support/sandbox.rs"]
@@ -38,9 +35,8 @@ mod workflow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use plan::probe_step;
-use roles::{mcp, recorder, step};
-use run::users::confined;
+use helpers::{mcp, probe_step, recorder, step};
+use hooks::stage::confined;
 
 fn main() -> ExitCode {
     // A runtime starts this same file under other names, and waits for it: decide before anything costly.
@@ -48,11 +44,11 @@ fn main() -> ExitCode {
     match called_as.file_stem().and_then(|stem| stem.to_str()) {
         Some(recorder::NAME) => recorder::run(&called_as),
         #[cfg(unix)]
-        Some(hooks::tap_call::NAME) => roles::tap::run(&called_as),
+        Some(helpers::tap_call::NAME) => helpers::tap::run(&called_as),
         Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
-        Some(hooks::tap_call::MCP_NAME) => roles::mcp_tap::run(&called_as),
-        Some(run::janitor::NAME) => run::janitor::run(),
+        Some(helpers::tap_call::MCP_NAME) => helpers::mcp_tap::run(&called_as),
+        Some(helpers::janitor::NAME) => helpers::janitor::run(),
         Some(confined::NAME) => confined::run_inside(),
         #[cfg(target_os = "linux")]
         Some(confine::namespaces::NAME) => confine::namespaces::run(),

@@ -24,4 +24,4 @@ jobs:
       - run: "cargo test --locked --test cli -- codex::the_report diff:: matrix::versions"
       - name: Seatbelt
         if: runner.os == 'macOS'
-        run: "cargo test --locked --test cli -- user_hooks::confinement:: user_hooks::project:: user_hooks::services::"
+        run: "cargo test --locked --test cli -- hooks::confinement:: hooks::project:: hooks::services::"

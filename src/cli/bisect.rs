@@ -9,17 +9,16 @@ use super::conclusion::Conclusion;
 use super::explain;
 use super::hook_options::Confining;
 use super::probe::Launching;
+use crate::bisect::{self, Boundary, Tried};
+use crate::catalogue::report::{SCHEMA_VERSION, without_variant};
+use crate::catalogue::run;
+use crate::hooks::results::masking::Mask;
+use crate::hooks::{self, HookOptions, ThisMachine};
 use crate::install::{self, Choice};
-use crate::probe::catalogue;
-use crate::probe::users::{self, HookOptions, ThisMachine};
+use crate::output::progress::Progress;
+use crate::output::{differences, tracker};
 use crate::problem::{Problem, Result};
-use crate::render::progress::Progress;
-use crate::render::{differences, tracker};
-use crate::report::bisect::{self, Boundary, Tried};
-use crate::report::masking::Mask;
-use crate::report::{SCHEMA_VERSION, without_variant};
-use crate::spec::Contract;
-use crate::spec::registry;
+use crate::spec::{Contract, registry};
 use crate::stderr;
 use crate::text::word;
 
@@ -70,7 +69,7 @@ fn of_check(name: &str, arguments: &BisectArguments) -> Result<Conclusion> {
 
     let probe = |version: &Version| {
         let options = launching.options(Choice::Fetch(version.to_string()), vec![entry.scenario.clone()]);
-        let report = catalogue::run(&contract, &options, &Progress::new(&format!("{} {version}", contract.name)));
+        let report = run::run(&contract, &options, &Progress::new(&format!("{} {version}", contract.name)));
         report.fixture_path.iter().for_each(|path| stderr::line(format!("Fixture of {version}: {path}")));
         report
     };
@@ -92,7 +91,7 @@ fn of_tests(arguments: &BisectArguments) -> Result<Conclusion> {
     let machine = ThisMachine::new(&options, &progress)?;
     let published = install::published_versions(&contract)?;
     let mut change =
-        users::bisect_tests(arguments.test.as_slice(), [good, bad], published, &options, &machine, announce)?;
+        hooks::bisect_tests(arguments.test.as_slice(), [good, bad], published, &options, &machine, announce)?;
     change.difference.mask();
     let report = tracker::report_of_step(&change, &contract, launching.surface)?;
     let step = format!(

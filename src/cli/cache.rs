@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
+use crate::catalogue::report::SCHEMA_VERSION;
 use crate::install::{self, cache};
+use crate::output::terminal;
 use crate::problem::Result;
-use crate::render::terminal;
-use crate::report::SCHEMA_VERSION;
 use crate::spec::{Contract, registry};
 
 #[derive(clap::Args, Debug)]

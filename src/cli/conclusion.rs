@@ -7,13 +7,13 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::outputs;
+use crate::catalogue::compare::{FailOn, Overall, compare};
+use crate::catalogue::report::{Outcome, Report, SCHEMA_VERSION};
+use crate::hooks::results::masking::Mask;
+use crate::output::github::Outputs;
+use crate::output::lines::{self, ResultLine};
+use crate::output::{comparison, junit, terminal};
 use crate::problem::{Code, Problem, Result};
-use crate::render::github::Outputs;
-use crate::render::lines::{self, ResultLine};
-use crate::render::{comparison, junit, terminal};
-use crate::report::compare::{FailOn, Overall, compare};
-use crate::report::masking::Mask;
-use crate::report::{Outcome, Report, SCHEMA_VERSION};
 use crate::text::word;
 use crate::{files, stderr, workflow};
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::conclusion::{Conclusion, Forms};
-use crate::report::compare::FailOn;
-use crate::report::snapshot;
+use crate::catalogue::compare::FailOn;
+use crate::catalogue::snapshot;
 
 #[derive(clap::Args, Debug)]
 pub struct DiffArguments {

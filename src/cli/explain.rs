@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::conclusion::Conclusion;
+use crate::catalogue::report::{SCHEMA_VERSION, without_variant};
+use crate::hooks::cause;
 use crate::problem::{Code, Problem, Result};
-use crate::report::{SCHEMA_VERSION, without_variant};
-use crate::spec::cause;
 use crate::spec::reference::{self, Entry};
 use crate::spec::registry;
 use crate::text::word;
-use crate::{render, spelling};
+use crate::{output, spelling};
 
 #[derive(clap::Args, Debug)]
 pub struct ExplainArguments {
@@ -52,9 +52,9 @@ pub fn run(arguments: &ExplainArguments) -> Result<Conclusion> {
     });
     if let Some((cause, entry)) = causes.first() {
         let text = if arguments.causes {
-            render::reference::causes_page(&causes)
+            output::reference::causes_page(&causes)
         } else {
-            render::reference::cause_explanation(*cause, entry)
+            output::reference::cause_explanation(*cause, entry)
         };
         let json = json!({"schema_version": SCHEMA_VERSION, "entries": [], "causes": causes});
         return Ok(Conclusion { json, ..Conclusion::of_text(text) });
@@ -64,11 +64,11 @@ pub fn run(arguments: &ExplainArguments) -> Result<Conclusion> {
     let chosen: Vec<_> =
         entries.iter().filter(|entry| name.is_none_or(|name| entry.name == name || entry.scenario == name)).collect();
     let text = match name {
-        None => render::reference::page(&entries),
+        None => output::reference::page(&entries),
         Some(name) if chosen.is_empty() => {
             return Err(unknown_name(name, &entries, &Vec::from_iter(cause::entries()?.keys().map(word))));
         }
-        Some(_) => chosen.iter().map(|entry| render::reference::explanation(entry)).collect::<Vec<_>>().join("\n\n"),
+        Some(_) => chosen.iter().map(|entry| output::reference::explanation(entry)).collect::<Vec<_>>().join("\n\n"),
     };
     Ok(Conclusion { json: json!({"schema_version": SCHEMA_VERSION, "entries": chosen}), ..Conclusion::of_text(text) })
 }

@@ -9,9 +9,10 @@ use super::conclusion::Forms;
 use super::executables::Executables;
 use super::probe::Launching;
 use crate::confine::NetworkAccess;
-use crate::probe::users::{Comparing, HookOptions, OtherVersion, Partition};
+use crate::hooks::cause::Cause;
+use crate::hooks::{Comparing, HookOptions, OtherVersion, Partition};
+use crate::spec::RuntimeChoice;
 use crate::spec::version_text::checked_version;
-use crate::spec::{Cause, RuntimeChoice};
 
 #[derive(Args, Debug)]
 pub struct Common {

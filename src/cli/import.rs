@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::conclusion::Conclusion;
+use crate::hooks::import;
 use crate::problem::Result;
-use crate::{import, stderr};
+use crate::stderr;
 
 #[derive(clap::Args, Debug)]
 pub struct ImportArguments {

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use super::conclusion::Conclusion;
 use super::outputs;
+use crate::catalogue::matrix::Matrix;
+use crate::catalogue::report::SCHEMA_VERSION;
+use crate::catalogue::snapshot;
 use crate::files::{self, bad_file};
+use crate::output::{self, saved_results};
 use crate::problem::{Problem, Result};
-use crate::render;
-use crate::report::matrix::Matrix;
-use crate::report::{SCHEMA_VERSION, saved_results, snapshot};
 
 #[derive(clap::Args, Debug)]
 pub struct MatrixArguments {
@@ -47,10 +48,10 @@ pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
         return Err(Problem::usage("A matrix shows snapshots or results of `test`, but not both at once."));
     };
     if let Some(path) = &arguments.markdown {
-        files::write(path, &render::matrix::as_markdown(&matrix), true)?;
+        files::write(path, &output::matrix::as_markdown(&matrix), true)?;
     }
     if let Some(path) = &arguments.html {
-        files::write(path, &render::matrix::as_html(&matrix, &super::explain::entries()?)?, true)?;
+        files::write(path, &output::matrix::as_html(&matrix, &super::explain::entries()?)?, true)?;
     }
     let written: Vec<_> =
         arguments.markdown.iter().chain(&arguments.html).map(|path| format!("Wrote {}", path.display())).collect();
@@ -58,7 +59,7 @@ pub fn run(arguments: &MatrixArguments) -> Result<Conclusion> {
         let json = json!({"schema_version": SCHEMA_VERSION, "columns": matrix.columns, "scenarios": matrix.scenarios, "payloads": matrix.payloads});
         return Ok(Conclusion { json, ..Conclusion::default() });
     }
-    Ok(Conclusion::of_text(if written.is_empty() { render::matrix::text(&matrix) } else { written.join("\n") }))
+    Ok(Conclusion::of_text(if written.is_empty() { output::matrix::text(&matrix) } else { written.join("\n") }))
 }
 
 fn files_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {

@@ -9,6 +9,7 @@ mod diff;
 mod executables;
 mod explain;
 mod hook_options;
+pub mod hooks;
 mod import;
 mod list;
 mod manual;
@@ -17,7 +18,6 @@ mod outputs;
 mod probe;
 mod runtime_folders;
 mod schema;
-mod user_hooks;
 mod watch;
 
 use std::ffi::OsString;
@@ -26,8 +26,8 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use conclusion::Conclusion;
 
+use crate::catalogue::report::{Outcome, PROBE_VERSION};
 use crate::problem::Problem;
-use crate::report::{Outcome, PROBE_VERSION};
 use crate::spec::registry;
 use crate::spec::shorthands::SHORTHANDS;
 
@@ -49,9 +49,9 @@ enum Others {
         arguments: probe::ProbeArguments,
     },
     /// Try the hooks that a project already has
-    Check(user_hooks::CheckArguments),
+    Check(hooks::CheckArguments),
     /// Run *.probe.toml files
-    Test(user_hooks::TestArguments),
+    Test(hooks::TestArguments),
     /// Turn an agent's transcript into a test file, on stdout
     Import(import::ImportArguments),
     /// Compare two snapshots, with no runtime
@@ -147,8 +147,8 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::List { markdown: true, .. } => list::as_markdown().unwrap_or_else(Conclusion::of_problem),
         Others::List { .. } => list::run().unwrap_or_else(Conclusion::of_problem),
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
-        Others::Check(arguments) => user_hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),
-        Others::Test(arguments) => user_hooks::test(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Check(arguments) => hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Test(arguments) => hooks::test(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Import(arguments) => import::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Matrix(arguments) => matrix::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Bisect(arguments) => bisect::run(&arguments).unwrap_or_else(Conclusion::of_problem),

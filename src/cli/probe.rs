@@ -8,12 +8,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
+use crate::catalogue::compare::{FailOn, check_comparable};
+use crate::catalogue::report::{Outcome, Report, SCHEMA_VERSION};
+use crate::catalogue::run::{self, ProbeOptions};
+use crate::catalogue::snapshot;
 use crate::install::Choice;
-use crate::probe::catalogue::{self, ProbeOptions};
+use crate::output::progress::Progress;
 use crate::problem::Result;
-use crate::render::progress::Progress;
-use crate::report::compare::{FailOn, check_comparable};
-use crate::report::{Outcome, Report, SCHEMA_VERSION, snapshot};
 use crate::spec::{Contract, Surface, scenario};
 use crate::text::visible;
 use crate::{files, stderr};
@@ -132,7 +133,7 @@ fn probe(runtime: &str, arguments: &ProbeArguments) -> Result<Conclusion> {
         files::check_writable(path, arguments.overwrite_snapshot)?;
     }
 
-    let mut report = catalogue::run(&contract, &options, &Progress::new(&contract.name));
+    let mut report = run::run(&contract, &options, &Progress::new(&contract.name));
     if report.result != Outcome::Error
         && let Some(path) = &arguments.save_snapshot
     {

@@ -7,8 +7,8 @@ use clap::{Arg, ArgAction};
 use serde_json::json;
 
 use super::conclusion::Conclusion;
+use crate::catalogue::report::SCHEMA_VERSION;
 use crate::problem::{Problem, Result};
-use crate::report::SCHEMA_VERSION;
 use crate::spec::folder::{CONTRACT, Folder, check_id};
 use crate::spec::registry::Registry;
 use crate::spec::{embedded, validation};

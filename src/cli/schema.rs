@@ -6,9 +6,9 @@ use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::report::Report;
-use crate::report::hooks::Results;
-use crate::report::snapshot::Snapshot;
+use crate::catalogue::report::Report;
+use crate::catalogue::snapshot::Snapshot;
+use crate::hooks::results::Results;
 use crate::spec::{Contract, UserContract};
 use crate::template::ABSENT;
 
@@ -26,7 +26,7 @@ pub enum FileFormat {
 
 pub fn run(format: FileFormat) -> Conclusion {
     let schema = match format {
-        FileFormat::TestFile => schema_for!(crate::spec::test_file::TestFile),
+        FileFormat::TestFile => schema_for!(crate::hooks::test_file::TestFile),
         FileFormat::Report => schema_for!(Report),
         FileFormat::Results => {
             SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Results>()

@@ -10,7 +10,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::conclusion::Conclusion;
 use crate::files::is_where_we_print;
-use crate::probe::users::Inputs;
+use crate::hooks::Inputs;
 use crate::problem::{Code, Problem, Result};
 use crate::{process, stderr};
 

@@ -1,28 +1,35 @@
-//! Finds and parses a user's hooks, and rewrites a launch's copies of them.
+//! `check` and `test`: a user's own hooks, on the real runtime.
 
-pub mod command_line;
-mod declarations;
-mod document;
-mod event_scripts;
-mod front_matter;
-mod locate;
-pub mod marketplace;
-pub mod matchers;
-pub mod plugins;
-pub mod quoting;
-mod rules;
-pub mod servers;
-pub mod settings;
-mod strict_file;
-mod strip;
-pub mod tap_call;
+mod bisect;
+pub mod cause;
+mod check;
+mod collector;
+mod comparing;
+pub mod config;
+pub mod evidence;
+pub mod import;
+mod inputs;
+pub mod judge;
+mod machine;
+mod options;
+mod places;
+pub mod plan;
+mod private_files;
+pub mod results;
+mod root;
+mod rounds;
+mod secret_sources;
+pub mod stage;
+mod suite;
+pub mod test;
+pub mod test_file;
 #[cfg(test)]
 mod tests;
-mod wrap;
 
-pub use declarations::{declared, declared_in};
-pub use document::Document;
-pub use locate::{Roots, config_files, manifest_of, plugin_name};
-pub use rules::rule_covers;
-pub use strip::{remove_all, silence};
-pub use wrap::{Taps, tap_all};
+pub use bisect::{TestChange, bisect_tests};
+pub use check::{CheckRequest, check, list_hooks, write_starter};
+pub use inputs::{Inputs, inputs_of_check, inputs_of_tests};
+pub use machine::ThisMachine;
+pub use options::{Comparing, HookOptions, OtherVersion, Partition};
+pub use suite::{STDIN, list_tests};
+pub use test::test;

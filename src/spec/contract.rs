@@ -10,8 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::config_form::ConfigForm;
-use super::folder::Folder;
-use super::folder::{CONTRACT, USER_HOOKS};
+use super::folder::{CONTRACT, Folder, USER_HOOKS};
 use super::launch_rules::LaunchRules;
 use super::off_switch::OffSwitch;
 use super::package::Package;

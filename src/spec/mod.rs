@@ -1,6 +1,5 @@
 //! Typed, validated files: what runtimes offer and promise, the catalogue's scenarios, and users' tests.
 
-pub mod cause;
 pub mod config_form;
 mod contract;
 pub mod embedded;
@@ -11,6 +10,7 @@ mod handlers;
 pub mod launch_rules;
 mod observation;
 mod off_switch;
+pub mod outcome;
 mod package;
 mod pattern;
 mod profile;
@@ -28,16 +28,13 @@ mod side_request;
 pub mod step;
 mod surroundings;
 mod target;
-pub mod test_file;
-pub mod test_lines;
 pub mod trigger;
-mod users;
+pub mod user_hooks;
 pub mod validation;
 pub mod version_text;
 pub mod way;
 mod word;
 
-pub use cause::Cause;
 pub use contract::{CallTemplate, Contract, ToolLoader, VariantKind, Wire, recognise};
 pub use event::EventKind;
 pub use expect::StepOutcome;
@@ -53,6 +50,6 @@ pub use side_request::SideRequest;
 pub use step::{StepKind, TestStep};
 pub use surroundings::{PackageCache, Surroundings};
 pub use target::{Surface, Target};
-pub use users::{Plugin, ResultShape, UserContract, WithholdingRule};
+pub use user_hooks::{Plugin, ResultShape, UserContract, WithholdingRule};
 pub use version_text::{unknown_version, version_in};
 pub use word::Word;

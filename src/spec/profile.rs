@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::contract::Contract;
-use super::embedded;
 use super::event::EventKind;
 use super::folder::Folder;
-use super::registry;
 use super::replies::Habits;
 use super::target::Surface;
-use super::users::UserContract;
+use super::user_hooks::UserContract;
+use super::{embedded, registry};
 use crate::problem::{Problem, Result};
 
 pub struct Profile {

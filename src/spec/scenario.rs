@@ -7,12 +7,11 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::embedded;
 use super::folder::Folder;
 use super::observation::Observation;
-use super::registry;
 use super::setup::Setup;
 use super::target::Surface;
+use super::{embedded, registry};
 use crate::evidence::Ending;
 use crate::problem::{Code, Problem, Result};
 

@@ -58,7 +58,7 @@ fn after_sigkill_no_launch_lives_on() {
     use nix::sys::signal::{Signal, killpg};
     use nix::unistd::Pid;
 
-    use crate::user_hooks::modes::{ALL, Mode};
+    use crate::hooks::modes::{ALL, Mode};
 
     let sandbox = Sandbox::new();
     let temporary = sandbox.root.join("tmp");

@@ -16,6 +16,8 @@ mod diff;
 mod folders;
 mod generated;
 #[cfg(unix)]
+mod hooks;
+#[cfg(unix)]
 mod install;
 mod layout;
 #[cfg(unix)]
@@ -32,5 +34,3 @@ mod setup_errors;
 mod support;
 #[cfg(unix)]
 mod terminals;
-#[cfg(unix)]
-mod user_hooks;

@@ -1,0 +1,12 @@
+//! What this executable is when a runtime starts it under another name.
+
+pub mod janitor;
+pub mod mcp;
+pub mod mcp_tap;
+pub mod probe_step;
+pub mod recorder;
+pub mod records;
+pub mod step;
+#[cfg(unix)]
+pub mod tap;
+pub mod tap_call;

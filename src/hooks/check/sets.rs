@@ -1,0 +1,66 @@
+//! Divides a project's hooks into the sets that are tried together.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+
+use super::user_files;
+use crate::files;
+use crate::hooks::config::marketplace::{self, Listed};
+use crate::hooks::config::{self, Roots};
+use crate::hooks::evidence::{Audience, DeclaredHook};
+use crate::hooks::test_file::SetupKeys;
+use crate::problem::Result;
+use crate::spec::{Plugin, Profile};
+
+/// One runtime's hooks in the project and the home, or in one plugin.
+pub struct HookSet {
+    pub profile: &'static Profile,
+    pub setup: SetupKeys,
+    pub plugin_name: Option<String>,
+    pub hooks: Vec<DeclaredHook>,
+    /// Its runtime is not installed, so its hooks are not run.
+    pub is_only_read: bool,
+}
+
+/// The project's own set comes first, even if it is empty. Files that are written for another runtime count only beside
+/// this one's own, or if this one `was_asked_for`.
+pub fn sets_of(
+    profile: &'static Profile,
+    root: &Path,
+    home: Option<&Path>,
+    was_asked_for: bool,
+) -> Result<Vec<HookSet>> {
+    let moved = user_files::moved_places(profile);
+    let hooks = config::declared(profile, &Roots { home, moved: &moved, ..Roots::of(root) });
+    let copy = home.map(|home| user_files::to_copy(profile, home, &hooks)).transpose()?;
+    let set = |setup, plugin_name, hooks| HookSet { profile, setup, plugin_name, hooks, is_only_read: false };
+    let mut sets = vec![set(SetupKeys { copy, ..SetupKeys::default() }, None, hooks)];
+    if let Some(rules) = &profile.users.plugin {
+        for plugin in plugin_directories(root, rules) {
+            let mut hooks = config::declared(profile, &Roots { plugin: Some(&plugin), ..Roots::of(root) });
+            hooks.retain(|hook| hook.file.starts_with("plugin "));
+            let relative: PathBuf =
+                Path::new(".").join(plugin.strip_prefix(root).unwrap_or(&plugin)).components().collect();
+            let setup = SetupKeys { plugin: Some(relative.display().to_string()), ..SetupKeys::default() };
+            sets.push(set(setup, Some(config::plugin_name(&plugin, rules)), hooks));
+        }
+    }
+    for set in sets
+        .iter_mut()
+        .filter(|set| !was_asked_for && set.hooks.iter().all(|hook| hook.audience == Audience::AnotherRuntime))
+    {
+        set.hooks.clear();
+    }
+    Ok(sets)
+}
+
+/// One that a marketplace lists needs no manifest.
+fn plugin_directories(root: &Path, rules: &Plugin) -> IndexSet<PathBuf> {
+    let usual = [root.to_owned()].into_iter().chain(files::entries_matching(root, "plugins/*"));
+    let listed = marketplace::listed(root, rules).into_iter().filter_map(|listed| match listed {
+        Listed::Directory(directory) => Some(directory),
+        Listed::OutOfReach(_) => None,
+    });
+    usual.filter(|directory| config::manifest_of(directory, rules).is_some()).chain(listed).collect()
+}

@@ -1,0 +1,245 @@
+//! Collects verdicts into the results of a run.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::cause::Cause;
+use super::comparing::{self, Build};
+use super::evidence::DeclaredHook;
+use super::judge::{Launches, TestVerdict, scrubbed_payloads};
+use super::machine::Machine;
+use super::options::HookOptions;
+use super::places;
+use super::plan::{Origin, TestCase};
+use super::results::differences::Difference;
+use super::results::finding::Finding;
+use super::results::steps::{TestResult, TestStatus};
+use super::results::{Coverage, Results, Warning};
+use super::rounds::{Assignment, Gathered};
+use crate::install::Installed;
+use crate::problem::{Code, Problem, Result};
+use crate::spec::{Profile, unknown_version};
+use crate::text::excerpt;
+use crate::{files, secrets};
+
+/// A project, a build, a file, a place in it and an event.
+type HookKey = (PathBuf, [String; 5]);
+
+pub struct Collector<'a> {
+    options: &'a HookOptions,
+    machine: &'a dyn Machine,
+    pub results: Results,
+    /// By the runtime and the version that was asked for.
+    builds: BTreeMap<(String, Option<String>), Option<Installed>>,
+    /// Those that `--against` asked for.
+    against: IndexSet<Build>,
+    is_cut_short: bool,
+    /// Each hook, as the warning that it gets if it never fires. None once it has.
+    hooks: BTreeMap<HookKey, Option<Warning>>,
+    saved_payloads: HashSet<String>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
+        let (results, builds, against, hooks, saved_payloads) = Default::default();
+        Self { options, machine, results, builds, against, is_cut_short: false, hooks, saved_payloads }
+    }
+
+    /// One for each build of the test's runtime. Where one cannot be had, the test is listed as an error.
+    pub fn assign(&mut self, case: &TestCase, pins: &[Option<String>]) -> Vec<Assignment> {
+        let mut builds = IndexMap::new();
+        let own = self.options.versions(&case.runtime, pins).into_iter().map(|version| (version, false));
+        let against = self.options.versions_against(&case.runtime).into_iter().map(|version| (Some(version), true));
+        for (version, is_against) in own.chain(against) {
+            let Some(installed) = self.build(&case.runtime, version) else {
+                self.results.tests.push(TestResult { status: TestStatus::Error, ..unlaunched(case) });
+                return Vec::new();
+            };
+            if is_against {
+                self.against.insert((case.runtime.clone(), installed.version_line.clone()));
+                if builds.contains_key(&installed.version_line) {
+                    self.results.notes.insert(format!(
+                        "{} is the version that is tested anyway, so nothing can differ.",
+                        installed.version_line
+                    ));
+                }
+            }
+            builds.entry(installed.version_line.clone()).or_insert(installed);
+        }
+        builds.values().map(|installed| Assignment::new(case, installed)).collect()
+    }
+
+    fn build(&mut self, runtime: &str, version: Option<String>) -> Option<Installed> {
+        let build = self.builds.entry((runtime.to_owned(), version)).or_insert_with_key(|(_, version)| {
+            self.machine.build(runtime, version.as_deref()).map_err(|problem| self.results.errors.push(problem)).ok()
+        });
+        build.clone()
+    }
+
+    fn differences(&self) -> Option<Vec<Difference>> {
+        Some(comparing::differences(&self.results, self.options.comparing.as_ref()?, &self.against))
+    }
+
+    /// Whether what has been collected makes the exit code 1. It is asked while tests still lack their other builds.
+    pub fn has_failed(&self) -> bool {
+        self.differences().map_or(self.results.has_failure(), |found| !found.is_empty())
+    }
+
+    /// After `--fail-fast` has stopped the run.
+    pub fn leave_out(&mut self, count: usize) {
+        if count > 0 {
+            self.is_cut_short = true;
+            self.results.notes.insert(format!("--fail-fast left out {count} further runs."));
+        }
+    }
+
+    /// Points each failing step at the hook that it is held against.
+    pub fn add_test(&mut self, case: &TestCase, mut result: TestResult) {
+        for step in &mut result.steps {
+            step.place = step.blamed.as_ref().and_then(|hook| places::of_hook(case, hook));
+        }
+        self.results.tests.push(result);
+    }
+
+    /// A result that lacks only its steps.
+    pub fn heading(&self, gathered: &Gathered) -> TestResult {
+        let Assignment { case, installed } = &gathered.assignment;
+        let needs_trust = Profile::load(&case.runtime).is_ok_and(|profile| profile.users.needs_trust);
+        TestResult {
+            runtime_version: installed.version_line.clone(),
+            trust_granted: needs_trust && case.is_trusted(),
+            confined: self.machine.confinement().is_some(),
+            duration_ms: gathered.duration.as_millis().try_into().unwrap_or(u64::MAX),
+            ..unlaunched(case)
+        }
+    }
+
+    pub fn add_error(&mut self, gathered: &Gathered, mut problem: Problem) {
+        let case = &gathered.assignment.case;
+        if problem.code != Code::Interrupted {
+            problem.message = format!("{} ({}): {}", case.test.name, case.runtime, problem.message);
+        }
+        self.results.tests.push(TestResult { status: TestStatus::Error, ..self.heading(gathered) });
+        self.results.errors.push(problem);
+    }
+
+    /// One hook is warned of once for each cause, however many calls and tests show it.
+    pub fn add_warning(&mut self, case: &TestCase, version: &str, finding: &Finding) {
+        if case.ignore.contains(&finding.cause) {
+            return;
+        }
+        // A note tells of it anyway, but a strict run must not pass on a hook that it could not try.
+        if let Some(problem) = &finding.our_fault {
+            return self.results.errors.extend(case.strict.then(|| problem.clone()));
+        }
+        let warning = warning_of(case, version, finding);
+        let subject =
+            finding.hook.as_ref().map_or(finding.what.clone(), |hook| format!("{}: ", excerpt(&hook.title())));
+        let is_same = |known: &&mut Warning| {
+            (known.cause, &known.runtime, &known.runtime_version, &known.file, known.line)
+                == (warning.cause, &warning.runtime, &warning.runtime_version, &warning.file, warning.line)
+                && known.detail.first().is_some_and(|what| what.starts_with(&subject))
+        };
+        match self.results.warnings.iter_mut().find(is_same) {
+            Some(known) => known.strict |= warning.strict,
+            None => self.results.warnings.push(warning),
+        }
+    }
+
+    pub fn add_remarks(&mut self, case: &TestCase, version: &str, verdict: &TestVerdict) {
+        verdict.warnings.iter().for_each(|warning| self.add_warning(case, version, warning));
+        self.results.notes.extend(verdict.notes.iter().cloned());
+    }
+
+    pub fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
+        let project = match &case.setup.plugin {
+            Some(plugin) if hook.file.starts_with("plugin ") => case.directory.join(plugin),
+            _ => case.project.as_ref().unwrap_or(&case.directory).clone(),
+        };
+        let (file, pointer, event) = hook.id();
+        let key = (project, [&case.runtime, version, file, pointer, event].map(str::to_owned));
+        let finding = Finding::likely(Cause::NeverFired, "It never fired.")
+            .change("Trigger it in a test, or remove it.")
+            .of(hook);
+        let unfired = self
+            .hooks
+            .entry(key)
+            .or_insert_with(|| Some(Warning { strict: true, ..warning_of(case, version, &finding) }));
+        if fired {
+            *unfired = None;
+        }
+    }
+
+    /// The first payload of each name is kept.
+    pub fn save_payloads(&mut self, case: &TestCase, launches: &Launches) -> Result<()> {
+        let (Some(directory), Some(tapped)) = (&self.options.save_payloads, &launches.tapped) else { return Ok(()) };
+        for (name, payload) in scrubbed_payloads(Profile::load(&case.runtime)?, tapped, secrets::masked) {
+            if self.saved_payloads.insert(name.clone()) {
+                self.results.errors.extend(files::write(&directory.join(name), &format!("{payload:#}\n"), true).err());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        Coverage { found: self.hooks.len(), exercised: self.hooks.values().filter(|unfired| unfired.is_none()).count() }
+    }
+
+    pub fn finish(mut self) -> Results {
+        self.results.differences = self.differences();
+        if let Some(comparing) = &self.options.comparing
+            && !self.results.tests.is_empty()
+        {
+            self.results.errors.extend(comparing::check_something_was_compared(&self.results, comparing));
+        }
+        if self.options.require_coverage && !self.is_cut_short {
+            self.results.warnings.extend(self.hooks.values().flatten().cloned());
+        }
+        let (confinement, fixture_path) = (self.machine.confinement(), self.machine.fixture_path());
+        let coverage = self.coverage();
+        let mut results = Results { coverage, confinement, fixture_path, ..self.results }.concluded();
+        results.notes.retain(|note| results.errors.iter().all(|problem| problem.one_line() != *note));
+        results
+    }
+}
+
+/// A plugin's file has the plugin's directory in front, unless that is the project's own.
+pub fn file_of(case: &TestCase, hook: &DeclaredHook) -> String {
+    let directory = case.setup.plugin.as_deref().and_then(|plugin| plugin.strip_prefix("./"));
+    match (directory, hook.file.strip_prefix("plugin ")) {
+        (Some(directory), Some(file)) if case.plugin_name.is_some() => format!("plugin {directory}/{file}"),
+        _ => hook.file.clone(),
+    }
+}
+
+fn warning_of(case: &TestCase, version: &str, finding: &Finding) -> Warning {
+    let mut detail = finding.parts();
+    if let (Some(hook), Some(what)) = (&finding.hook, detail.first_mut()) {
+        *what = format!("{}: {what}", excerpt(&hook.title()));
+    }
+    Warning {
+        cause: finding.cause,
+        detail,
+        runtime: case.runtime.clone(),
+        runtime_version: version.to_owned(),
+        file: finding.hook.as_ref().map_or(case.file.clone(), |hook| file_of(case, hook)),
+        line: finding.hook.as_ref().map(|hook| hook.line),
+        strict: case.strict && finding.cause != Cause::FileSkipped,
+        place: finding.hook.as_ref().map_or(places::of_step(case, None), |hook| places::of_hook(case, hook)),
+    }
+}
+
+pub fn unlaunched(case: &TestCase) -> TestResult {
+    TestResult {
+        name: case.test.name.clone(),
+        file: case.file.clone(),
+        plugin: case.plugin_name.clone(),
+        is_made_up: case.origin != Origin::TestFile,
+        runtime: case.runtime.clone(),
+        runtime_version: unknown_version(),
+        surface: Profile::mode_of(&case.runtime, case.target.surface),
+        ..TestResult::default()
+    }
+}

@@ -1,0 +1,244 @@
+//! What was seen in a launch of a user's own hooks.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::evidence::Evidence;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct HookEvidence {
+    pub launch: Evidence,
+    pub home: String,
+    /// The launch's own directory.
+    pub directory: String,
+    /// The hooks that the staged files declare.
+    pub hooks: Vec<DeclaredHook>,
+    /// The files that each command names, by tap label.
+    pub scripts: BTreeMap<String, Vec<ScriptFile>>,
+    /// Where each step stands in the script.
+    pub positions: Vec<Position>,
+    pub complaints: Vec<Complaint>,
+    /// The end of what the runtime printed, if it ended a turn early.
+    pub last_words: String,
+    /// How the test's `check` command failed, if it did.
+    pub check_failure: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hindrances: Vec<Hindrance>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceOutput>,
+    /// What each of the user's shell profiles prints, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub profile_output: BTreeMap<String, String>,
+    /// The project's files that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
+    /// How the launch differed from the user's own surroundings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// Our own set-up got in someone's way.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Hindrance {
+    pub who: Hindered,
+    pub kind: HindranceKind,
+    /// The path or the port, or else the message.
+    pub subject: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hindered {
+    /// By the place of its call among the records.
+    Hook(usize),
+    /// A hook that could not even be loaded, by its place among the declared ones.
+    Declared(usize),
+    /// A tool call, by its id.
+    Call(String),
+    /// The test's `check` command.
+    Check,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HindranceKind {
+    RefusedWrite,
+    NoNetwork,
+    ClosedPort,
+    NoSockets,
+    /// What it looked for is in the real home only.
+    ThrowawayHome,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct ServiceOutput {
+    pub run: String,
+    pub output: String,
+    /// How it failed, if it did so before the session was over.
+    pub ended_early: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Position {
+    pub turn: usize,
+    /// How many of the turn's steps have been played once this one has.
+    pub played: usize,
+    pub call: String,
+    /// The call that reads a file before this step changes it.
+    pub read_first: Option<String>,
+    /// For a subagent's step, the call that starts that subagent. `played` then counts its own steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub child_of: Option<String>,
+}
+
+/// Something that the runtime said about a config file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Complaint {
+    pub text: String,
+    /// The runtime says this only of a file that it has dropped whole.
+    pub voids_file: bool,
+}
+
+/// One handler in a user's config. A rule, or a file that cannot be read, is listed in the same way.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct DeclaredHook {
+    pub path: String,
+    /// The file as its owner knows it.
+    pub file: String,
+    pub line: usize,
+    /// The handler's place in the file, as a JSON Pointer.
+    pub pointer: String,
+    pub event: String,
+    pub matcher: Option<String>,
+    /// The command, or what stands in its place.
+    pub command: String,
+    /// The config entry, where there is one.
+    pub handler: Value,
+    pub kind: HookKind,
+    pub audience: Audience,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    pub flaw: Option<Flaw>,
+    /// Why a strict parser would refuse the file.
+    pub loose_syntax: Option<String>,
+    /// The label of its calls' records, once it is tapped. Hooks that the runtime takes for duplicates share one.
+    pub label: Option<String>,
+}
+
+/// What must be in use for a hook in front matter to apply, by the name that starts it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Skill(String),
+    Agent(String),
+}
+
+/// Whom a config file is written for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    #[default]
+    ThisRuntime,
+    /// A plugin's hooks file that other runtimes' manifests use too.
+    Several,
+    /// This runtime only reads it as well.
+    AnotherRuntime,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookKind {
+    #[default]
+    Command,
+    /// A function in a module that the runtime imports.
+    Plugin,
+    /// The same in the runtime's own sandbox for them.
+    Module,
+    /// A plugin that the runtime would have to download.
+    Package,
+    Http,
+    /// It asks a model.
+    Model,
+    McpTool,
+    /// A permission rule that denies.
+    Rule,
+    /// A handler of a type that the tap cannot watch.
+    Unobservable,
+    /// A setting in its file switches it off.
+    SwitchedOff,
+}
+
+/// What is wrong with a declaration on paper. It counts only against a hook that never ran.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    Unreadable(String),
+    /// The event stands at the top of the file.
+    NoWrapper,
+    /// It stands under `hooks`, in a file that has its events at the top.
+    NeedlessWrapper,
+    /// An entry lacks this key, which names its event.
+    NoEvent(String),
+    NotAList,
+    NoCommand,
+    NotInGroup,
+    /// The runtime drops the whole file, for this reason.
+    FileDropped(String),
+    /// The same key comes again further down, and replaces this one.
+    RepeatedKey(String),
+    /// A later rule, given here with its action, covers this one.
+    Shadowed(String),
+    /// The plugin could not be imported or set up.
+    LoadFailed(String),
+}
+
+/// A file that a hook's command names, as it was found on disk.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScriptFile {
+    /// As the command gives it, with its variables filled in.
+    pub path: String,
+    /// The directory that the hook was started in.
+    pub seen_from: String,
+    /// The shell runs it itself, and no interpreter is handed it.
+    pub is_program: bool,
+    pub defect: Option<ScriptDefect>,
+    pub source: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScriptDefect {
+    Missing,
+    /// It exists from the workspace, but not from a directory that the hook was started in.
+    MissingAfterCd,
+    /// It is looked for in the workspace, and lies at that place in the plugin.
+    InPlugin,
+    IsDirectory,
+    NotExecutable,
+    CarriageReturns,
+    ByteOrderMark,
+    InterpreterMissing(String),
+    /// What the shell says when it only parses the file.
+    Syntax(String),
+}
+
+impl DeclaredHook {
+    pub fn title(&self) -> String {
+        let mut title = self.event.clone();
+        if let Some(matcher) = self.matcher.as_ref().filter(|matcher| !matcher.is_empty()) {
+            title += &format!(" ({matcher})");
+        }
+        if !title.is_empty() && !self.command.is_empty() {
+            title += ": ";
+        }
+        title + &self.command
+    }
+
+    /// The same in every launch of one project.
+    pub fn id(&self) -> (&str, &str, &str) {
+        (&self.file, &self.pointer, &self.event)
+    }
+}

@@ -1,0 +1,192 @@
+//! The calls of a user's hooks in a tapped launch, each tied to its hook and its moment, and read.
+
+use serde_json::Value;
+
+use super::answer::{Answer, AnswerReader, Channel, is_marked};
+use super::played::{Moment, Played};
+use crate::evidence::{Ending, HookEnd, Record, Tapped};
+use crate::hooks::config::matchers::{Fit, fit};
+use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptDefect, ScriptFile};
+use crate::spec::EventKind;
+use crate::spec::replies::Wish;
+
+pub struct HookCall<'a> {
+    /// Its place among the launch's records.
+    pub index: usize,
+    pub record: &'a Record,
+    pub tapped: &'a Tapped,
+    pub hook: &'a DeclaredHook,
+    /// Further declarations that the runtime took for the same hook.
+    pub duplicates: Vec<&'a DeclaredHook>,
+    pub kind: EventKind,
+    pub moment: Moment,
+    /// It has asked to run in the background.
+    pub is_async: bool,
+    pub is_awaited: bool,
+    pub scripts: Vec<&'a ScriptFile>,
+    pub termination: Termination,
+    pub answer: Answer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Termination {
+    /// With exit 0, or in a way that asks for a block.
+    Clean,
+    Failed,
+    /// The runtime stopped waiting for it.
+    TimedOut,
+    /// The session ended first, because nobody waited for it or because we ended the session.
+    Unfinished,
+}
+
+pub fn all<'a>(played: &Played<'a>) -> Vec<HookCall<'a>> {
+    (0..played.launch.records.len()).filter_map(|index| HookCall::at(played, index)).collect()
+}
+
+impl<'a> HookCall<'a> {
+    fn at(played: &Played<'a>, index: usize) -> Option<Self> {
+        let (record, handlers) = (&played.launch.records[index], &played.profile.users.handlers);
+        let tapped = record.tapped.as_ref()?;
+        let mut hooks = declarations_of(played, record).into_iter();
+        let hook = hooks.next()?;
+        let kind = match (played.profile.event_kind(&hook.event), &hook.scope) {
+            // An agent's own stop is a subagent's.
+            (EventKind::Stop, Some(Scope::Agent(_))) => EventKind::SubagentStop,
+            (kind, _) => kind,
+        };
+        let first_line = tapped.end.as_ref().and_then(|end| end.stdout.lines().next()).unwrap_or_default();
+        let is_async = handlers.async_keys.iter().any(|key| hook.handler[key] == true)
+            || is_marked(first_line, played.profile.users.answers.background_line.as_ref());
+        let scripts = played.evidence.scripts.get(&record.label).into_iter().flatten();
+        let mut call = Self {
+            index,
+            record,
+            tapped,
+            hook,
+            duplicates: hooks.collect(),
+            kind,
+            moment: played.moments[index].clone(),
+            is_async,
+            is_awaited: !is_async && !handlers.unawaited.contains(&kind),
+            scripts: scripts.filter(|script| script.seen_from == record.cwd).collect(),
+            termination: Termination::Clean,
+            answer: Answer::default(),
+        };
+        call.read(played);
+        Some(call)
+    }
+
+    fn read(&mut self, played: &Played) {
+        let Some(end) = self.end().filter(|end| !end.interrupted) else {
+            let we_ended_it =
+                played.ending(self.moment.turn) == Some(Ending::Endless) || self.outlasted_the_launch(played);
+            self.termination =
+                if self.is_awaited && !we_ended_it { Termination::TimedOut } else { Termination::Unfinished };
+            return;
+        };
+        // An interpreter that cannot read its script exits with the very code that means "block".
+        if self.broken_script().is_none() {
+            let (profile, target) = (played.profile, &played.case.target);
+            let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
+            self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
+        }
+        // Runtimes differ on whether a response that is not JSON counts as context.
+        if self.hook.kind == HookKind::Http {
+            self.answer.wants.retain(|wanted| wanted.channel != Channel::PlainText);
+        }
+        let by_exit_code = self.answer.wants.iter().any(|wanted| wanted.channel == Channel::ExitCode);
+        if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Wish::Block) {
+            self.termination = Termination::Failed;
+        }
+    }
+
+    /// It was still running, and within its own timeout, when the launch ran out of time.
+    fn outlasted_the_launch(&self, played: &Played) -> bool {
+        let Some(expiry) = played.launch.expiry() else { return false };
+        let handlers = &played.profile.users.handlers;
+        let unit_us = if handlers.timeout_in_ms { 1000 } else { 1_000_000 };
+        let own_limit = handlers.timeout_keys.iter().find_map(|key| self.hook.handler[key].as_u64());
+        let lasted_us = match self.end() {
+            Some(end) => end.duration_us,
+            None => own_limit.map_or(u64::MAX, |limit| limit.saturating_mul(unit_us)),
+        };
+        played.is_cut_off(self.index) && self.tapped.started_us.saturating_add(lasted_us) >= expiry.at_us
+    }
+
+    pub fn end(&self) -> Option<&'a HookEnd> {
+        self.tapped.end.as_ref()
+    }
+
+    pub fn stdout(&self) -> &'a str {
+        self.end().map_or("", |end| &end.stdout)
+    }
+
+    pub fn stderr(&self) -> &'a str {
+        self.end().map_or("", |end| &end.stderr)
+    }
+
+    pub fn printed(&self, text: &str) -> bool {
+        self.stdout().contains(text) || self.stderr().contains(text)
+    }
+
+    pub fn exit(&self) -> Option<i32> {
+        self.end()?.exit
+    }
+
+    pub fn milliseconds(&self) -> Option<u64> {
+        self.end().map(|end| end.duration_us.div_ceil(1000))
+    }
+
+    pub fn is_of(&self, hook: &DeclaredHook) -> bool {
+        self.hook.id() == hook.id() || self.duplicates.iter().any(|same| same.id() == hook.id())
+    }
+
+    pub fn is_for(&self, call: &str) -> bool {
+        self.moment.call.as_deref() == Some(call)
+    }
+
+    pub fn broke(&self) -> bool {
+        matches!(self.termination, Termination::Failed | Termination::TimedOut)
+    }
+
+    /// It asks for this, in a way and at a time that the runtime heeds.
+    pub fn insists_on(&self, wish: Wish) -> bool {
+        !self.is_async && self.answer.validly_wants(wish)
+    }
+
+    /// A file with a defect on disk, which this call's failure also points to.
+    pub fn broken_script(&self) -> Option<(&'a ScriptFile, &'a ScriptDefect)> {
+        let end = self.end().filter(|end| end.exit != Some(0))?;
+        self.scripts.iter().find_map(|script| {
+            let defect = script.defect.as_ref()?;
+            let is_named = match defect {
+                ScriptDefect::Syntax(message) => end.stderr.contains(message),
+                _ => end.stderr.contains(&script.path),
+            };
+            let did_not_start = script.is_program && matches!(end.exit, Some(126 | 127));
+            (is_named || did_not_start).then_some((*script, defect))
+        })
+    }
+
+    pub fn tool_name(&self, played: &Played) -> Option<&'a str> {
+        played.profile.dialect(&self.hook.event).field(&self.record.payload, "tool_name")?.as_str()
+    }
+}
+
+/// Equal commands share a label, so the matchers tell which of them the runtime meant.
+fn declarations_of<'a>(played: &Played<'a>, record: &Record) -> Vec<&'a DeclaredHook> {
+    let labelled: Vec<_> =
+        played.evidence.hooks.iter().filter(|hook| hook.label.as_ref() == Some(&record.label)).collect();
+    if labelled.len() < 2 {
+        return labelled;
+    }
+    let fits = |hook: &&DeclaredHook| {
+        let names: Vec<_> = match played.profile.dialect(&hook.event).field(&record.payload, "tool_name") {
+            Some(name) => vec![name],
+            None => record.payload.as_object().into_iter().flat_map(|fields| fields.values()).collect(),
+        };
+        names.into_iter().any(|name| fit(hook.matcher.as_deref(), Value::as_str(name)) > Fit::Partly)
+    };
+    let fitting: Vec<_> = labelled.iter().copied().filter(fits).collect();
+    if fitting.is_empty() { labelled } else { fitting }
+}

@@ -1,0 +1,404 @@
+//! Holds each step of a test to what the test expects of it.
+
+use super::blame::{self, Miss};
+use super::calls::HookCall;
+use super::findings::{loading, timing};
+use super::launches::{Launches, Pair, TestVerdict};
+use super::observed::Observed;
+use super::played::Played;
+use super::sight::{self, Sight};
+use super::{hangs, shown, twins};
+use crate::hooks::cause::Cause;
+use crate::hooks::evidence::HookKind;
+use crate::hooks::plan::{Origin, Purpose, TestCase, harmless};
+use crate::hooks::results::finding::{Certainty, Finding};
+use crate::hooks::results::steps::{StepResult, TestStatus};
+use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
+use crate::spec::step::listed;
+use crate::spec::{KnownFailure, RuntimeName, StepKind, StepOutcome, TestStep};
+use crate::text::{excerpt, word};
+
+/// The launches that the plain and the tapped one have shown to be needed, each with its steps.
+pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
+    let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
+    let mut control: Vec<_> =
+        sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
+    if control.is_empty() && pair.needs_control_to_reach_the_model() {
+        control.push(harmless(StepKind::Prompt));
+    }
+    let twins = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
+    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Twins, twins)];
+    Ok(wanted.into_iter().filter(|(_, steps)| !steps.is_empty()).collect())
+}
+
+pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
+    let pair = Pair::new(case, launches)?;
+    check_it_came_to_an_end(&pair)?;
+    let fresh_twins = launches.twins.as_ref().map(|evidence| {
+        let steps = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
+        Observed::new(Played::new(pair.plain.profile, case, steps, evidence))
+    });
+    let mut judge = StepJudge {
+        case,
+        sight: Sight::new(&pair, launches.control.as_ref()),
+        pair: &pair,
+        fresh_twins,
+        warnings: Vec::new(),
+    };
+
+    let (mut steps, mut failures) = (Vec::new(), Vec::new());
+    for (index, step) in case.test.steps.iter().enumerate() {
+        let mut result = pair.result(index);
+        if let Some(finding) = judge.failure(index)? {
+            let finding = pair.weighed(Some(index), finding);
+            result = result.failing(&finding);
+            failures.push(finding);
+        } else if judge.was_dropped(index) {
+            result = result.not_exercised(Some("The tool failed before any hook saw the call.".to_owned()));
+        }
+        allow_for(case, &step.keys.known_failure, std::slice::from_mut(&mut result));
+        steps.push(result);
+    }
+    if let Some(command) = &case.test.check {
+        let result = StepResult::passed(format!("check: {command}"), None);
+        steps.push(match &launches.plain.check_failure {
+            Some(complaint) => result.failing(&pair.weighed(None, Finding::proven(Cause::CheckFailed, complaint))),
+            None => result,
+        });
+    }
+    steps.extend(listed(&case.test.fires).iter().map(|part| fires(&pair, part)));
+    allow_for(case, &case.test.known_failure, &mut steps);
+
+    let mut warnings = judge.warnings;
+    // `check` gives each hook a row of its own.
+    if case.origin == Origin::TestFile {
+        warnings.extend(unasked_findings(&pair, &failures, &steps));
+    }
+    Ok(pair.verdict(steps, warnings))
+}
+
+/// `check` keeps the lines that were played before a hook hung, since that hook has a row of its own.
+fn check_it_came_to_an_end(pair: &Pair) -> Result<()> {
+    match hangs::problem(&pair.observed) {
+        Some(problem) if pair.plain.case.origin == Origin::TestFile => Err(problem),
+        _ => Ok(()),
+    }
+}
+
+/// The result of one entry of a test's `fires`.
+fn fires(pair: &Pair, part: &str) -> StepResult {
+    let result = StepResult::passed(format!("fires: {part}"), None);
+    let named: Vec<_> =
+        pair.observed.hooks().iter().filter(|hook| hook.title().contains(part) || hook.file.contains(part)).collect();
+    if named.iter().any(|hook| pair.fired(hook)) {
+        return result;
+    }
+    let finding = Finding::proven(
+        Cause::NeverFired,
+        if named.is_empty() { "There is no such hook." } else { "It did not fire." },
+    );
+    let mut finding = named.iter().find_map(|hook| loading::finding(&pair.observed, hook)).unwrap_or(finding);
+    if named.iter().any(|hook| hook.label.is_none() && hook.flaw.is_none()) {
+        let message = format!("`{part}` cannot be observed here.");
+        finding.our_fault =
+            Some(Problem::new(Code::Unsupported, message, "Leave it out of `fires`, and test its effect."));
+    }
+    result.failing(&finding)
+}
+
+/// What is wrong with the hooks, beyond what the test expects, accepts or has failed on.
+fn unasked_findings(pair: &Pair, failures: &[Finding], results: &[StepResult]) -> Vec<Finding> {
+    let is_unasked = |call: &HookCall| {
+        let Some(step) = pair.observed.played.step_at(&call.moment) else { return true };
+        let is_accepted = results.get(step).is_some_and(|result| result.status == TestStatus::KnownFailure);
+        !is_accepted && pair.plain.steps[step].stated() != Some(StepOutcome::HookError)
+    };
+    let mut found = Vec::new();
+    for hook in pair.observed.hooks() {
+        let is_reported =
+            |finding: &Finding| failures.iter().any(|failure| failure.cause == finding.cause && failure.is_about(hook));
+        let is_news = |finding: &Finding| finding.cause != Cause::NotTrusted && !is_reported(finding);
+        found.extend(pair.findings_of(hook, is_unasked).into_iter().filter(is_news));
+    }
+    found
+}
+
+fn allow_for(case: &TestCase, known: &Option<KnownFailure>, results: &mut [StepResult]) {
+    let Some(reason) = known.as_ref().and_then(|known| known.get(&RuntimeName(case.runtime.clone()))) else { return };
+    let all_pass = results.iter().all(|result| result.status == TestStatus::Pass);
+    for result in results.iter_mut().filter(|result| result.status == TestStatus::Fail) {
+        result.status = TestStatus::KnownFailure;
+        result.detail.insert(0, format!("Known: {reason}."));
+    }
+    if all_pass && let Some(last) = results.last_mut() {
+        let finding = Finding::proven(Cause::KnownFailurePassed, "This passes now.")
+            .change(format!("Remove its known_failure: {reason}."));
+        *last = last.clone().failing(&finding);
+    }
+}
+
+struct StepJudge<'a> {
+    case: &'a TestCase,
+    pair: &'a Pair<'a>,
+    sight: Sight<'a>,
+    fresh_twins: Option<Observed<'a>>,
+    warnings: Vec<Finding>,
+}
+
+impl StepJudge<'_> {
+    fn failure(&mut self, index: usize) -> Result<Option<Finding>> {
+        let pair = self.pair;
+        let Some(outcome) = pair.outcomes[index] else { return Ok(Some(self.not_reached(index))) };
+        self.check_it_needed_approval(index, outcome)?;
+        if let Some(finding) = self.wrong_outcome(index, outcome)? {
+            return Ok(Some(finding));
+        }
+        if outcome == StepOutcome::Blocked {
+            match twins::finding(pair, self.fresh_twins.as_ref(), index) {
+                Some(finding) if finding.certainty == Certainty::Likely => self.warnings.push(finding),
+                Some(finding) => return Ok(Some(finding)),
+                None => {}
+            }
+        }
+        self.warnings.extend(self.failed_change(index, outcome));
+        let in_order = [
+            Self::wrong_command,
+            Self::wrong_exit,
+            Self::wrong_sight,
+            Self::not_shown,
+            Self::wrong_decider,
+            Self::too_slow,
+        ];
+        in_order.into_iter().find_map(|check| check(self, index).transpose()).transpose()
+    }
+
+    fn step(&self, index: usize) -> &TestStep {
+        &self.case.test.steps[index]
+    }
+
+    fn call(&self, index: usize) -> &str {
+        self.pair.observed.decisive_call(&self.pair.plain, index)
+    }
+
+    fn not_reached(&self, index: usize) -> Finding {
+        if let Some(finding) = &self.pair.refusal_to_start {
+            return finding.clone().explaining("The runtime did not start.");
+        }
+        if let Some(problem) = hangs::problem(&self.pair.observed) {
+            return hangs::as_finding(problem);
+        }
+        // A hook that swallows the prompt which we supplied has no step of its own to fail.
+        if self.pair.plain.was_asked_in(self.pair.plain.position(index).turn) {
+            Finding::proven(Cause::NotReached, "The turn ended before this step.")
+        } else {
+            Finding::proven(Cause::NotReached, "The model was never asked: a hook stopped the session or its prompt.")
+        }
+    }
+
+    fn wrong_outcome(&self, index: usize, outcome: StepOutcome) -> Result<Option<Finding>> {
+        use StepOutcome::{Blocked, Ran, Refused, Stopped};
+        let (pair, step) = (self.pair, self.step(index));
+        // To `check --blocks`, a deny rule of the project's own is as good as a hook.
+        let has_rules = pair.observed.hooks().iter().any(|hook| hook.kind == HookKind::Rule);
+        let counts_as =
+            if outcome == Refused && has_rules && self.case.origin == Origin::OneLiners { Blocked } else { outcome };
+        // With nobody to ask, the two come to the same.
+        let is_unanswered =
+            |expected| step.keys.approval.is_some() && (outcome, expected) == (StepOutcome::Asked, Refused);
+        let Some(expected) = step.expected().filter(|expected| *expected != counts_as && !is_unanswered(*expected))
+        else {
+            return Ok(None);
+        };
+        self.check_it_is_not_our_doing(index)?;
+        let what = format!("Expected {}, but it ended as {}.", word(&expected), word(&outcome));
+        let told = format!("The model was told: {}", excerpt(pair.plain.told(self.call(index))));
+        let failed_unasked =
+            outcome == Ran && pair.plain.tool_failed(self.call(index)) && pair.observed.calls_in(index).is_empty();
+        Ok(Some(match outcome {
+            Refused => Finding::proven(Cause::RuntimeRefused, what)
+                .because(format!("The runtime's own rules stopped it. {told}"))
+                .because(blame::rewrite_note(&pair.observed, index)),
+            _ if failed_unasked => Finding::proven(Cause::ToolFailed, what)
+                .because(format!("No hook stopped it; the tool itself failed. {told}"))
+                .change("Give the step a call that would work."),
+            Ran if step.kind == StepKind::Prompt && pair.plain.answers(index).next().is_none() => {
+                Finding::proven(Cause::NoDecision, what).because(
+                    "No hook stopped it. The runtime took it for a command of its own, which never goes to the model.",
+                )
+            }
+            Ran if pair.plain.tool_failed(self.call(index)) => {
+                let what = format!("{what} No hook stopped it; the tool itself failed. {told}");
+                pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop))
+            }
+            Ran | Stopped => pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
+            _ => pair.explained(index, what, |observed| blame::for_interference(observed, index, None)),
+        }))
+    }
+
+    /// A step that ran with no hook's approval shows nothing about hooks that approve.
+    fn check_it_needed_approval(&self, index: usize, outcome: StepOutcome) -> Result<()> {
+        let (step, observed) = (self.step(index), &self.pair.observed);
+        let spoke = |call: &&HookCall| call.kind.guards_a_call() && !call.stdout().trim().is_empty();
+        if step.keys.approval.is_none()
+            || outcome != StepOutcome::Ran
+            || observed.calls_in(index).iter().any(spoke)
+            || observed.has_unseen_hook(|_| true)
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "{} ran `{}` without asking, though no rule allowed it.",
+            observed.played.profile.contract.name,
+            step.title()
+        );
+        Err(Problem::new(Code::Unsupported, message, "Use a call that changes something, such as `touch file`."))
+    }
+
+    fn check_it_is_not_our_doing(&self, index: usize) -> Result<()> {
+        let calls = self.pair.observed.calls_in(index);
+        let mut obstacles =
+            calls.iter().flat_map(|call| &call.answer.wants).filter_map(|wanted| wanted.obstacle.as_ref());
+        match obstacles.find(|obstacle| obstacle.our_doing) {
+            Some(obstacle) => {
+                Err(Problem::new(Code::Unsupported, &obstacle.says, "Use a newer version, or --surface tui."))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// It counts as `ran`, since nothing stopped it, but the file is as it was.
+    fn failed_change(&self, index: usize, outcome: StepOutcome) -> Option<Finding> {
+        let (step, call, plain) = (self.step(index), self.call(index), &self.pair.plain);
+        if outcome != StepOutcome::Ran
+            || !matches!(step.kind, StepKind::Write | StepKind::Edit)
+            || !plain.tool_failed(call)
+        {
+            return None;
+        }
+        let finding = Finding::likely(
+            Cause::ToolFailed,
+            format!("No hook stopped `{}`, but the tool itself failed.", step.title()),
+        );
+        Some(
+            finding
+                .because(format!("The model was told: {}", excerpt(plain.told(call))))
+                .change("Give the step a call that would work."),
+        )
+    }
+
+    /// Some runtimes check a change before they ask the hooks, and then `ran` says nothing of those.
+    fn was_dropped(&self, index: usize) -> bool {
+        let observed = &self.pair.observed;
+        self.pair.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
+            && observed.calls_in(index).is_empty()
+            && !observed.has_unseen_hook(|_| true)
+    }
+
+    fn untold(&self, index: usize, what: &str) -> Problem {
+        let message = format!("The runtime did not tell the {what} of `{}`.", self.step(index).title());
+        Problem::new(Code::UnknownResult, message, READ_THE_LOGS)
+    }
+
+    fn wrong_command(&self, index: usize) -> Result<Option<Finding>> {
+        let (plain, step) = (&self.pair.plain, self.step(index));
+        let Some(wanted) = step.keys.ran_as.as_ref().map(|wanted| plain.expand(wanted)) else { return Ok(None) };
+        let input = plain.final_input(self.call(index)).unwrap_or_default();
+        let key = plain
+            .profile
+            .contract
+            .pointer("command")
+            .and_then(|pointer| pointer.rsplit('/').next())
+            .unwrap_or_default();
+        let actual = input[key].as_str().ok_or_else(|| self.untold(index, "final command"))?;
+        let what = format!("Expected it to run as `{wanted}`, but it ran as `{actual}`.");
+        Ok(if actual == wanted {
+            None
+        } else if actual == plain.expand(&step.subject) {
+            Some(self.pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Rewrite)))
+        } else {
+            Some(self.pair.explained(index, what, |observed| blame::for_interference(observed, index, None)))
+        })
+    }
+
+    fn wrong_exit(&self, index: usize) -> Result<Option<Finding>> {
+        let Some(wanted) = self.step(index).keys.exit else { return Ok(None) };
+        let plain = &self.pair.plain;
+        let actual = plain.exit_code(self.call(index)).ok_or_else(|| self.untold(index, "exit code"))?;
+        if actual == wanted {
+            return Ok(None);
+        }
+        let finding = Finding::proven(Cause::WrongExit, format!("Expected exit code {wanted}, but it was {actual}."));
+        Ok(Some(finding.because(format!("The model was told: {}", excerpt(plain.told(self.call(index)))))))
+    }
+
+    fn wrong_sight(&self, index: usize) -> Result<Option<Finding>> {
+        Ok(self.sight.failure(index))
+    }
+
+    fn not_shown(&self, index: usize) -> Result<Option<Finding>> {
+        let wanted = listed(&self.step(index).keys.user_sees);
+        if wanted.is_empty() {
+            return Ok(None);
+        }
+        self.check_it_was_observed(index)?;
+        Ok(wanted.iter().find_map(|text| shown::failure(&self.pair.observed, index, text)))
+    }
+
+    /// `by`, `user_sees` and `max_hook_ms` rest on the tapped launch alone.
+    fn check_it_was_observed(&self, index: usize) -> Result<()> {
+        if let Some(difference) = self.pair.difference(index) {
+            return Err(Problem::new(Code::UnknownResult, difference.what, difference.change));
+        }
+        if self.pair.observed.calls_in(index).is_empty() && self.pair.observed.has_unseen_hook(|_| true) {
+            let message =
+                format!("Some hooks cannot be observed, and no other ran for `{}`.", self.step(index).title());
+            return Err(Problem::new(
+                Code::Unsupported,
+                message,
+                "Leave `by`, `user_sees` and `max_hook_ms` out of this step.",
+            ));
+        }
+        Ok(())
+    }
+
+    fn wrong_decider(&self, index: usize) -> Result<Option<Finding>> {
+        let Some(by) = &self.step(index).keys.by else { return Ok(None) };
+        self.check_it_was_observed(index)?;
+        let observed = &self.pair.observed;
+        // Context beside another hook's refusal is not what decided the step.
+        let was_stopped = self.pair.outcomes[index].is_some_and(StepOutcome::is_prevented);
+        let decided = |call: &&HookCall| if was_stopped { observed.interfered(call) } else { observed.decided(call) };
+        let deciders: Vec<_> = observed.calls_in(index).into_iter().filter(decided).collect();
+        if deciders.iter().any(|call| blame::is_named(call.hook, by)) {
+            return Ok(None);
+        }
+        let titles: Vec<_> = deciders
+            .iter()
+            .map(|call| format!("{} in {}:{}", call.hook.title(), call.hook.file, call.hook.line))
+            .collect();
+        let who = if titles.is_empty() { "no hook".to_owned() } else { titles.join(" and ") };
+        let what = format!("Expected `{by}` to decide it, but {who} did.");
+        let finding = blame::for_miss(observed, index, Miss::Stop).explaining(what);
+        Ok(Some(Finding { cause: Cause::OtherHookDecided, ..finding }))
+    }
+
+    fn too_slow(&self, index: usize) -> Result<Option<Finding>> {
+        let Some(most) = self.step(index).keys.max_hook_ms else { return Ok(None) };
+        self.check_it_was_observed(index)?;
+        let calls = self.pair.awaited_in(index);
+        let what = match timing::delay_ms(&calls) {
+            Some(delay) if delay <= most => return Ok(None),
+            Some(delay) => format!("Hooks delayed it by {delay} ms, and max_hook_ms is {most}."),
+            None => "A hook had not ended when the runtime stopped waiting for it.".to_owned(),
+        };
+        let slowest = calls.iter().max_by_key(|call| call.milliseconds().unwrap_or(u64::MAX));
+        Ok(slowest.map(|call| {
+            let took = call.milliseconds().map_or("It never ended.".to_owned(), |ms| format!("It took {ms} ms."));
+            Finding::proven(Cause::SlowHook, took)
+                .change("Make it quicker, or raise max_hook_ms.")
+                .of(call.hook)
+                .explaining(what)
+        }))
+    }
+}

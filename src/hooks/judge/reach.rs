@@ -1,0 +1,207 @@
+//! Which further sessions `check` needs to reach the hooks that have not fired, and why one stays out of reach.
+
+use indexmap::IndexMap;
+
+use super::calls::Termination;
+use super::findings::loading;
+use super::launches::{Launches, Pair};
+use super::{across, hangs};
+use crate::hooks::cause::Cause;
+use crate::hooks::config::matchers::listed_names;
+use crate::hooks::evidence::{Audience, DeclaredHook, HookKind};
+use crate::hooks::plan::{Origin, TestCase, recipes};
+use crate::hooks::results::finding::{Certainty, Finding};
+use crate::problem::Result;
+use crate::spec::{EventKind, StepOutcome};
+
+const SLOW_STOP: &str = "slow-stop";
+const WITHOUT_REFUSALS: &str = "without the hooks that refused";
+
+/// `runs` are the ordinary session and then all that has been played since. `tried` are those sessions' names.
+pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Result<Vec<TestCase>> {
+    let pairs: Vec<_> = runs.iter().filter_map(|(case, launches)| Pair::new(case, launches).ok()).collect();
+    let Some(first) = pairs.first().filter(|first| first.plain.case.origin == Origin::Session) else {
+        return Ok(Vec::new());
+    };
+    let hung = hung_hooks(&pairs);
+    // Only a command can be left out, and each further session might wait for any other hook again.
+    if hung_hooks(&pairs[..1]).iter().any(|hook| hook.kind != HookKind::Command) {
+        return Ok(Vec::new());
+    }
+    let silenced = hung.iter().map(|hook| (hook.file.clone(), hook.pointer.clone())).collect();
+    let (session, mut wanted) = (&TestCase { silenced, ..first.plain.case.clone() }, IndexMap::new());
+    let was_played_through = |pair: &Pair| {
+        pair.plain.case.test.name.starts_with(&session.test.name) && hangs::hung_calls(&pair.observed).is_empty()
+    };
+    if hung.len() < first.observed.hooks().len() && !pairs.iter().any(was_played_through) {
+        let case = again(session, &format!("without the hooks that hung ({})", hung.len()));
+        if !tried.contains(&case.test.name.as_str()) {
+            return Ok(vec![case]);
+        }
+    }
+    for hook in first.observed.hooks() {
+        let is_broken =
+            || loading::finding(&first.observed, hook).is_some_and(|finding| finding.certainty == Certainty::Proven);
+        let mut candidates = Vec::new();
+        if session.silences(hook) {
+            continue;
+        } else if pairs.iter().any(|pair| pair.fired(hook)) {
+            candidates.extend(with_time_to_end(&pairs, hook));
+            if across::has_approved(&first.observed, hook) {
+                candidates.extend(recipes::named(recipes::NEEDS_APPROVAL, session)?);
+            }
+        } else if hook.label.is_some() && !is_broken() {
+            candidates.extend(recipes::sessions_for(hook, session)?);
+            candidates.extend(pairs.iter().rev().filter_map(|pair| without_refusals(pair, hook)));
+        }
+        wanted.extend(
+            candidates
+                .into_iter()
+                .find(|case| !tried.contains(&case.test.name.as_str()))
+                .map(|case| (case.test.name.clone(), case)),
+        );
+    }
+    Ok(wanted.into_values().collect())
+}
+
+fn hung_hooks<'a>(pairs: &[Pair<'a>]) -> Vec<&'a DeclaredHook> {
+    let all = pairs.iter().take(1).flat_map(|first| first.observed.hooks());
+    all.filter(|hook| pairs.iter().any(|pair| hangs::has_hung(&pair.observed, hook))).collect()
+}
+
+fn again(case: &TestCase, how: &str) -> TestCase {
+    let mut case = TestCase { origin: Origin::Trigger, subdirectory: None, ..case.clone() };
+    case.test.name = format!("{}, {how}", case.test.name);
+    case
+}
+
+/// For a background hook that no session outlasted.
+fn with_time_to_end(pairs: &[Pair], hook: &DeclaredHook) -> Option<TestCase> {
+    let mut calls = pairs.iter().flat_map(|pair| pair.observed.calls_of(hook));
+    let can_be_repeated =
+        |pair: &Pair| pair.plain.case.origin != Origin::OneLiners && pair.plain.launch.expiry().is_none();
+    let pair = pairs.iter().find(|pair| pair.fired(hook) && can_be_repeated(pair))?;
+    let is_unfinished =
+        calls.all(|call| call.termination == Termination::Unfinished && call.kind != EventKind::SessionEnd);
+    let mut case = again(pair.plain.case, "with time for background hooks");
+    case.setup.features.get_or_insert_default().push(SLOW_STOP.to_owned());
+    (is_unfinished && hook.kind != HookKind::Rule && pair.plain.profile.contract.features.contains_key(SLOW_STOP))
+        .then_some(case)
+}
+
+/// The other hooks that stopped a step which we had not meant to be stopped, each with that step.
+fn refusals<'p>(pair: &'p Pair, hook: &DeclaredHook) -> Vec<(usize, &'p DeclaredHook)> {
+    let is_stopped = |step: &usize| {
+        pair.outcomes[*step].is_some_and(StepOutcome::is_prevented) && pair.plain.steps[*step].stated().is_none()
+    };
+    let stoppers = |step| {
+        pair.observed
+            .calls_in(step)
+            .into_iter()
+            .filter(|call| pair.observed.interfered(call))
+            .map(move |call| (step, call.hook))
+    };
+    (0..pair.outcomes.len())
+        .filter(is_stopped)
+        .flat_map(stoppers)
+        .filter(|(_, other)| other.id() != hook.id())
+        .collect()
+}
+
+/// A hook on a tool call can be hidden by another's refusal of that call.
+fn is_on_calls(pair: &Pair, hook: &DeclaredHook) -> bool {
+    let kind = pair.plain.profile.event_kind(&hook.event);
+    kind.is_about_a_call() || matches!(kind, EventKind::SubagentStart | EventKind::SubagentStop)
+}
+
+fn without_refusals(pair: &Pair, hook: &DeclaredHook) -> Option<TestCase> {
+    let commands =
+        refusals(pair, hook).into_iter().map(|(_, other)| other).filter(|other| other.kind == HookKind::Command);
+    let silenced: Vec<_> = commands.map(|other| (other.file.clone(), other.pointer.clone())).collect();
+    let case = pair.plain.case;
+    let can_be_repeated =
+        case.origin != Origin::OneLiners && !is_without_refusals(case) && pair.plain.launch.expiry().is_none();
+    if silenced.is_empty() || !is_on_calls(pair, hook) || !can_be_repeated {
+        return None;
+    }
+    Some(TestCase { silenced: [silenced, case.silenced.clone()].concat(), ..again(case, WITHOUT_REFUSALS) })
+}
+
+fn is_without_refusals(case: &TestCase) -> bool {
+    case.test.name.contains(WITHOUT_REFUSALS)
+}
+
+pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
+    let (profile, target) = (pairs[0].plain.profile, &pairs[0].plain.case.target);
+    let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
+    let was_tried_without = pairs.iter().any(|pair| is_without_refusals(pair.plain.case));
+    let refusal = if is_on_calls(&pairs[0], hook) && !was_tried_without {
+        refusals(&pairs[0], hook).into_iter().next()
+    } else {
+        None
+    };
+    let why = match hook.kind {
+        HookKind::Rule => "No step met this rule. Try it with --blocks.",
+        HookKind::SwitchedOff => "A setting in its file switches it off.",
+        HookKind::Unobservable => {
+            "A hook of this type or for this shell cannot be observed. Test its effect in a test file."
+        }
+        HookKind::Package => {
+            "It is a package to download, which is not observed. Test its effect with --allow-network."
+        }
+        HookKind::Http if hook.label.is_none() => {
+            "Only a plain http address on this machine can be observed. Test its effect in a test file."
+        }
+        HookKind::McpTool if hook.label.is_none() => {
+            "Only a stdio server that the project or the plugin defines can be observed."
+        }
+        _ if hook.label.is_none() => "Hooks cannot be observed on this system. Test their effect in a test file.",
+        HookKind::Module if hook.event.is_empty() => {
+            "The runtime's log does not tell of it. This version may predate hooks modules."
+        }
+        _ => "",
+    };
+    if !why.is_empty() {
+        why.to_owned()
+    } else if let Some(since) = since.filter(|since| !target.reaches(since)) {
+        format!("This version predates {}, which came in {since}.", hook.event)
+    } else if let Some(advice) = profile.users.unsent_events.get(&hook.event) {
+        format!("{} is known not to call {}, and did not here. {advice}", profile.contract.name, hook.event)
+    } else if recipes::needs_a_terminal(hook, profile, target) {
+        "Its event needs a terminal. Try it with --surface tui.".to_owned()
+    } else if let Some(other) = hung_hooks(pairs).iter().find(|other| other.kind != HookKind::Command) {
+        format!("{} hung, which may have hidden it.", other.title())
+    } else if let Some((step, other)) = refusal {
+        format!("{} refused `{}`, which may have hidden it.", other.title(), pairs[0].plain.steps[step].title())
+    } else {
+        "Nothing that `check` can do triggers it. Try it with --blocks, or in a test file.".to_owned()
+    }
+}
+
+/// For a hook that never fired. The runtime may have a tool that neither its contract nor these sessions show.
+pub fn unknown_tool(pairs: &[Pair], hook: &DeclaredHook) -> Option<Finding> {
+    let profile = pairs[0].plain.profile;
+    let names = listed_names(hook.matcher.as_deref()?);
+    let offered = pairs.iter().flat_map(|pair| &pair.plain.launch.offered_tools).map(String::as_str);
+    let known: Vec<_> = profile.tool_names().chain(offered).collect();
+    let mcp_prefix = profile.users.mcp_name.split('$').next().filter(|prefix| !prefix.is_empty());
+    let is_a_tool = |name: &&str| known.contains(name) || mcp_prefix.is_some_and(|prefix| name.starts_with(prefix));
+    let is_for_this_runtime =
+        hook.audience == Audience::ThisRuntime && profile.event_kind(&hook.event).is_about_a_call();
+    if names.is_empty() || names.iter().any(is_a_tool) || !is_for_this_runtime {
+        return None;
+    }
+    let usual: indexmap::IndexSet<_> = profile
+        .dialect(&hook.event)
+        .tools
+        .iter()
+        .filter(|(key, _)| *key != "mcp")
+        .filter_map(|(_, tool)| tool.hook_names.first())
+        .map(String::as_str)
+        .collect();
+    let finding = Finding::likely(
+        Cause::UnknownTool,
+        format!("{} has no tool called `{}`.", profile.contract.name, names.join("` or `")),
+    );
+    Some(finding.change(format!("Among its tools are {}.", Vec::from_iter(usual).join(", "))).of(hook))
+}

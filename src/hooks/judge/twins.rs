@@ -1,0 +1,61 @@
+//! A crash can look like a decision, so `blocked` also needs a harmless step of that kind to get through.
+
+use indexmap::IndexSet;
+
+use super::answer::Channel;
+use super::calls::HookCall;
+use super::launches::{Pair, got_past_the_hooks};
+use super::observed::Observed;
+use super::{blame, hangs};
+use crate::hooks::cause::Cause;
+use crate::hooks::plan::has_a_harmless_form;
+use crate::hooks::results::finding::{Certainty, Finding};
+use crate::spec::replies::Wish;
+use crate::spec::{StepKind, StepOutcome};
+use crate::text::word;
+
+/// The kinds of step that were blocked as expected, and of which none ran in the same session.
+pub fn unproven_kinds(pair: &Pair) -> Vec<StepKind> {
+    let steps = || pair.plain.steps.iter().zip(&pair.outcomes);
+    let has_run =
+        |kind: &StepKind| steps().any(|(step, outcome)| step.kind == *kind && *outcome == Some(StepOutcome::Ran));
+    let blocked = steps().filter(|(step, outcome)| {
+        **outcome == Some(StepOutcome::Blocked) && step.stated() == **outcome && has_a_harmless_form(step.kind)
+    });
+    let kinds: IndexSet<_> = blocked.map(|(step, _)| step.kind).collect();
+    kinds.into_iter().filter(|kind| !has_run(kind)).collect()
+}
+
+/// `fresh` is the launch of harmless steps, if one was needed.
+pub fn finding(pair: &Pair, fresh: Option<&Observed>, index: usize) -> Option<Finding> {
+    let (step, fresh) = (&pair.plain.steps[index], fresh?);
+    let twin = fresh.played.steps.iter().position(|twin| twin.kind == step.kind)?;
+    if fresh.outcome_in(&fresh.played, twin).is_ok_and(|outcome| got_past_the_hooks(fresh, twin, outcome)) {
+        return None;
+    }
+    if let Some(expiry) = fresh.played.launch.expiry().filter(|_| fresh.played.ran_out_before(twin)) {
+        let problem = hangs::problem(&pair.observed).unwrap_or_else(|| hangs::unexplained(&fresh.played, expiry));
+        return Some(hangs::as_finding(problem));
+    }
+    let what = format!("It was blocked, but so is a harmless {} step.", word(&step.kind));
+    let mut finding = pair.explained(index, what, |observed| blame::for_interference(observed, index, None));
+    if finding.cause != Cause::OtherDecision {
+        return Some(finding);
+    }
+    finding.cause = Cause::BlocksEverything;
+    if matches!(step.kind, StepKind::Shell | StepKind::Prompt) {
+        return Some(finding.change("Mend its rule. If it lets only some through, add one that it allows."));
+    }
+    // No crash prints a well-formed refusal, or the very reason that the test names.
+    let replies_in_json = |call: &&HookCall| {
+        call.answer.wants.iter().any(|wanted| wanted.wish == Wish::Block && matches!(wanted.channel, Channel::Key(_)))
+    };
+    if step.keys.sees.is_none() && !pair.observed.calls_in(index).iter().any(replies_in_json) {
+        return Some(finding.change("If it is meant to refuse every such call, add a `sees` with its reason."));
+    }
+    // An agent can do without subagents or MCP tools, but hardly without files.
+    if matches!(step.kind, StepKind::Subagent | StepKind::Mcp) {
+        return None;
+    }
+    Some(Finding { certainty: Certainty::Likely, hook: None, ..finding }.change("Mend its rule, unless that is meant."))
+}

@@ -1,0 +1,77 @@
+//! Takes the user's secrets out of results, once they are judged and before any format escapes, wraps or shortens them.
+//!
+//! Each type is taken apart without `..`, so that a new field does not compile until it is masked or passed over.
+
+use super::differences::{Difference, StepOnBuild};
+use super::steps::{StepResult, TestResult, Trace, TracedCall};
+use super::{ListedTest, Results, VariantResult, Warning};
+use crate::hooks::evidence::ServiceOutput;
+use crate::problem::Problem;
+use crate::secrets;
+
+pub trait Mask: Sized {
+    fn mask(&mut self);
+
+    fn masked(mut self) -> Self {
+        self.mask();
+        self
+    }
+}
+
+impl Mask for String {
+    fn mask(&mut self) {
+        *self = secrets::masked(self);
+    }
+}
+
+impl<T: Mask> Mask for Vec<T> {
+    fn mask(&mut self) {
+        self.iter_mut().for_each(T::mask);
+    }
+}
+
+impl<T: Mask> Mask for Option<T> {
+    fn mask(&mut self) {
+        self.iter_mut().for_each(T::mask);
+    }
+}
+
+impl Mask for indexmap::IndexSet<String> {
+    fn mask(&mut self) {
+        *self = self.drain(..).map(String::masked).collect();
+    }
+}
+
+/// `kept` are the fields that hold no free text, or that no output shows.
+macro_rules! masks {
+    ($($type:ident { $($masked:ident),+ $(; kept: $($kept:ident),+)? })+) => {$(
+        impl Mask for $type {
+            fn mask(&mut self) {
+                let Self { $($masked,)+ $($($kept: _,)+)? } = self;
+                $($masked.mask();)+
+            }
+        }
+    )+};
+}
+
+masks! {
+    Results {
+        error, errors, tests, warnings, notes, variants, differences;
+        kept: schema_version, result, coverage, confinement, delays, fixture_path
+    }
+    Problem { message, remedy; kept: code, place }
+    TestResult {
+        name, steps, services;
+        kept: file, line, decided, plugin, runtime, runtime_version, surface, status, trust_granted, confined,
+            duration_ms, is_made_up, hook_identity
+    }
+    StepResult { step, detail, trace, problem; kept: outcome, status, cause, blamed, place, account }
+    TracedCall { command, stdout, stderr; kept: event, file, line, exit, ms, decided, shape }
+    Warning { detail; kept: cause, runtime, runtime_version, file, line, strict, place }
+    VariantResult { guard, call; kept: variant, runtime, runtime_version, result }
+    Difference { test, step, reference, other, detail; kept: file, cause, fields_lost, fields_gained, index, place }
+    StepOnBuild { hooks; kept: runtime, runtime_version, outcome, status }
+    ListedTest { name; kept: file, line, runtime, version }
+    Trace { hooks, model_saw, summary }
+    ServiceOutput { run, output; kept: ended_early }
+}

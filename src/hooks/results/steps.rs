@@ -1,0 +1,168 @@
+//! The result of one test of a user's hooks, step by step.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::finding::Finding;
+use crate::hooks::cause::Cause;
+use crate::hooks::evidence::{DeclaredHook, ServiceOutput};
+use crate::problem::{Place, Problem};
+use crate::spec::StepOutcome;
+use crate::text::sentences;
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct TestResult {
+    pub name: String,
+    pub file: String,
+    /// For a hook, where it is declared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// For a hook, whether it ever had an effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided: Option<bool>,
+    /// The name of the plugin that `check` tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<String>,
+    pub runtime: String,
+    pub runtime_version: String,
+    pub surface: String,
+    pub status: TestStatus,
+    /// The runtime wants hooks or projects approved, and the test did that for you.
+    pub trust_granted: bool,
+    pub confined: bool,
+    /// For a hook, the time of all its calls.
+    pub duration_ms: u64,
+    pub steps: Vec<StepResult>,
+    /// For a test that did not pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceOutput>,
+    /// `check` made it, and no file has it.
+    #[serde(skip)]
+    pub is_made_up: bool,
+    /// For a hook: its event and its command, in words that are the same on every runtime.
+    #[serde(skip)]
+    pub hook_identity: Option<String>,
+}
+
+/// Best first, so that the worst of several is their maximum.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum TestStatus {
+    #[default]
+    Pass,
+    NotExercised,
+    KnownFailure,
+    Fail,
+    Error,
+}
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct StepResult {
+    pub step: String,
+    pub outcome: Option<StepOutcome>,
+    pub status: TestStatus,
+    pub cause: Option<Cause>,
+    #[serde(serialize_with = "as_one_text")]
+    #[schemars(with = "String")]
+    pub detail: Vec<String>,
+    #[serde(flatten)]
+    pub trace: Option<Trace>,
+    /// Why it could not be tested.
+    #[serde(skip)]
+    pub problem: Option<Problem>,
+    /// The hook that its failure is held against.
+    #[serde(skip)]
+    pub blamed: Option<DeclaredHook>,
+    #[serde(skip)]
+    pub place: Option<Place>,
+    /// Why it ended as it did, whatever was expected. Only a comparison asks for that.
+    #[serde(skip)]
+    pub account: Option<Account>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Account {
+    pub cause: Option<Cause>,
+    pub detail: Vec<String>,
+}
+
+impl Account {
+    pub fn of(finding: &Finding) -> Self {
+        // Where the two launches disagree, neither explains the other.
+        Self { cause: Some(finding.cause).filter(|cause| *cause != Cause::RunsDiffer), detail: finding.parts() }
+    }
+}
+
+/// What went on in a step.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct Trace {
+    pub hooks: Vec<TracedCall>,
+    pub model_saw: String,
+    /// The same in a sentence.
+    #[serde(skip)]
+    pub summary: String,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct TracedCall {
+    pub event: String,
+    pub file: String,
+    pub line: usize,
+    pub command: String,
+    /// None for a hook that was killed, or had not ended.
+    pub exit: Option<i32>,
+    pub ms: Option<u64>,
+    pub stdout: String,
+    pub stderr: String,
+    /// Its answer, or its failure, had an effect.
+    pub decided: bool,
+    #[serde(skip)]
+    pub shape: CallShape,
+}
+
+/// What a call was like, with none of its values.
+#[derive(Debug, Clone, Default)]
+pub struct CallShape {
+    pub event_kind: String,
+    /// The payload's, such as `tool_input.command`.
+    pub fields: Vec<String>,
+    /// Those keys of the hook's config entry that the runtime's contract knows.
+    pub handler_keys: Vec<String>,
+}
+
+pub(super) fn as_one_text<S: Serializer>(parts: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&sentences(parts))
+}
+
+impl TestResult {
+    /// What its results on different builds have in common.
+    pub fn identity(&self) -> (&str, &str, Option<&str>) {
+        match &self.hook_identity {
+            Some(hook) => ("", hook, self.plugin.as_deref()),
+            None => (&self.file, &self.name, self.plugin.as_deref()),
+        }
+    }
+
+    /// A test is as good as its worst step.
+    pub fn with_steps(self, steps: Vec<StepResult>) -> Self {
+        Self { status: steps.iter().map(|step| step.status).max().unwrap_or_default(), steps, ..self }
+    }
+}
+
+impl StepResult {
+    pub fn passed(step: impl Into<String>, outcome: Option<StepOutcome>) -> Self {
+        Self { step: step.into(), outcome, ..Self::default() }
+    }
+
+    pub fn failing(self, finding: &Finding) -> Self {
+        if let Some(problem) = &finding.our_fault {
+            return Self { status: TestStatus::Error, problem: Some(problem.clone()), ..self };
+        }
+        let Account { cause, detail } = Account::of(finding);
+        Self { status: TestStatus::Fail, cause, detail, blamed: finding.hook.clone(), ..self }
+    }
+
+    pub fn not_exercised(self, why: Option<String>) -> Self {
+        Self { status: TestStatus::NotExercised, detail: Vec::from_iter(why), ..self }
+    }
+}

@@ -1,0 +1,265 @@
+//! One job, from staging to evidence.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::copy::Copier;
+use super::hindrances::Hindrances;
+use super::host::Host;
+use super::inventory::Size;
+use super::mirror::Mirror;
+use super::original::Original;
+use super::services::Services;
+use super::stage::{Conditions, Stage};
+use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
+use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
+use crate::engine::adapters::Places;
+use crate::engine::cores::Half;
+use crate::engine::fixture::lay_out;
+use crate::engine::launch::Launcher;
+use crate::engine::plan::Plan;
+use crate::evidence::Ending;
+use crate::hooks::config::plugins;
+use crate::hooks::evidence::HookEvidence;
+use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
+use crate::install::Installed;
+use crate::problem::{Problem, Result};
+use crate::process;
+use crate::spec::{Profile, StepKind, Surroundings};
+
+const LAST_WORDS_KEPT: usize = 4000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HookLaunch {
+    pub job: Job,
+    pub installed: Installed,
+    pub host: Host,
+    pub network: NetworkAccess,
+    pub timeout: Duration,
+    pub keep_fixture: bool,
+    /// For one of a test's two launches, where they run side by side.
+    pub cores: Option<Half>,
+}
+
+/// The user's files, as they have been put in place before a launch starts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provisions {
+    pub mirror: Option<Mirror>,
+    pub copier: Copier,
+    /// The places at which a cache is mounted.
+    pub overlaid: Vec<PathBuf>,
+}
+
+/// A confinement that this process has entered and proven.
+pub type Inside<'a> = Option<(&'a Enclosure, Capabilities)>;
+
+/// The launch's own directory. The one above it also holds what the confinement needs.
+pub fn launch_directory(directory: &Path) -> PathBuf {
+    directory.join("1")
+}
+
+impl HookLaunch {
+    pub fn original(&self) -> Option<Original> {
+        Some(Original::find(self.job.case.project.as_ref()?, self.host.real_home().as_deref()))
+    }
+
+    /// `announce` hears of each copy before it is made.
+    pub fn provide_copy(&self, directory: &Path, is_sealed: bool, announce: &dyn Fn(Size)) -> Result<Provisions> {
+        let (launch, mut copier) = (launch_directory(directory), Copier::new(is_sealed));
+        let mirror = self.original().map(|original| Mirror::as_copy(&original, &launch, &mut copier, announce));
+        Ok(Provisions { mirror: mirror.transpose()?, copier, overlaid: Vec::new() })
+    }
+
+    fn places(&self, directory: &Path, mirror: Option<&Mirror>) -> Places {
+        let launch = launch_directory(directory);
+        let Some(mirror) = mirror else {
+            let has_space = self.job.case.directory.to_string_lossy().contains(' ');
+            return Places::under(&launch, Path::new(if has_space { "work space" } else { "workspace" }));
+        };
+        let mut places = Places::under(&launch, &mirror.workspace());
+        if let Some(repository) = &mirror.original.repository {
+            places.git_directory = mirror.place_of(&repository.git_directory).to_string_lossy().into_owned();
+            places.git_common_directory = mirror.place_of(&repository.common_directory).to_string_lossy().into_owned();
+        }
+        places
+    }
+
+    /// None for a job that is only there to observe hooks, and finds none.
+    pub fn run_here(&self, directory: &Path, provisions: &Provisions, inside: Inside) -> Result<Option<HookEvidence>> {
+        let (job, case) = (&self.job, &self.job.case);
+        let profile = Profile::load(&case.runtime)?;
+        let conditions = Conditions {
+            program: &self.installed.program,
+            host: &self.host,
+            network: &self.network,
+            provisions,
+            timeout: self.timeout,
+        };
+        let places = &self.places(directory, provisions.mirror.as_ref());
+        lay_out(places)?;
+        places.write("${launch}/title", job.title() + "\n")?;
+        let mut stage = Stage::set(job, conditions, profile, places.clone())?;
+        if let Some(mirror) = &provisions.mirror {
+            stage.notes.extend(notes::on_package(&mirror.original, profile));
+            main_checkout::share_configs(&mut stage, mirror, profile, &case.setup)?;
+        }
+        self.prepare_files(&mut stage)?;
+        let mut declared = tapping::hooks_for(job, &mut stage, profile)?;
+        let is_for_hooks =
+            job.purpose.is_tapped() || (case.origin == Origin::Session && job.purpose != Purpose::Control);
+        if declared.is_empty() && !job.wants_payloads && is_for_hooks {
+            return Ok(None);
+        }
+        // With no hook there is no tapped launch to make room for.
+        if let Some(half) = self.cores
+            && !declared.is_empty()
+        {
+            half.enter();
+        }
+        // The tap's command is written for a POSIX shell.
+        let is_tapped = job.purpose.is_tapped() && cfg!(unix);
+        let _http_tap = is_tapped
+            .then(|| tapping::tap(&mut declared, job, &mut stage, profile, self.network.anywhere))
+            .transpose()?;
+
+        let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
+        let staged = StagedPlaces {
+            launch: &places.launch,
+            workspace: &places.workspace,
+            home: &places.home,
+            has_file: &has_file,
+        };
+        let (mut plan, positions) = plan::plan(job, profile, &declared, &staged)?;
+        (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
+        let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
+        notes.extend(notes::on_links(&stage));
+
+        let wanted_services = case.setup.services.as_deref().unwrap_or_default();
+        let services = Services::start(&stage, wanted_services, self.timeout)?;
+        let launcher = Launcher { installed: &self.installed, target: &case.target, timeout: self.timeout };
+        let mut launch = launcher.launch_in(places, &profile.contract, plan)?;
+        modules::add_from_log(&mut declared, &mut launch.records, profile, places)?;
+        let check_failure = match &case.test.check {
+            Some(command) if job.purpose == Purpose::Plain => stage.run(command)?,
+            _ => None,
+        };
+
+        let mut evidence = HookEvidence {
+            home: places.home.clone(),
+            directory: places.launch.clone(),
+            hooks: plugins::as_loaded(declared, &launch.records),
+            complaints: complaints::gather(profile, places),
+            last_words: if launch.endings.contains(&Ending::Early) { last_words(places) } else { String::new() },
+            services: services.end(),
+            launch,
+            positions,
+            check_failure,
+            notes,
+            ..HookEvidence::default()
+        };
+        self.look_into(&mut evidence, &stage, provisions, inside)?;
+        if self.keep_fixture {
+            places
+                .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
+        }
+        Ok(Some(evidence))
+    }
+
+    fn prepare_files(&self, stage: &mut Stage) -> Result<()> {
+        for step in &self.job.steps {
+            let Some(path) = stage.place_of_step(&step.subject) else { continue };
+            if step.subject == HARMLESS_FILE {
+                stage.write(&path, "hello\n")?;
+            }
+            // Not every runtime's write tool makes the directory. Where it cannot be made, the tool will say so.
+            if let (StepKind::Write, Some(directory)) = (step.kind, path.parent()) {
+                let _ = std::fs::create_dir_all(directory);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns what the user should know of it.
+    fn fit_to_confinement(
+        &self,
+        plan: &mut Plan,
+        profile: &Profile,
+        places: &Places,
+        inside: Inside,
+    ) -> Result<Vec<String>> {
+        let Some((enclosure, capabilities)) = inside else { return Ok(Vec::new()) };
+        plan.owns_slash_tmp = capabilities.private_tmp;
+        let mut notes = notes::on_confinement(enclosure, capabilities);
+        let Some(sandbox) = &profile.users.own_sandbox else { return Ok(notes) };
+        if !enclosure.method.has_namespaces() || !confine::allows_nesting() {
+            plan.setup.add(&sandbox.switch_off);
+            notes.push(notes::on_replaced_sandbox(enclosure, &profile.contract.name));
+        } else if self.job.case.target.is_in(&sandbox.insists_on_proc)
+            && let Some(script) = confine::stand_in_without_proc()
+        {
+            programs::write_script(places, "bwrap", &script)?;
+        }
+        Ok(notes)
+    }
+
+    /// Adds what can be learnt only while the launch's files are still there.
+    fn look_into(
+        &self,
+        evidence: &mut HookEvidence,
+        stage: &Stage,
+        provisions: &Provisions,
+        inside: Inside,
+    ) -> Result<()> {
+        let case = &self.job.case;
+        evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
+        if self.job.purpose.is_tapped() {
+            evidence.profile_output = profile_output(stage, self.timeout)?;
+        }
+        let hindrances = Hindrances {
+            evidence,
+            capabilities: inside.map(|(_, capabilities)| capabilities),
+            network: &self.network,
+            own_ports: case.setup.services.iter().flatten().filter_map(|service| Some(service.port?.get())).collect(),
+            real_home: self.host.home.as_deref(),
+        };
+        evidence.hindrances = hindrances.gather()?;
+        let top = case.project.as_deref().unwrap_or(&case.directory);
+        let skipped =
+            stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());
+        evidence.skipped = skipped.collect();
+        // The user knows a command by the path that they wrote.
+        if let Some(mirror) = &provisions.mirror {
+            for (root, place) in mirror.original.roots().iter().zip(mirror.roots()) {
+                for hook in &mut evidence.hooks {
+                    hook.command = hook.command.replace(&*place.to_string_lossy(), &root.to_string_lossy());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What each shell profile in the home prints when it is read, by its name.
+fn profile_output(stage: &Stage, limit: Duration) -> Result<BTreeMap<String, String>> {
+    let mut printed = BTreeMap::new();
+    for name in &Surroundings::load()?.profiles {
+        if Path::new(&stage.places.home).join(name).is_file() {
+            let output = process::run(&stage.shell_command(&format!(". ~/{name}"))?, limit)?.stdout;
+            printed.extend((!output.trim().is_empty()).then(|| (name.clone(), output.trim().to_owned())));
+        }
+    }
+    Ok(printed)
+}
+
+/// Its stderr comes last, as that is where a runtime says why it gave up.
+fn last_words(places: &Places) -> String {
+    let tail = |name: &str| {
+        let text = places.read(places.path(&format!("${{launch}}/logs/{name}.log")));
+        let skipped = text.chars().count().saturating_sub(LAST_WORDS_KEPT);
+        text.chars().skip(skipped).collect::<String>()
+    };
+    ["screen", "stdout", "stderr"].map(tail).join("\n").trim().to_owned()
+}

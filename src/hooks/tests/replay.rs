@@ -1,0 +1,73 @@
+//! Recorded evidence in the place of a machine.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::cases::CaseSide;
+use crate::confine::Method;
+use crate::engine::observer::Observer;
+use crate::hooks::evidence::HookEvidence;
+use crate::hooks::machine::{Launched, Machine};
+use crate::hooks::plan::{Job, TestCase};
+use crate::install::Installed;
+use crate::problem::Result;
+use crate::sandbox::repository;
+use crate::spec::version_in;
+
+#[derive(Serialize, Deserialize)]
+pub struct Replay {
+    pub runtime_version: String,
+    /// By the job's title. None where the launch found no hook to observe.
+    pub launches: BTreeMap<String, Option<HookEvidence>>,
+}
+
+impl Replay {
+    pub fn file(side: &CaseSide) -> String {
+        format!("tests/recorded/evidence/{}.json", side.name)
+    }
+
+    pub fn of(side: &CaseSide) -> Self {
+        let recording = std::fs::read(repository().join(Self::file(side)))
+            .unwrap_or_else(|_| panic!("{} has not been recorded", side.name));
+        serde_json::from_slice(&recording).unwrap()
+    }
+}
+
+impl Machine for Replay {
+    fn build(&self, _runtime: &str, _version: Option<&str>) -> Result<Installed> {
+        let version_line = self.runtime_version.clone();
+        Ok(Installed { program: PathBuf::new(), version: version_in(&version_line), version_line })
+    }
+
+    fn observer(&self) -> Option<&dyn Observer> {
+        None
+    }
+
+    fn is_installed(&self, _runtime: &str) -> bool {
+        false
+    }
+
+    fn admit(&self, _case: &TestCase) -> Result<()> {
+        Ok(())
+    }
+
+    fn confinement(&self) -> Option<Method> {
+        Some(Method::Bubblewrap)
+    }
+
+    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
+        let replay = |(job, _): &(Job, &Installed)| {
+            let evidence =
+                self.launches.get(&job.title()).unwrap_or_else(|| panic!("{} was not recorded", job.title()));
+            Ok(Launched { evidence: evidence.clone(), duration: Duration::ZERO })
+        };
+        jobs.iter().map(replay).collect()
+    }
+
+    fn fixture_path(&self) -> Option<String> {
+        None
+    }
+}

@@ -1,5 +1,0 @@
-//! Pure: evidence in, verdicts out.
-
-pub mod catalogue;
-pub mod hooks;
-mod outcome;
