@@ -30,6 +30,7 @@ mod spelling;
 mod stderr;
 mod template;
 mod text;
+mod verdict;
 mod workflow;
 
 use std::path::PathBuf;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use semver::Version;
 use serde::Serialize;
 
-use super::report::{Check, JsonType, ModelKind, Report, SCHEMA_VERSION, Shape, Status};
+use super::report::{Check, JsonType, ModelKind, Report, Shape, Status};
 use crate::problem::{Code, Problem, Result};
 use crate::text::word;
+use crate::verdict::SCHEMA_VERSION;
 
 const MISSING: &str = "missing";
 

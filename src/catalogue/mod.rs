@@ -1,6 +1,7 @@
 //! The catalogue: whether a runtime keeps its promises.
 
 pub mod answers;
+pub mod bisect;
 pub mod compare;
 pub mod judge;
 pub mod matrix;

@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::problem::Problem;
 use crate::spec::promises::BROKEN_PROMISE;
 use crate::spec::{LIFECYCLE, unknown_version};
+use crate::verdict::{Outcome, SCHEMA_VERSION};
 
-pub const SCHEMA_VERSION: &str = "1";
 pub const FORMAT_REVISION: u32 = 1;
 pub const PROBE_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// In the detail of a schema check and of an order check, these say that an event never came.
@@ -103,15 +103,6 @@ pub struct Skipped {
 pub enum Status {
     Pass,
     Fail,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Outcome {
-    #[default]
-    Pass,
-    Fail,
-    Error,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -219,18 +210,5 @@ impl Report {
         self.error = self.errors.first().map(Problem::one_line);
         let failed = self.failures().next().is_some();
         self.result = Outcome::of(&self.errors, failed);
-    }
-}
-
-impl Outcome {
-    /// What could not be tested outweighs what failed.
-    pub fn of(errors: &[Problem], has_failure: bool) -> Self {
-        if !errors.is_empty() {
-            Self::Error
-        } else if has_failure {
-            Self::Fail
-        } else {
-            Self::Pass
-        }
     }
 }

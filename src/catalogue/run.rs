@@ -4,8 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::judge;
-use super::judge::Verdict;
+use super::judge::{self, Verdict};
 use super::plan::{Batch, Binder, Unit, companions};
 use super::report::{ModelKind, Payloads, Report, Status};
 use crate::engine::observer::Observer;

@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::report::{FORMAT_REVISION, Report, SCHEMA_VERSION};
+use super::report::{FORMAT_REVISION, Report};
 use crate::files::{self, bad_file};
 use crate::problem::{Problem, Result};
+use crate::verdict::SCHEMA_VERSION;
 
 const SAVE_AGAIN: &str = "Restore the file, or save a new one with --save-snapshot.";
 

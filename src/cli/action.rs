@@ -6,9 +6,9 @@ use std::io::Write;
 
 use super::action_inputs::{command_line, input};
 use super::conclusion::{Conclusion, after_writing, print_line};
-use crate::catalogue::report::Outcome;
 use crate::output::github;
 use crate::problem::{Code, Problem, Result};
+use crate::verdict::Outcome;
 
 /// `conclude` runs a command line, and says whether it asked for JSON.
 pub fn run(conclude: impl FnOnce(Vec<OsString>) -> (Conclusion, bool)) -> Outcome {

@@ -64,7 +64,7 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
     ]
 };
 
-/// The runner fills these in for every operation, so they say nothing of the user's wishes.
+/// The runner fills these in for every operation, so they say nothing of what the user wants.
 const DEFAULTS: [(&str, &str); 2] = [("surface", "exec"), ("timeout", "180")];
 
 pub fn input(name: &str) -> Option<String> {

@@ -9,9 +9,9 @@ use super::conclusion::Conclusion;
 use super::explain;
 use super::hook_options::Confining;
 use super::probe::Launching;
-use crate::bisect::{self, Boundary, Tried};
-use crate::catalogue::report::{SCHEMA_VERSION, without_variant};
-use crate::catalogue::run;
+use crate::bisect::{Boundary, Tried};
+use crate::catalogue::report::without_variant;
+use crate::catalogue::{bisect, run};
 use crate::hooks::results::masking::Mask;
 use crate::hooks::{self, HookOptions, ThisMachine};
 use crate::install::{self, Choice};
@@ -21,6 +21,7 @@ use crate::problem::{Problem, Result};
 use crate::spec::{Contract, registry};
 use crate::stderr;
 use crate::text::word;
+use crate::verdict::SCHEMA_VERSION;
 
 #[derive(clap::Args, Debug)]
 pub struct BisectArguments {

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::catalogue::report::SCHEMA_VERSION;
 use crate::install::{self, cache};
 use crate::output::terminal;
 use crate::problem::Result;
 use crate::spec::{Contract, registry};
+use crate::verdict::SCHEMA_VERSION;
 
 #[derive(clap::Args, Debug)]
 pub struct CacheArguments {

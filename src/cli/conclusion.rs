@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 use super::outputs;
 use crate::catalogue::compare::{FailOn, Overall, compare};
-use crate::catalogue::report::{Outcome, Report, SCHEMA_VERSION};
+use crate::catalogue::report::Report;
 use crate::hooks::results::masking::Mask;
 use crate::output::github::Outputs;
 use crate::output::lines::{self, ResultLine};
 use crate::output::{comparison, junit, terminal};
 use crate::problem::{Code, Problem, Result};
 use crate::text::word;
+use crate::verdict::{Outcome, SCHEMA_VERSION};
 use crate::{files, stderr, workflow};
 
 #[derive(Default)]

@@ -3,12 +3,13 @@
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::catalogue::report::{SCHEMA_VERSION, without_variant};
+use crate::catalogue::report::without_variant;
 use crate::hooks::cause;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::reference::{self, Entry};
 use crate::spec::registry;
 use crate::text::word;
+use crate::verdict::SCHEMA_VERSION;
 use crate::{output, spelling};
 
 #[derive(clap::Args, Debug)]

@@ -10,7 +10,6 @@ use super::conclusion::Conclusion;
 use super::hook_options::Common;
 use super::outputs;
 use super::watch::watch;
-use crate::catalogue::report::SCHEMA_VERSION;
 use crate::hooks::results::masking::Mask;
 use crate::hooks::results::steps::TestResult;
 use crate::hooks::results::{ListedTest, Results};
@@ -20,6 +19,7 @@ use crate::output::progress::Progress;
 use crate::output::{hook_lines, hook_results, sarif};
 use crate::problem::{Problem, Result};
 use crate::text::{visible, word};
+use crate::verdict::SCHEMA_VERSION;
 
 #[derive(Args, Debug)]
 pub struct CheckArguments {

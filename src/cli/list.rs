@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::catalogue::report::SCHEMA_VERSION;
 use crate::install::{self, Choice};
 use crate::output::{markdown, terminal};
 use crate::problem::{Code, Result};
 use crate::spec::{Contract, Scenario, registry, scenario};
+use crate::verdict::SCHEMA_VERSION;
 
 const VERSION_LIMIT: Duration = Duration::from_secs(30);
 

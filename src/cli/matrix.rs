@@ -7,11 +7,11 @@ use serde_json::json;
 use super::conclusion::Conclusion;
 use super::outputs;
 use crate::catalogue::matrix::Matrix;
-use crate::catalogue::report::SCHEMA_VERSION;
 use crate::catalogue::snapshot;
 use crate::files::{self, bad_file};
 use crate::output::{self, saved_results};
 use crate::problem::{Problem, Result};
+use crate::verdict::SCHEMA_VERSION;
 
 #[derive(clap::Args, Debug)]
 pub struct MatrixArguments {

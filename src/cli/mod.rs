@@ -26,10 +26,11 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use conclusion::Conclusion;
 
-use crate::catalogue::report::{Outcome, PROBE_VERSION};
+use crate::catalogue::report::PROBE_VERSION;
 use crate::problem::Problem;
 use crate::spec::registry;
 use crate::spec::shorthands::SHORTHANDS;
+use crate::verdict::Outcome;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 fine; 1 a failed check, a regression or drift; 2 could not test, bad usage or a bad file.";

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::conclusion::{Conclusion, Forms};
 use crate::catalogue::compare::{FailOn, check_comparable};
-use crate::catalogue::report::{Outcome, Report, SCHEMA_VERSION};
+use crate::catalogue::report::Report;
 use crate::catalogue::run::{self, ProbeOptions};
 use crate::catalogue::snapshot;
 use crate::install::Choice;
@@ -17,6 +17,7 @@ use crate::output::progress::Progress;
 use crate::problem::Result;
 use crate::spec::{Contract, Surface, scenario};
 use crate::text::visible;
+use crate::verdict::{Outcome, SCHEMA_VERSION};
 use crate::{files, stderr};
 
 /// The options of every command that launches a runtime.

@@ -7,12 +7,12 @@ use clap::{Arg, ArgAction};
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::catalogue::report::SCHEMA_VERSION;
 use crate::problem::{Problem, Result};
 use crate::spec::folder::{CONTRACT, Folder, check_id};
 use crate::spec::registry::Registry;
 use crate::spec::{embedded, validation};
 use crate::text::visible;
+use crate::verdict::SCHEMA_VERSION;
 use crate::{files, template};
 
 const OPTION: &str = "runtime-dir";

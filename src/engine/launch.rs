@@ -9,17 +9,17 @@ use std::time::Duration;
 
 use super::adapters::{self, Context, Places, Tools};
 use super::fixture::{Fixture, link_self};
-use super::plan::{CANARY_FILE, NONCE_PREFIX, Orders, Plan, Step, Workspace};
+use super::plan::{CANARY_FILE, NONCE_PREFIX, Plan, Step, Workspace};
 use super::session::Session;
 use super::{live, switches};
 use crate::evidence::Evidence;
-use crate::helpers::{probe_step, recorder, records};
-use crate::hooks::config::settings;
+use crate::helpers::recorder::{self, Orders};
+use crate::helpers::{probe_step, records};
 use crate::install::{self, Installed};
 use crate::model::{Caller, PAGE_PATH, SecurePage, Server};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};
-use crate::spec::{self, Contract, Profile, Surface, Target};
+use crate::spec::{self, Contract, Surface, Target};
 use crate::template;
 
 pub struct Launcher<'a> {
@@ -78,8 +78,7 @@ impl Launcher<'_> {
             _ => String::new(),
         };
         let secure_page = serve_secure_page(places, contract, &mut plan)?;
-        let may_lack_tools = plan.workspace != Workspace::Ours
-            && settings::withhold_tools(Profile::load(&contract.id)?, places.workspace.as_ref(), places.home.as_ref());
+        let may_lack_tools = plan.may_lack_tools;
         let tools = |origin: &str| -> Box<dyn Caller> {
             let (contract, places, model_hooks) = (contract.clone(), places.clone(), plan.model_hooks.clone());
             let page = secure_page.as_ref().map_or(format!("{origin}{PAGE_PATH}"), SecurePage::url);

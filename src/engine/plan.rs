@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::helpers::recorder::Orders;
 use crate::spec::step::{ModelVerdict, WatchedFile};
 use crate::spec::{CutBy, Setup, Surface};
 
@@ -29,6 +29,8 @@ pub struct Plan {
     pub workspace: Workspace,
     /// No other launch, and nobody else, uses the `/tmp` that this one sees.
     pub owns_slash_tmp: bool,
+    /// A rule of the user's can keep one of the runtime's own tools from the model.
+    pub may_lack_tools: bool,
     /// No proxy is put in the way of calls to other hosts.
     pub may_use_network: bool,
     /// The user's hooks that ask a model.
@@ -85,31 +87,6 @@ pub struct Hook {
     /// Merged over the handler's config entry.
     pub entry: Option<Value>,
     pub orders: Orders,
-}
-
-/// What the recorder does under one label.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Orders {
-    /// The first that applies is given.
-    pub replies: Vec<Reply>,
-    /// The only variables recorded, as hooks inherit the user's keys.
-    pub watch_env: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
-    /// Applies only to a payload that holds this text.
-    pub when: Option<String>,
-    /// Applies only to this call of the hook, from 1.
-    pub nth: Option<usize>,
-    pub stdout: String,
-    pub stderr: String,
-    pub exit: u8,
-    pub delay_ms: u64,
-    /// End by a signal instead of exiting.
-    pub die: bool,
-    /// Text to append to the file that each of these variables names.
-    pub append_to: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{probe_step, records};
-use crate::hooks::plan::MCP_ANSWER_FILE;
 use crate::stderr;
 
+/// In the launch's directory. It tells this server what to answer.
+pub const MCP_ANSWER_FILE: &str = "mcp-answer.json";
 pub const NAME: &str = "agent-hook-mcp";
 /// In the launch's directory. It gets a line each time that a server is asked for its tools.
 pub const LISTINGS_FILE: &str = "mcp-listings";

@@ -2,18 +2,45 @@
 //!
 //! It lives at `<launch>/bin/` and finds everything from there, since some runtimes scrub a hook's environment.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::records::{self, Header, Stored, append};
-use crate::engine::plan::{Orders, Reply};
 use crate::stderr;
 
 pub const NAME: &str = "agent-hook-recorder";
 const ORDERS: &str = "orders";
+
+/// What the recorder does under one label.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Orders {
+    /// The first that applies is given.
+    pub replies: Vec<Reply>,
+    /// The only variables recorded, as hooks inherit the user's keys.
+    pub watch_env: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// Applies only to a payload that holds this text.
+    pub when: Option<String>,
+    /// Applies only to this call of the hook, from 1.
+    pub nth: Option<usize>,
+    pub stdout: String,
+    pub stderr: String,
+    pub exit: u8,
+    pub delay_ms: u64,
+    /// End by a signal instead of exiting.
+    pub die: bool,
+    /// Text to append to the file that each of these variables names.
+    pub append_to: BTreeMap<String, String>,
+}
 
 pub fn run(called_as: &Path) -> ExitCode {
     let (Some(launch), Some(label)) = (called_as.ancestors().nth(2), std::env::args_os().nth(1)) else {

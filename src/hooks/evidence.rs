@@ -25,7 +25,7 @@ pub struct HookEvidence {
     /// How the test's `check` command failed, if it did.
     pub check_failure: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub hindrances: Vec<Hindrance>,
+    pub setup_faults: Vec<SetupFault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub services: Vec<ServiceOutput>,
     /// What each of the user's shell profiles prints, by its name.
@@ -41,16 +41,16 @@ pub struct HookEvidence {
 
 /// Our own set-up got in someone's way.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Hindrance {
-    pub who: Hindered,
-    pub kind: HindranceKind,
+pub struct SetupFault {
+    pub who: Affected,
+    pub kind: SetupFaultKind,
     /// The path or the port, or else the message.
     pub subject: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Hindered {
+pub enum Affected {
     /// By the place of its call among the records.
     Hook(usize),
     /// A hook that could not even be loaded, by its place among the declared ones.
@@ -63,7 +63,7 @@ pub enum Hindered {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum HindranceKind {
+pub enum SetupFaultKind {
     RefusedWrite,
     NoNetwork,
     ClosedPort,
@@ -170,7 +170,7 @@ pub enum HookKind {
     SwitchedOff,
 }
 
-/// What is wrong with a declaration on paper. It counts only against a hook that never ran.
+/// What is wrong with a declaration as it is written. It counts only against a hook that never ran.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Flaw {

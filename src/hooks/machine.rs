@@ -6,13 +6,13 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use super::evidence::HookEvidence;
+use super::observer::TestObserver;
 use super::options::HookOptions;
 use super::plan::{Job, Origin, Purpose, TestCase};
 use super::stage::confined::{self, Confinement};
 use super::stage::{HookLaunch, Host, Size};
 use crate::confine::{self, Method};
 use crate::engine::cores::{Half, Halves};
-use crate::engine::observer::Observer;
 use crate::engine::{self, Fixture, pool, second_try};
 use crate::install::{self, Choice, Installed};
 use crate::problem::{Code, Problem, Result};
@@ -38,12 +38,12 @@ pub trait Machine: Sync {
     /// Side by side, with the results in the jobs' order.
     fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>>;
     fn fixture_path(&self) -> Option<String>;
-    fn observer(&self) -> Option<&dyn Observer>;
+    fn observer(&self) -> Option<&dyn TestObserver>;
 }
 
 pub struct ThisMachine<'a> {
     options: &'a HookOptions,
-    observer: &'a dyn Observer,
+    observer: &'a dyn TestObserver,
     fixture: Fixture,
     host: Host,
     confinement: Option<Confinement>,
@@ -56,7 +56,7 @@ pub struct ThisMachine<'a> {
 }
 
 impl<'a> ThisMachine<'a> {
-    pub fn new(options: &'a HookOptions, observer: &'a dyn Observer) -> Result<Self> {
+    pub fn new(options: &'a HookOptions, observer: &'a dyn TestObserver) -> Result<Self> {
         let fixture = Fixture::create(options.keep_fixture)?;
         fixture.check_programs_can_run()?;
         let chosen = if options.unconfined { None } else { Some(confined::choose(&fixture)?) };
@@ -158,7 +158,7 @@ impl Machine for ThisMachine<'_> {
         self.install(profile, &version.map(str::to_owned).map_or_else(local, Choice::Fetch))
     }
 
-    fn observer(&self) -> Option<&dyn Observer> {
+    fn observer(&self) -> Option<&dyn TestObserver> {
         Some(self.observer)
     }
 

@@ -11,6 +11,7 @@ pub mod import;
 mod inputs;
 pub mod judge;
 mod machine;
+pub mod observer;
 mod options;
 mod places;
 pub mod plan;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::judge::{Launches, further_launches};
 use super::machine::{Launched, Machine};
 use super::options::HookOptions;
-use super::plan::{Job, Origin, Purpose, TestCase, attempts, short_session, with_twins};
+use super::plan::{Job, Origin, Purpose, TestCase, attempts, short_session, with_harmless_steps};
 use crate::install::Installed;
 use crate::problem::Result;
 use crate::spec::{Profile, TestStep};
@@ -58,7 +58,7 @@ pub fn gather(assignments: Vec<Assignment>, options: &HookOptions, machine: &dyn
 
 fn first_launches(case: &TestCase) -> Vec<(Purpose, Vec<TestStep>)> {
     let mut wanted =
-        Vec::from([Purpose::Plain, Purpose::Tapped].map(|purpose| (purpose, with_twins(&case.test.steps))));
+        Vec::from([Purpose::Plain, Purpose::Tapped].map(|purpose| (purpose, with_harmless_steps(&case.test.steps))));
     if let (Origin::Attempts, on_files @ [_, ..]) = (case.origin, attempts::on_files(&case.test.steps)) {
         wanted.push((Purpose::Control, on_files.to_vec()));
     }
@@ -104,7 +104,7 @@ impl Gathered {
             Purpose::Plain => (launches.plain, self.duration) = (evidence.unwrap_or_default(), duration),
             Purpose::Tapped => launches.tapped = evidence,
             Purpose::Control => launches.control = evidence,
-            Purpose::Twins => launches.twins = evidence,
+            Purpose::Harmless => launches.harmless_launch = evidence,
             Purpose::Subdirectory => launches.subdirectory = evidence,
         }
     }

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::wording::build_name;
 use crate::engine::observer::Observer;
+use crate::hooks::observer::TestObserver;
 use crate::hooks::results::steps::{TestResult, TestStatus};
 use crate::text::{excerpt, visible, word};
 use crate::{secrets, stderr};
@@ -29,10 +30,6 @@ impl Observer for Progress {
         self.0.suspend(|| stderr::line(format!("{} {text}", style("warning:").yellow().for_stderr())));
     }
 
-    fn tell(&self, text: &str) {
-        self.0.suspend(|| stderr::line(text));
-    }
-
     fn launches_added(&self, count: usize) {
         self.0.inc_length(count as u64);
         if !self.0.is_hidden() {
@@ -42,6 +39,12 @@ impl Observer for Progress {
 
     fn launch_finished(&self) {
         self.0.inc(1);
+    }
+}
+
+impl TestObserver for Progress {
+    fn tell(&self, text: &str) {
+        self.0.suspend(|| stderr::line(text));
     }
 
     fn test_finished(&self, test: &TestResult, verdict: Option<TestStatus>, number: usize, count: usize) {

@@ -2,9 +2,10 @@
 
 use console::{Style, style};
 
-use crate::catalogue::report::{Check, Outcome, Report, Status};
+use crate::catalogue::report::{Check, Report, Status};
 use crate::problem::Problem;
 use crate::text::{visible, word};
+use crate::verdict::Outcome;
 
 /// With more lines than this, only failures and a summary are shown unless all are asked for.
 const FEW_LINES: usize = 24;

@@ -1,4 +1,4 @@
-//! The user's wish to stop.
+//! The user's request to stop.
 
 use std::sync::atomic::Ordering;
 

@@ -12,7 +12,7 @@ use super::target::VersionRange;
 /// What a hook can ask for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Wish {
+pub enum Intent {
     Block,
     Ask,
     /// End the turn.
@@ -63,7 +63,7 @@ pub struct KeyRule {
     /// The values that ask for it; any when empty.
     #[serde(default)]
     pub is: Vec<Value>,
-    pub means: Wish,
+    pub means: Intent,
     /// A pointer to the reason.
     pub reason: Option<String>,
     /// Only under the event names of this variant.
@@ -87,9 +87,9 @@ pub struct ExitRule {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pitfall {
-    /// The wishes that it voids; all when empty.
+    /// The intents that it voids; all when empty.
     #[serde(default)]
-    pub voids: Vec<Wish>,
+    pub voids: Vec<Intent>,
     /// Every event when empty.
     #[serde(default)]
     pub on: Vec<EventKind>,

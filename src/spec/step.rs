@@ -231,7 +231,7 @@ impl TryFrom<StepKeys> for TestStep {
             );
         };
         let step = Self { kind, subject, keys, extras: Extras::default() };
-        step.stray_key().or_else(|| step.impossible_wish()).map_or(Ok(step), Err)
+        step.stray_key().or_else(|| step.impossible_expectation()).map_or(Ok(step), Err)
     }
 }
 
@@ -277,7 +277,7 @@ impl TestStep {
     }
 
     /// The same for an expectation that it could never meet.
-    fn impossible_wish(&self) -> Option<&'static str> {
+    fn impossible_expectation(&self) -> Option<&'static str> {
         use StepKind::{Compact, Interrupt, ModelError, Prompt, Say, Shell};
         use StepOutcome::{Blocked, Continued, Ran, Stopped};
         let (kind, keys) = (self.kind, &self.keys);

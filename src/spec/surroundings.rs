@@ -19,7 +19,7 @@ pub struct Surroundings {
     pub at_own_path: OwnPath,
     pub homes: BTreeMap<String, Vec<String>>,
     pub caches: Vec<PackageCache>,
-    pub signs: HindranceSigns,
+    pub signs: SetupFaultSigns,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -53,7 +53,7 @@ pub struct PackageCache {
 /// Regular expressions.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct HindranceSigns {
+pub struct SetupFaultSigns {
     pub read_only: String,
     pub denied: String,
     /// Its first group is the port.

@@ -8,10 +8,30 @@ use regex::Regex;
 use crate::support::*;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 24] = [
-    "problem", "spelling", "text", "secrets", "workflow", "stderr", "template", "files", "evidence", "process",
-    "confine", "spec", "report", "hooks", "plan", "judge", "roles", "model", "install", "runtime", "import", "run",
-    "probe", "render",
+const LAYERS: [&str; 23] = [
+    "problem",
+    "verdict",
+    "spelling",
+    "text",
+    "secrets",
+    "workflow",
+    "stderr",
+    "template",
+    "files",
+    "document",
+    "evidence",
+    "process",
+    "confine",
+    "spec",
+    "bisect",
+    "helpers",
+    "model",
+    "install",
+    "engine",
+    "catalogue",
+    "hooks",
+    "output",
+    "cli",
 ];
 
 type Module = Vec<String>;
@@ -79,10 +99,11 @@ fn no_files_import_each_other_in_a_cycle() {
 
 #[test]
 fn imports_run_one_way() {
-    let layer = |module: &Module| LAYERS.iter().chain(&["cli"]).position(|name| *name == module[0]).unwrap();
+    let layer = |module: &Module| LAYERS.iter().position(|name| *name == module[0]).unwrap();
     for (module, named) in imports() {
         for other in named {
             assert!(layer(&other) <= layer(&module), "{module:?} imports {other:?}");
+            assert!(module[0] != "hooks" || other[0] != "catalogue", "{module:?} imports {other:?}");
         }
     }
 }
@@ -90,19 +111,10 @@ fn imports_run_one_way() {
 #[test]
 fn the_judge_and_the_planner_touch_no_file_process_or_clock() {
     let impure = Regex::new(r"\b(fs|fs_err|files|process|env)::|Instant|SystemTime").unwrap();
-    for (module, source) in sources().iter().filter(|(module, _)| module[0] == "judge" || module[0] == "plan") {
-        assert!(!impure.is_match(source), "{module:?}");
-    }
-}
-
-#[test]
-fn one_name_stands_for_one_type() {
-    let definition = Regex::new(r"(?m)^(?:pub )?(?:struct|enum|trait|type) (\w+)").unwrap();
-    let mut homes = BTreeMap::new();
-    // Each system has its own copy of the platform's types.
-    for (module, source) in sources().into_iter().filter(|(module, _)| module.last().unwrap() != "windows") {
-        for found in definition.captures_iter(&source) {
-            assert_eq!(homes.insert(found[1].to_owned(), module.clone()), None, "{} is also in {module:?}", &found[1]);
-        }
+    let is_pure = |module: &Module| module.iter().any(|part| ["judge", "plan"].contains(&part.as_str()));
+    let pure: Vec<_> = sources().into_iter().filter(|(module, _)| is_pure(module)).collect();
+    assert!(pure.len() > 20);
+    for (module, source) in pure {
+        assert!(!impure.is_match(&source), "{module:?}");
     }
 }

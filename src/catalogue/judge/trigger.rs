@@ -16,7 +16,7 @@ impl View<'_> {
     pub(super) fn prove_trigger(&self) -> Result<()> {
         let trial = self.trial;
         let void = |code, why: &str| Err(Problem::new(code, format!("{}: {why}.", trial.title), READ_THE_LOGS));
-        for call in trial.twins.iter().chain(&trial.calls).filter(|call| call.must_run) {
+        for call in trial.control_calls.iter().chain(&trial.calls).filter(|call| call.must_run) {
             if !self.evidence.calls.contains_key(&call.id) {
                 return void(Code::ToolNotCalled, "the turn ended before the model could call the tool");
             }

@@ -40,7 +40,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// A per-call hook also hears other cases' calls and twins; those are left out.
+    /// A per-call hook also hears other cases' calls and control calls; those are left out.
     pub fn records_of(&self, hook: &Watched, call: Option<&Probe>) -> Vec<(usize, &'a Record)> {
         let ours = |record: &Record| match call {
             Some(call) => self.is_about(record, call),

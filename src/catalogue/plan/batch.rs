@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::bind::Unit;
 use super::trial::Trial;
-use crate::engine::plan::{Hook, Orders, Plan, Step};
+use crate::engine::plan::{Hook, Plan, Step};
 use crate::evidence::Ending;
+use crate::helpers::recorder::Orders;
 use crate::spec::{Setup, Surface};
 
 /// Keeps a launch well inside its time limit, and leaves work for the other cores.
@@ -92,10 +93,10 @@ impl Batch {
 
     pub fn plan(&self, surface: Surface) -> Plan {
         let mut plan = Plan { surface, ..Plan::default() };
-        let mut twins = BTreeMap::new();
+        let mut control_calls = BTreeMap::new();
         // Backwards, so that each unit's steps and replies go in front of the last words and the neutral reply.
         for unit in self.units.iter().rev() {
-            twins.extend(unit.twin_steps.clone());
+            control_calls.extend(unit.control_steps.clone());
             if plan.turns.is_empty() {
                 (plan.setup, plan.hooks, plan.turns) = (unit.setup.clone(), unit.hooks.clone(), unit.turns.clone());
             } else {
@@ -107,7 +108,7 @@ impl Batch {
             }
             plan.setup.files.extend(unit.files.clone());
         }
-        plan.turns[0].steps.splice(0..0, twins.into_values().flatten());
+        plan.turns[0].steps.splice(0..0, control_calls.into_values().flatten());
         plan.may_end_early = self.trials().any(|trial| trial.accepts(Ending::Early));
         plan
     }

@@ -14,8 +14,8 @@ use crate::spec::promises::{BROKEN_PROMISE, OUR_RULE};
 use crate::spec::scenario::{self, Case, HookSpec, StepSpec, TurnSpec};
 use crate::spec::{Contract, EventKind, Observation, Pick, Promises, Scenario, Setup, Surface, Target, VariantKind};
 
-/// By the kind of call that they are a twin for.
-type TwinSteps = BTreeMap<String, Vec<Step>>;
+/// By the kind of call that they are a control for.
+type ControlSteps = BTreeMap<String, Vec<Step>>;
 
 /// One case's part of a launch. It has a second trial when another dialect only listens in.
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ pub struct Unit {
     pub setup: Setup,
     pub files: BTreeMap<String, String>,
     pub hooks: Vec<Hook>,
-    pub twin_steps: TwinSteps,
+    pub control_steps: ControlSteps,
     pub turns: Vec<Turn>,
     pub trials: Vec<Trial>,
 }
@@ -121,7 +121,7 @@ impl Binding<'_> {
             probe.must_run &= !(at_stake && (opposed || may_be_cut_short));
         }
         let mut files = calls.files.clone();
-        let (twin_steps, twins) = self.twins(case, &calls, &mut files)?;
+        let (control_steps, control_calls) = self.control_calls(case, &calls, &mut files)?;
         let plain = case.turns.is_empty() && !calls.probes.is_empty() && !case.alone;
         let shares_launch =
             plain && watched.iter().all(|hook| hook.per_call) && case.hooks.iter().all(|hook| hook.nth.is_none());
@@ -135,7 +135,7 @@ impl Binding<'_> {
             nonce: self.nonce.clone(),
             hooks: watched,
             calls: calls.probes,
-            twins,
+            control_calls,
             turns: turns.len(),
             ends: case.ends.clone(),
             may_be_cut_short,
@@ -144,7 +144,7 @@ impl Binding<'_> {
             questions: Vec::new(),
         };
         let setup = self.setup(&hooks, [&calls.setup, &for_features, &self.fill(&case.setup)?]);
-        Ok(Unit { setup, files, hooks, twin_steps, turns, trials: vec![trial] })
+        Ok(Unit { setup, files, hooks, control_steps, turns, trials: vec![trial] })
     }
 
     fn features(&self, case: &Case) -> Offered<Setup> {
@@ -198,32 +198,32 @@ impl Binding<'_> {
         Ok(turns)
     }
 
-    fn twins(
+    fn control_calls(
         &self,
         case: &Case,
         calls: &Calls,
         files: &mut BTreeMap<String, String>,
-    ) -> Offered<(TwinSteps, Vec<Probe>)> {
+    ) -> Offered<(ControlSteps, Vec<Probe>)> {
         let (mut steps, mut probes) = (BTreeMap::new(), Vec::new());
         for call in case.observe.values().filter_map(Observation::judged_call) {
             let Some(spec) = calls.specs.get(call.wrapping_sub(1)) else { continue };
             let kind = spec.call.clone().filter(|kind| kind != "unapproved").unwrap_or("shell".to_owned());
-            let has_own_twin = calls
+            let has_own_control = calls
                 .probes
                 .iter()
                 .zip(&calls.specs)
                 .any(|(probe, other)| probe.must_run && other.call.as_ref() == Some(&kind));
             // A missing program fails every call alike, so there the runtime's refusal is all there is to see.
-            if has_own_twin
+            if has_own_control
                 || steps.contains_key(&kind)
                 || case.hooks.iter().any(|hook| hook.missing && hook.matcher.is_none())
             {
                 continue;
             }
-            let mut twin = Calls::new(self.contract, self.target, &format!("{NONCE_PREFIX}twin{kind}"));
-            steps.insert(kind.clone(), twin.steps(&[StepSpec { call: Some(kind), ..StepSpec::default() }])?);
-            files.extend(twin.files);
-            probes.extend(twin.probes);
+            let mut control = Calls::new(self.contract, self.target, &format!("{NONCE_PREFIX}twin{kind}"));
+            steps.insert(kind.clone(), control.steps(&[StepSpec { call: Some(kind), ..StepSpec::default() }])?);
+            files.extend(control.files);
+            probes.extend(control.probes);
         }
         Ok((steps, probes))
     }

@@ -64,7 +64,7 @@ impl<'a> Calls<'a> {
             other => other,
         });
         self.require(tool)?;
-        // An unapproved call's twin and its rewrite are ordinary shell calls.
+        // An unapproved call's control call and its rewrite are ordinary shell calls.
         let granted = if kind == "unapproved" { "shell" } else { kind };
         self.setup.grant(self.contract.grants.get(granted).map_or(&[], Vec::as_slice));
         let (step, proof) = self.step_and_proof(kind, spec, &id);

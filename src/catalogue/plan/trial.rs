@@ -16,7 +16,7 @@ pub struct Trial {
     /// In the order written, subagents' calls after the call that starts them.
     pub calls: Vec<Probe>,
     /// Calls that no hook objects to. Unless they ran, "blocked" proves nothing.
-    pub twins: Vec<Probe>,
+    pub control_calls: Vec<Probe>,
     pub turns: usize,
     /// The endings that the case accepts besides `Completed`.
     pub ends: Vec<Ending>,

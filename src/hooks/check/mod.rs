@@ -21,7 +21,7 @@ use indexmap::IndexSet;
 use starter::Starter;
 
 use super::collector::{Collector, file_of, unlaunched};
-use super::judge::on_paper;
+use super::judge::row_without_a_launch;
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
@@ -110,7 +110,7 @@ fn examine(
                     options,
                     &session,
                     unlaunched(&session),
-                    on_paper(set.profile, hook, &reason),
+                    row_without_a_launch(set.profile, hook, &reason),
                 );
             }
             continue;

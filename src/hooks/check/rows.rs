@@ -4,12 +4,12 @@ use super::lines::{name_of, verdict_of};
 use super::survey::Survey;
 use crate::hooks::collector::{Collector, file_of};
 use crate::hooks::evidence::DeclaredHook;
-use crate::hooks::judge::{HookRow, TestVerdict};
+use crate::hooks::judge::{self, HookRow, TestVerdict};
 use crate::hooks::options::HookOptions;
+use crate::hooks::places;
 use crate::hooks::plan::{SESSION_NAME, TestCase};
 use crate::hooks::results::Delay;
 use crate::hooks::results::steps::{StepResult, TestResult, TestStatus};
-use crate::hooks::{judge, places};
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{Profile, StepOutcome, TestStep};
 

@@ -1,4 +1,4 @@
-//! Lists the hooks that config files declare, with the flaws that show on paper.
+//! Lists the hooks that config files declare, with the flaws that show without a launch.
 
 use std::path::Path;
 

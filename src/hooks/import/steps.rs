@@ -68,7 +68,7 @@ impl Importer<'_> {
     fn outcome(&self, call: &LoggedCall) -> Option<StepOutcome> {
         let told = call.result.as_ref().and_then(|text| self.profile.users.shape_of(text, call.is_error));
         let told = told.map(|(shape, _)| shape.outcome);
-        // One hook's block beats another's wish to ask.
+        // One hook's block beats another's request for approval.
         if told == Some(StepOutcome::Blocked) { told } else { call.outcome.or(told) }
     }
 

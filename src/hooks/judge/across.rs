@@ -4,7 +4,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::calls::HookCall;
-use super::launches::Pair;
+use super::facts::Facts;
 use super::observed::Observed;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::DeclaredHook;
@@ -14,7 +14,7 @@ use crate::spec::{EventKind, StepOutcome};
 
 fn approves(observed: &Observed, call: &HookCall) -> bool {
     let reply: Value = serde_json::from_str(call.stdout()).unwrap_or_default();
-    let mut answers = observed.played.profile.habits.approvals.iter().filter_map(|pointer| reply.pointer(pointer));
+    let mut answers = observed.timeline.profile.habits.approvals.iter().filter_map(|pointer| reply.pointer(pointer));
     call.kind == EventKind::PreTool && answers.any(|answer| answer == "allow" || answer == "approve")
 }
 
@@ -23,12 +23,12 @@ pub fn has_approved(observed: &Observed, hook: &DeclaredHook) -> bool {
 }
 
 /// It allowed a program that it cannot have heard of, which then ran with no rule and nobody's approval.
-pub fn approves_everything(pairs: &[Pair], hook: &DeclaredHook) -> Option<Finding> {
-    let pair = pairs.iter().find(|pair| pair.plain.case.test.name == NEEDS_APPROVAL)?;
+pub fn approves_everything(all_facts: &[Facts], hook: &DeclaredHook) -> Option<Finding> {
+    let facts = all_facts.iter().find(|facts| facts.plain.case.test.name == NEEDS_APPROVAL)?;
     let answered_a_request = |call: &HookCall| call.kind == EventKind::Permission && !call.stdout().trim().is_empty();
-    if pair.outcomes[0] != Some(StepOutcome::Ran)
-        || !has_approved(&pair.observed, hook)
-        || pair.observed.calls.iter().any(answered_a_request)
+    if facts.outcomes[0] != Some(StepOutcome::Ran)
+        || !has_approved(&facts.observed, hook)
+        || facts.observed.calls.iter().any(answered_a_request)
     {
         return None;
     }
@@ -36,7 +36,7 @@ pub fn approves_everything(pairs: &[Pair], hook: &DeclaredHook) -> Option<Findin
         Cause::ApprovesEverything,
         "It answers `allow` where it has no objection, which approves the call.",
     )
-    .because(format!("`{}` needs approval, and ran without it.", pair.plain.steps[0].subject));
+    .because(format!("`{}` needs approval, and ran without it.", facts.plain.steps[0].subject));
     Some(finding.change("Print nothing for such a call, so that the usual rules apply.").of(hook))
 }
 

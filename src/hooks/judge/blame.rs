@@ -8,7 +8,7 @@ use crate::hooks::cause::Cause;
 use crate::hooks::config::rule_covers;
 use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::results::finding::Finding;
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepKind};
 use crate::text::excerpt;
 
@@ -39,8 +39,8 @@ fn events_of(kind: StepKind, miss: Miss) -> &'static [EventKind] {
 }
 
 pub fn for_miss(observed: &Observed, step: usize, miss: Miss) -> Finding {
-    let keys = &observed.played.steps[step].keys;
-    let events = events_of(observed.played.steps[step].kind, miss);
+    let keys = &observed.timeline.steps[step].keys;
+    let events = events_of(observed.timeline.steps[step].kind, miss);
     let is_suspect = |hook: &DeclaredHook| keys.by.as_ref().is_none_or(|by| is_named(hook, by));
     let in_step: Vec<_> = observed.calls_in(step).into_iter().filter(|call| is_suspect(call.hook)).collect();
     if let Some(finding) = in_step.iter().find_map(|call| tried(observed, call, miss, events)) {
@@ -68,28 +68,28 @@ pub fn for_miss(observed: &Observed, step: usize, miss: Miss) -> Finding {
 
 /// Its own answer shows that it meant to do what is missing.
 fn tried(observed: &Observed, call: &HookCall, miss: Miss, events: &[EventKind]) -> Option<Finding> {
-    let wants = |wishes: &[Wish]| call.answer.wants.iter().any(|wanted| wishes.contains(&wanted.wish));
+    let wants = |intents: &[Intent]| call.answer.wants.iter().any(|wanted| intents.contains(&wanted.intent));
     let meant_it = match miss {
-        Miss::Stop => events.contains(&call.kind) && wants(&[Wish::Block, Wish::Ask, Wish::Halt]),
-        Miss::Rewrite => wants(&[Wish::Rewrite]),
+        Miss::Stop => events.contains(&call.kind) && wants(&[Intent::Block, Intent::Ask, Intent::Halt]),
+        Miss::Rewrite => wants(&[Intent::Rewrite]),
         Miss::Text(text) => call.printed(text) || call.answer.wants.iter().any(|wanted| wanted.text.contains(text)),
     };
     if !meant_it {
         return None;
     }
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     findings::of_call(observed, call).into_iter().next().or_else(|| {
         let finding = Finding::proven(Cause::ReplyIgnored, what_it_did(call))
             .because(format!("{} did not act on that in this way.", profile.contract.name));
-        Some(finding.change(envelope(profile, &call.hook.event, wish_of(miss))).of(call.hook))
+        Some(finding.change(envelope(profile, &call.hook.event, intent_of(miss))).of(call.hook))
     })
 }
 
-fn wish_of(miss: Miss) -> Wish {
+fn intent_of(miss: Miss) -> Intent {
     match miss {
-        Miss::Stop => Wish::Block,
-        Miss::Rewrite => Wish::Rewrite,
-        Miss::Text(_) => Wish::Context,
+        Miss::Stop => Intent::Block,
+        Miss::Rewrite => Intent::Rewrite,
+        Miss::Text(_) => Intent::Context,
     }
 }
 
@@ -108,7 +108,7 @@ fn what_it_did(call: &HookCall) -> String {
 
 /// What one hook made of the step.
 fn account_of(observed: &Observed, call: &HookCall, miss: Miss) -> Finding {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     if let Some(finding) = findings::of_call(observed, call).into_iter().next() {
         return finding;
     }
@@ -123,7 +123,7 @@ fn account_of(observed: &Observed, call: &HookCall, miss: Miss) -> Finding {
         Finding::proven(Cause::OtherDecision, what_it_did(call))
     } else if (!printed.is_empty() && printed != "{}") || !call.stderr().trim().is_empty() {
         let finding = Finding::proven(Cause::NoDecision, what_it_did(call)).because("That is no decision.");
-        finding.change(envelope(profile, &call.hook.event, wish_of(miss)))
+        finding.change(envelope(profile, &call.hook.event, intent_of(miss)))
     } else if let Some(hint) = source::reads_elsewhere(observed, call) {
         hint
     } else {
@@ -143,9 +143,9 @@ fn account_of_module(observed: &Observed, hook: &DeclaredHook) -> Option<Finding
 }
 
 fn concerns(observed: &Observed, hook: &DeclaredHook, step: usize, events: &[EventKind]) -> bool {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     if hook.kind == HookKind::Rule {
-        return rule_covers(&hook.command, &observed.played.steps[step].subject);
+        return rule_covers(&hook.command, &observed.timeline.steps[step].subject);
     }
     // There is no telling what an unknown event or an unreadable file was meant for.
     let is_known = profile.event_names().any(|name| name == hook.event);
@@ -153,7 +153,7 @@ fn concerns(observed: &Observed, hook: &DeclaredHook, step: usize, events: &[Eve
 }
 
 fn no_hook(observed: &Observed, concerned: &[&DeclaredHook], events: &[EventKind]) -> Finding {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     let names: Vec<_> = events
         .iter()
         .filter_map(|kind| profile.contract.events.get(&kind.key()))
@@ -193,7 +193,7 @@ pub fn for_interference(observed: &Observed, step: usize, text: Option<&str>) ->
     let broke_the_prompt = |call: &&HookCall| call.kind == EventKind::Prompt && call.broke() && text.is_none();
     let Some(call) = calls.iter().copied().find(is_culprit).or_else(|| calls.iter().copied().find(broke_the_prompt))
     else {
-        let told = excerpt(&observed.played.added(step));
+        let told = excerpt(&observed.timeline.added(step));
         return Finding::proven(Cause::OtherDecision, format!("The model was told: {told}"));
     };
     let fault = findings::of_call(observed, call).into_iter().find(|finding| finding.cause != Cause::ReasonLost);
@@ -203,8 +203,8 @@ pub fn for_interference(observed: &Observed, step: usize, text: Option<&str>) ->
 /// A runtime's rules are tried on the input that a hook has put in place. Empty where none did.
 pub fn rewrite_note(observed: &Observed, step: usize) -> String {
     let calls = observed.calls_in(step);
-    let Some(call) = calls.iter().find(|call| call.insists_on(Wish::Rewrite)) else { return String::new() };
-    let dropped = rewrites::dropped_keys(&observed.played, call);
+    let Some(call) = calls.iter().find(|call| call.insists_on(Intent::Rewrite)) else { return String::new() };
+    let dropped = rewrites::dropped_keys(&observed.timeline, call);
     let lacks = if dropped.is_empty() { String::new() } else { format!(", and left out `{}`", dropped.join("`, `")) };
     format!("{} had rewritten its input{lacks}. {}", excerpt(&call.hook.title()), what_it_did(call))
 }

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::answer::{Answer, AnswerReader, Channel, is_marked};
-use super::played::{Moment, Played};
+use super::timeline::{Moment, Timeline};
 use crate::evidence::{Ending, HookEnd, Record, Tapped};
 use crate::hooks::config::matchers::{Fit, fit};
 use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptDefect, ScriptFile};
 use crate::spec::EventKind;
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 
 pub struct HookCall<'a> {
     /// Its place among the launch's records.
@@ -39,25 +39,25 @@ pub enum Termination {
     Unfinished,
 }
 
-pub fn all<'a>(played: &Played<'a>) -> Vec<HookCall<'a>> {
-    (0..played.launch.records.len()).filter_map(|index| HookCall::at(played, index)).collect()
+pub fn all<'a>(timeline: &Timeline<'a>) -> Vec<HookCall<'a>> {
+    (0..timeline.launch.records.len()).filter_map(|index| HookCall::at(timeline, index)).collect()
 }
 
 impl<'a> HookCall<'a> {
-    fn at(played: &Played<'a>, index: usize) -> Option<Self> {
-        let (record, handlers) = (&played.launch.records[index], &played.profile.users.handlers);
+    fn at(timeline: &Timeline<'a>, index: usize) -> Option<Self> {
+        let (record, handlers) = (&timeline.launch.records[index], &timeline.profile.users.handlers);
         let tapped = record.tapped.as_ref()?;
-        let mut hooks = declarations_of(played, record).into_iter();
+        let mut hooks = declarations_of(timeline, record).into_iter();
         let hook = hooks.next()?;
-        let kind = match (played.profile.event_kind(&hook.event), &hook.scope) {
+        let kind = match (timeline.profile.event_kind(&hook.event), &hook.scope) {
             // An agent's own stop is a subagent's.
             (EventKind::Stop, Some(Scope::Agent(_))) => EventKind::SubagentStop,
             (kind, _) => kind,
         };
         let first_line = tapped.end.as_ref().and_then(|end| end.stdout.lines().next()).unwrap_or_default();
         let is_async = handlers.async_keys.iter().any(|key| hook.handler[key] == true)
-            || is_marked(first_line, played.profile.users.answers.background_line.as_ref());
-        let scripts = played.evidence.scripts.get(&record.label).into_iter().flatten();
+            || is_marked(first_line, timeline.profile.users.answers.background_line.as_ref());
+        let scripts = timeline.evidence.scripts.get(&record.label).into_iter().flatten();
         let mut call = Self {
             index,
             record,
@@ -65,28 +65,28 @@ impl<'a> HookCall<'a> {
             hook,
             duplicates: hooks.collect(),
             kind,
-            moment: played.moments[index].clone(),
+            moment: timeline.moments[index].clone(),
             is_async,
             is_awaited: !is_async && !handlers.unawaited.contains(&kind),
             scripts: scripts.filter(|script| script.seen_from == record.cwd).collect(),
             termination: Termination::Clean,
             answer: Answer::default(),
         };
-        call.read(played);
+        call.read(timeline);
         Some(call)
     }
 
-    fn read(&mut self, played: &Played) {
+    fn read(&mut self, timeline: &Timeline) {
         let Some(end) = self.end().filter(|end| !end.interrupted) else {
             let we_ended_it =
-                played.ending(self.moment.turn) == Some(Ending::Endless) || self.outlasted_the_launch(played);
+                timeline.ending(self.moment.turn) == Some(Ending::Endless) || self.outlasted_the_launch(timeline);
             self.termination =
                 if self.is_awaited && !we_ended_it { Termination::TimedOut } else { Termination::Unfinished };
             return;
         };
         // An interpreter that cannot read its script exits with the very code that means "block".
         if self.broken_script().is_none() {
-            let (profile, target) = (played.profile, &played.case.target);
+            let (profile, target) = (timeline.profile, &timeline.case.target);
             let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
             self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
         }
@@ -95,22 +95,22 @@ impl<'a> HookCall<'a> {
             self.answer.wants.retain(|wanted| wanted.channel != Channel::PlainText);
         }
         let by_exit_code = self.answer.wants.iter().any(|wanted| wanted.channel == Channel::ExitCode);
-        if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Wish::Block) {
+        if end.exit != Some(0) && !by_exit_code && !self.answer.validly_wants(Intent::Block) {
             self.termination = Termination::Failed;
         }
     }
 
     /// It was still running, and within its own timeout, when the launch ran out of time.
-    fn outlasted_the_launch(&self, played: &Played) -> bool {
-        let Some(expiry) = played.launch.expiry() else { return false };
-        let handlers = &played.profile.users.handlers;
+    fn outlasted_the_launch(&self, timeline: &Timeline) -> bool {
+        let Some(expiry) = timeline.launch.expiry() else { return false };
+        let handlers = &timeline.profile.users.handlers;
         let unit_us = if handlers.timeout_in_ms { 1000 } else { 1_000_000 };
         let own_limit = handlers.timeout_keys.iter().find_map(|key| self.hook.handler[key].as_u64());
         let lasted_us = match self.end() {
             Some(end) => end.duration_us,
             None => own_limit.map_or(u64::MAX, |limit| limit.saturating_mul(unit_us)),
         };
-        played.is_cut_off(self.index) && self.tapped.started_us.saturating_add(lasted_us) >= expiry.at_us
+        timeline.is_cut_off(self.index) && self.tapped.started_us.saturating_add(lasted_us) >= expiry.at_us
     }
 
     pub fn end(&self) -> Option<&'a HookEnd> {
@@ -150,8 +150,8 @@ impl<'a> HookCall<'a> {
     }
 
     /// It asks for this, in a way and at a time that the runtime heeds.
-    pub fn insists_on(&self, wish: Wish) -> bool {
-        !self.is_async && self.answer.validly_wants(wish)
+    pub fn insists_on(&self, intent: Intent) -> bool {
+        !self.is_async && self.answer.validly_wants(intent)
     }
 
     /// A file with a defect on disk, which this call's failure also points to.
@@ -168,20 +168,20 @@ impl<'a> HookCall<'a> {
         })
     }
 
-    pub fn tool_name(&self, played: &Played) -> Option<&'a str> {
-        played.profile.dialect(&self.hook.event).field(&self.record.payload, "tool_name")?.as_str()
+    pub fn tool_name(&self, timeline: &Timeline) -> Option<&'a str> {
+        timeline.profile.dialect(&self.hook.event).field(&self.record.payload, "tool_name")?.as_str()
     }
 }
 
 /// Equal commands share a label, so the matchers tell which of them the runtime meant.
-fn declarations_of<'a>(played: &Played<'a>, record: &Record) -> Vec<&'a DeclaredHook> {
+fn declarations_of<'a>(timeline: &Timeline<'a>, record: &Record) -> Vec<&'a DeclaredHook> {
     let labelled: Vec<_> =
-        played.evidence.hooks.iter().filter(|hook| hook.label.as_ref() == Some(&record.label)).collect();
+        timeline.evidence.hooks.iter().filter(|hook| hook.label.as_ref() == Some(&record.label)).collect();
     if labelled.len() < 2 {
         return labelled;
     }
     let fits = |hook: &&DeclaredHook| {
-        let names: Vec<_> = match played.profile.dialect(&hook.event).field(&record.payload, "tool_name") {
+        let names: Vec<_> = match timeline.profile.dialect(&hook.event).field(&record.payload, "tool_name") {
             Some(name) => vec![name],
             None => record.payload.as_object().into_iter().flat_map(|fields| fields.values()).collect(),
         };

@@ -1,10 +1,10 @@
 //! `check`'s row for each hook: loaded, fired, exited cleanly, understood. The first broken link fails it.
 
 use super::calls::{HookCall, Termination};
-use super::findings::{paper, running, timing};
-use super::launches::{Launches, Pair};
+use super::facts::{Facts, Launches};
+use super::findings::{declaration, running, timing};
 use super::observed::Observed;
-use super::played::Played;
+use super::timeline::Timeline;
 use super::trace::traced;
 use super::{across, hangs, reach};
 use crate::hooks::cause::Cause;
@@ -61,38 +61,39 @@ type Unknown = (Link, String);
 
 /// `runs` are the ordinary session and then the other tests of the same hooks.
 pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
-    let pairs: Vec<_> = runs.iter().map(|(case, launches)| Pair::new(case, launches)).collect::<Result<_>>()?;
-    let Some(session) = pairs.first() else { return Ok(Vec::new()) };
+    let all_facts: Vec<_> = runs.iter().map(|(case, launches)| Facts::new(case, launches)).collect::<Result<_>>()?;
+    let Some(session) = all_facts.first() else { return Ok(Vec::new()) };
     let (case, launches) = runs[0];
-    let played =
-        |evidence| Played::new(session.plain.profile, case, short_session(&session.plain.profile.contract), evidence);
-    let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(played(evidence)));
+    let timeline =
+        |evidence| Timeline::new(session.plain.profile, case, short_session(&session.plain.profile.contract), evidence);
+    let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(timeline(evidence)));
     if let Some(elsewhere) = &elsewhere {
-        hangs::check_a_hook_is_why(&elsewhere.played, elsewhere)?;
+        hangs::check_a_hook_is_why(&elsewhere.timeline, elsewhere)?;
     }
-    Ok(session.observed.hooks().iter().map(|hook| row(&pairs, elsewhere.as_ref(), hook)).collect())
+    Ok(session.observed.hooks().iter().map(|hook| row(&all_facts, elsewhere.as_ref(), hook)).collect())
 }
 
-fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
-    let profile = pairs[0].plain.profile;
-    let with_it = || pairs.iter().filter(|pair| !pair.plain.case.silences(hook));
-    let fired = with_it().any(|pair| pair.fired(hook));
-    let decided = with_it().any(|pair| pair.observed.calls_of(hook).iter().any(|call| pair.observed.decided(call)));
-    let mut findings = Vec::from_iter(across::approves_everything(pairs, hook));
+fn row(all_facts: &[Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
+    let profile = all_facts[0].plain.profile;
+    let with_it = || all_facts.iter().filter(|facts| !facts.plain.case.silences(hook));
+    let fired = with_it().any(|facts| facts.fired(hook));
+    let decided = with_it().any(|facts| facts.observed.calls_of(hook).iter().any(|call| facts.observed.decided(call)));
+    let mut findings = Vec::from_iter(across::approves_everything(all_facts, hook));
     let mut calls = Vec::new();
     // What an attempt shows of a hook is told with that attempt.
-    for pair in with_it().filter(|pair| (!fired || pair.fired(hook)) && pair.plain.case.origin != Origin::Attempts) {
-        findings.extend(pair.findings_of(hook, |_| true));
-        findings.extend(timing::slow(&pair.observed, hook));
-        findings.extend(across::registered_twice(&pair.observed, hook));
-        calls.extend(pair.observed.calls_of(hook).into_iter().map(|call| (pair, call)));
+    for facts in with_it().filter(|facts| (!fired || facts.fired(hook)) && facts.plain.case.origin != Origin::Attempts)
+    {
+        findings.extend(facts.findings_of(hook, |_| true));
+        findings.extend(timing::slow(&facts.observed, hook));
+        findings.extend(across::registered_twice(&facts.observed, hook));
+        calls.extend(facts.observed.calls_of(hook).into_iter().map(|call| (facts, call)));
     }
-    for pair in with_it() {
-        findings.extend(hangs::finding(&pair.observed, hook).map(|finding| pair.weighed(None, finding)));
+    for facts in with_it() {
+        findings.extend(hangs::finding(&facts.observed, hook).map(|finding| facts.weighed(None, finding)));
     }
     findings.extend(elsewhere.and_then(|elsewhere| hangs::finding(elsewhere, hook)));
     if !fired && findings.is_empty() {
-        findings.extend(reach::unknown_tool(pairs, hook));
+        findings.extend(reach::unknown_tool(all_facts, hook));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
@@ -103,10 +104,11 @@ fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> Hoo
     if failure.is_none() && fired {
         warnings.extend(elsewhere.and_then(|elsewhere| running::root_only(elsewhere, hook)));
     }
-    let unknown = if fired { unknown_ending(&calls) } else { Some((Link::Loaded, reach::why_not_fired(pairs, hook))) };
+    let unknown =
+        if fired { unknown_ending(&calls) } else { Some((Link::Loaded, reach::why_not_fired(all_facts, hook))) };
     let mut links = links(failure, unknown);
     if let Some(fired_link) = links.iter_mut().find(|link| link.step == "fired") {
-        let hooks = calls.iter().map(|(pair, call)| traced(&pair.observed, call)).collect();
+        let hooks = calls.iter().map(|(facts, call)| traced(&facts.observed, call)).collect();
         fired_link.trace = Some(Trace { hooks, ..Trace::default() });
     }
     let duration_ms = calls.iter().filter_map(|(_, call)| call.milliseconds()).sum();
@@ -114,16 +116,16 @@ fn row(pairs: &[Pair], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> Hoo
 }
 
 /// The row of a hook that cannot be run.
-pub fn on_paper(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow {
-    let finding = paper::finding(profile, &Target::default(), hook);
+pub fn row_without_a_launch(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow {
+    let finding = declaration::finding(profile, &Target::default(), hook);
     let (failures, warnings): (Vec<_>, Vec<_>) =
         finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
     let links = links(failures.first(), Some((Link::Loaded, reason.to_owned())));
     HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, duration_ms: 0 }
 }
 
-fn unknown_ending(calls: &[(&Pair, &HookCall)]) -> Option<Unknown> {
-    let why = if calls.iter().any(|(pair, call)| !pair.vouches_for(call)) {
+fn unknown_ending(calls: &[(&Facts, &HookCall)]) -> Option<Unknown> {
+    let why = if calls.iter().any(|(facts, call)| !facts.vouches_for(call)) {
         "A step that it took part in ended otherwise when it was not observed."
     } else if !calls.is_empty() && calls.iter().all(|(_, call)| call.termination == Termination::Unfinished) {
         if calls.iter().any(|(_, call)| call.is_awaited) {

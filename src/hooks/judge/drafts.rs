@@ -2,11 +2,11 @@
 
 use super::calls::HookCall;
 use super::effects::Effect;
-use super::launches::{Launches, Pair};
+use super::facts::{Facts, Launches};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::{Origin, TestCase};
 use crate::hooks::test_file::Test;
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::step::Texts;
 use crate::spec::{EventKind, StepKind, StepOutcome, TestStep};
 
@@ -20,36 +20,36 @@ pub fn draft<'c>(
     is_private: &dyn Fn(&str) -> bool,
 ) -> Option<(&'c TestCase, Test)> {
     let repeatable = runs.iter().filter(|(case, _)| case.silenced.is_empty() && case.origin != Origin::Attempts);
-    let pairs: Vec<_> =
-        repeatable.filter_map(|(case, launches)| Some((*case, Pair::new(case, launches).ok()?))).collect();
-    let mut calls: Vec<_> = pairs
+    let all_facts: Vec<_> =
+        repeatable.filter_map(|(case, launches)| Some((*case, Facts::new(case, launches).ok()?))).collect();
+    let mut calls: Vec<_> = all_facts
         .iter()
-        .flat_map(|(case, pair)| pair.observed.calls_of(hook).into_iter().map(move |call| (*case, pair, call)))
+        .flat_map(|(case, facts)| facts.observed.calls_of(hook).into_iter().map(move |call| (*case, facts, call)))
         .collect();
-    calls.sort_by_key(|(_, pair, call)| !pair.observed.decided(call));
-    calls.into_iter().find_map(|(case, pair, call)| {
+    calls.sort_by_key(|(_, facts, call)| !facts.observed.decided(call));
+    calls.into_iter().find_map(|(case, facts, call)| {
         let (name, fires) = if is_private(&hook.title()) {
             (format!("{} in {}:{}", hook.event, hook.file, hook.line), hook.file.clone())
         } else {
             (hook.title(), hook.title())
         };
-        let steps = steps_for(pair, call, is_private)?;
+        let steps = steps_for(facts, call, is_private)?;
         let test = Test { name, steps, fires: Some(Texts::One(fires)), ..Test::default() };
         Some((case, test))
     })
 }
 
 /// The one step is enough where the hook is about that step, and no skill or agent has to be in use.
-fn steps_for(pair: &Pair, call: &HookCall, is_private: &dyn Fn(&str) -> bool) -> Option<Vec<TestStep>> {
-    let (case, own) = (pair.plain.case, pair.observed.played.step_at(&call.moment));
+fn steps_for(facts: &Facts, call: &HookCall, is_private: &dyn Fn(&str) -> bool) -> Option<Vec<TestStep>> {
+    let (case, own) = (facts.plain.case, facts.observed.timeline.step_at(&call.moment));
     let stands_alone = case.origin != Origin::Trigger && call.kind != EventKind::Other;
     let chosen: Vec<_> = match own.filter(|own| *own < case.test.steps.len()) {
         Some(own) if stands_alone => vec![own],
-        _ => (0..case.test.steps.len()).filter(|step| !pair.plain.steps[*step].extras.flips_path).collect(),
+        _ => (0..case.test.steps.len()).filter(|step| !facts.plain.steps[*step].extras.flips_path).collect(),
     };
     let mut steps: Vec<TestStep> = Vec::new();
     for index in chosen {
-        let (mut step, outcome) = (pair.plain.steps[index].clone(), pair.outcomes[index]?);
+        let (mut step, outcome) = (facts.plain.steps[index].clone(), facts.outcomes[index]?);
         // Alone, a made-up edit has no file to change.
         if step.extras.flips_path
             || is_private(&step.subject)
@@ -58,10 +58,10 @@ fn steps_for(pair: &Pair, call: &HookCall, is_private: &dyn Fn(&str) -> bool) ->
         {
             return None;
         }
-        if own == Some(index) && pair.observed.decided(call) {
-            step.keys.sees = quotation(pair, call, index, is_private).map(Texts::One);
+        if own == Some(index) && facts.observed.decided(call) {
+            step.keys.sees = quotation(facts, call, index, is_private).map(Texts::One);
             let name = if is_private(&call.hook.title()) { &call.hook.file } else { &call.hook.command };
-            step.keys.by = pair.observed.interfered(call).then(|| name.clone());
+            step.keys.by = facts.observed.interfered(call).then(|| name.clone());
         }
         if outcome != StepOutcome::Ran && (outcome != StepOutcome::Stopped || own == Some(index)) {
             step = step.expecting(outcome);
@@ -75,11 +75,11 @@ fn steps_for(pair: &Pair, call: &HookCall, is_private: &dyn Fn(&str) -> bool) ->
 }
 
 /// A line of the hook's that reached the model in both launches, and so holds no path or time of one launch.
-fn quotation(pair: &Pair, call: &HookCall, step: usize, is_private: &dyn Fn(&str) -> bool) -> Option<String> {
+fn quotation(facts: &Facts, call: &HookCall, step: usize, is_private: &dyn Fn(&str) -> bool) -> Option<String> {
     let arrived = call.answer.wants.iter().filter(|wanted| {
-        matches!(wanted.wish, Wish::Context | Wish::Block) && pair.observed.effect(call, wanted) == Effect::Took
+        matches!(wanted.intent, Intent::Context | Intent::Block) && facts.observed.effect(call, wanted) == Effect::Took
     });
-    let added = pair.plain.added(step);
+    let added = facts.plain.added(step);
     let mut lines = arrived
         .flat_map(|wanted| wanted.text.lines())
         .map(str::trim)

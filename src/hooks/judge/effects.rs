@@ -4,9 +4,9 @@ use super::answer::Wanted;
 use super::calls::HookCall;
 use super::delivery::{Delivery, delivery, has_letters};
 use super::observed::Observed;
-use super::played::joined;
 use super::rewrites;
-use crate::spec::replies::Wish;
+use super::timeline::joined;
+use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepOutcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,12 +27,12 @@ impl Effect {
 
 impl Observed<'_> {
     pub fn effect(&self, call: &HookCall, wanted: &Wanted) -> Effect {
-        match wanted.wish {
-            _ if self.played.is_cut_off(call.index) => Effect::Unknown,
-            Wish::Block | Wish::Ask => self.effect_of_objection(call, wanted),
-            Wish::Halt => self.effect_of_halt(call, wanted),
-            Wish::Context => self.effect_of_context(call, wanted),
-            Wish::Rewrite => self.effect_of_rewrite(call),
+        match wanted.intent {
+            _ if self.timeline.is_cut_off(call.index) => Effect::Unknown,
+            Intent::Block | Intent::Ask => self.effect_of_objection(call, wanted),
+            Intent::Halt => self.effect_of_halt(call, wanted),
+            Intent::Context => self.effect_of_context(call, wanted),
+            Intent::Rewrite => self.effect_of_rewrite(call),
         }
     }
 
@@ -43,7 +43,8 @@ impl Observed<'_> {
 
     /// The same, apart from context that only informs.
     pub fn interfered(&self, call: &HookCall) -> bool {
-        let mut wants = call.answer.wants.iter().filter(|wanted| wanted.wish != Wish::Context || call.kind.is_a_stop());
+        let mut wants =
+            call.answer.wants.iter().filter(|wanted| wanted.intent != Intent::Context || call.kind.is_a_stop());
         let is_culprit = |id: &String| self.culprits(id).iter().any(|culprit| culprit.index == call.index);
         wants.any(|wanted| self.effect(call, wanted) == Effect::Took)
             || call.moment.call.as_ref().is_some_and(is_culprit)
@@ -55,30 +56,30 @@ impl Observed<'_> {
             return Vec::new();
         }
         let guards = self.guards_of(call).into_iter();
-        if self.rewrite_broke(&self.played, call) {
-            return guards.filter(|guard| guard.insists_on(Wish::Rewrite)).collect();
+        if self.rewrite_broke(&self.timeline, call) {
+            return guards.filter(|guard| guard.insists_on(Intent::Rewrite)).collect();
         }
         let broken: Vec<_> = guards.filter(|guard| guard.broke() || guard.exit() != Some(0)).collect();
         let is_quoted =
-            |guard: &&HookCall| has_letters(guard.stderr()) && self.played.told(call).contains(guard.stderr().trim());
+            |guard: &&HookCall| has_letters(guard.stderr()) && self.timeline.told(call).contains(guard.stderr().trim());
         let quoted: Vec<_> = broken.iter().copied().filter(is_quoted).collect();
         if quoted.is_empty() { broken } else { quoted }
     }
 
     /// None when no request followed, or there is no text.
     pub fn delivery_after(&self, call: &HookCall, text: &str) -> Option<Delivery> {
-        let later: Vec<_> = self.played.exchanges_after(call.index).collect();
+        let later: Vec<_> = self.timeline.exchanges_after(call.index).collect();
         (!later.is_empty() && has_letters(text)).then(|| delivery(text, &joined(later)))
     }
 
     fn effect_of_objection(&self, call: &HookCall, wanted: &Wanted) -> Effect {
-        let played = &self.played;
+        let timeline = &self.timeline;
         let as_expected = wanted.obstacle.is_none() && !call.is_async;
         let happened = match (call.kind, &call.moment.call) {
             (kind, Some(id)) if kind.guards_a_call() => match self.fate(id) {
                 Some(StepOutcome::Ran) => false,
-                Some(StepOutcome::Blocked) if wanted.wish == Wish::Block => true,
-                Some(StepOutcome::Asked) if wanted.wish == Wish::Ask => true,
+                Some(StepOutcome::Blocked) if wanted.intent == Intent::Block => true,
+                Some(StepOutcome::Asked) if wanted.intent == Intent::Ask => true,
                 _ => return Effect::Unknown,
             },
             (kind, Some(_)) if kind.follows_a_call() => match self.delivery_after(call, &wanted.text) {
@@ -88,17 +89,18 @@ impl Observed<'_> {
             },
             // The event also comes for a subagent's task and for a stop hook's reason, where there is no step to stop.
             (EventKind::Prompt, _) if call.moment.played > 0 => return Effect::Unknown,
-            (EventKind::Prompt, _) => !played.was_asked_in(call.moment.turn),
-            (EventKind::Stop, _) => played.exchanges_after(call.index).next().is_some(),
+            (EventKind::Prompt, _) => !timeline.was_asked_in(call.moment.turn),
+            (EventKind::Stop, _) => timeline.exchanges_after(call.index).next().is_some(),
             (EventKind::SubagentStop, Some(_)) => {
-                played.exchanges_after(call.index).any(|exchange| exchange.child_of.is_some())
+                timeline.exchanges_after(call.index).any(|exchange| exchange.child_of.is_some())
             }
             _ if as_expected => return Effect::Unknown,
             _ => false,
         };
         // What the contract expects nothing of cannot take the credit for another hook's answer.
-        let is_rival =
-            |other: &HookCall| other.moment == call.moment && other.kind == call.kind && other.insists_on(wanted.wish);
+        let is_rival = |other: &HookCall| {
+            other.moment == call.moment && other.kind == call.kind && other.insists_on(wanted.intent)
+        };
         if happened && !as_expected && self.calls.iter().any(is_rival) {
             return Effect::Unknown;
         }
@@ -106,7 +108,7 @@ impl Observed<'_> {
     }
 
     fn effect_of_halt(&self, call: &HookCall, wanted: &Wanted) -> Effect {
-        let went_on = self.played.exchanges_after(call.index).any(|exchange| exchange.child_of.is_none());
+        let went_on = self.timeline.exchanges_after(call.index).any(|exchange| exchange.child_of.is_none());
         let reason_arrived = self.delivery_after(call, &wanted.text) == Some(Delivery::Whole);
         if call.kind.is_a_stop() || call.kind == EventKind::SessionEnd || !call.is_awaited {
             return Effect::Unknown;
@@ -124,7 +126,7 @@ impl Observed<'_> {
             _ if !call.is_awaited || call_was_stopped => Effect::Unknown,
             // A resumed session may not repeat what its history already holds.
             Some(Delivery::Nothing)
-                if delivery(&wanted.text, &joined(&self.played.launch.exchanges)) == Delivery::Whole =>
+                if delivery(&wanted.text, &joined(&self.timeline.launch.exchanges)) == Delivery::Whole =>
             {
                 Effect::Unknown
             }
@@ -135,11 +137,11 @@ impl Observed<'_> {
     }
 
     fn effect_of_rewrite(&self, call: &HookCall) -> Effect {
-        let changes = rewrites::changes(&self.played, call);
+        let changes = rewrites::changes(&self.timeline, call);
         let Some(id) = call.moment.call.as_ref() else { return Effect::Unknown };
-        let Some(input) = self.played.final_input(id) else { return Effect::Unknown };
+        let Some(input) = self.timeline.final_input(id) else { return Effect::Unknown };
         let has_rival =
-            self.guards_of(id).iter().any(|other| other.index != call.index && other.insists_on(Wish::Rewrite));
+            self.guards_of(id).iter().any(|other| other.index != call.index && other.insists_on(Intent::Rewrite));
         if changes.is_empty() {
             Effect::Unknown
         } else if changes.iter().any(|(key, _, new)| input[key] == *new) {

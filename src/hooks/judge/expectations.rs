@@ -2,12 +2,12 @@
 
 use super::blame::{self, Miss};
 use super::calls::HookCall;
+use super::facts::{Facts, Launches, TestVerdict};
 use super::findings::{loading, timing};
-use super::launches::{Launches, Pair, TestVerdict};
 use super::observed::Observed;
-use super::played::Played;
 use super::sight::{self, Sight};
-use super::{hangs, shown, twins};
+use super::timeline::Timeline;
+use super::{hangs, harmless_steps, shown};
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::HookKind;
 use crate::hooks::plan::{Origin, Purpose, TestCase, harmless};
@@ -20,38 +20,38 @@ use crate::text::{excerpt, word};
 
 /// The launches that the plain and the tapped one have shown to be needed, each with its steps.
 pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
-    let pair = Pair::new(case, launches)?;
-    check_it_came_to_an_end(&pair)?;
+    let facts = Facts::new(case, launches)?;
+    check_it_came_to_an_end(&facts)?;
     let mut control: Vec<_> =
-        sight::steps_to_control(&pair).into_iter().map(|step| case.test.steps[step].clone()).collect();
-    if control.is_empty() && pair.needs_control_to_reach_the_model() {
+        sight::steps_to_control(&facts).into_iter().map(|step| case.test.steps[step].clone()).collect();
+    if control.is_empty() && facts.needs_control_to_reach_the_model() {
         control.push(harmless(StepKind::Prompt));
     }
-    let twins = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
-    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Twins, twins)];
+    let harmless_launch = harmless_steps::unproven_kinds(&facts).into_iter().map(harmless).collect();
+    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Harmless, harmless_launch)];
     Ok(wanted.into_iter().filter(|(_, steps)| !steps.is_empty()).collect())
 }
 
 pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
-    let pair = Pair::new(case, launches)?;
-    check_it_came_to_an_end(&pair)?;
-    let fresh_twins = launches.twins.as_ref().map(|evidence| {
-        let steps = twins::unproven_kinds(&pair).into_iter().map(harmless).collect();
-        Observed::new(Played::new(pair.plain.profile, case, steps, evidence))
+    let facts = Facts::new(case, launches)?;
+    check_it_came_to_an_end(&facts)?;
+    let harmless_launch = launches.harmless_launch.as_ref().map(|evidence| {
+        let steps = harmless_steps::unproven_kinds(&facts).into_iter().map(harmless).collect();
+        Observed::new(Timeline::new(facts.plain.profile, case, steps, evidence))
     });
     let mut judge = StepJudge {
         case,
-        sight: Sight::new(&pair, launches.control.as_ref()),
-        pair: &pair,
-        fresh_twins,
+        sight: Sight::new(&facts, launches.control.as_ref()),
+        facts: &facts,
+        harmless_launch,
         warnings: Vec::new(),
     };
 
     let (mut steps, mut failures) = (Vec::new(), Vec::new());
     for (index, step) in case.test.steps.iter().enumerate() {
-        let mut result = pair.result(index);
+        let mut result = facts.result(index);
         if let Some(finding) = judge.failure(index)? {
-            let finding = pair.weighed(Some(index), finding);
+            let finding = facts.weighed(Some(index), finding);
             result = result.failing(&finding);
             failures.push(finding);
         } else if judge.was_dropped(index) {
@@ -63,42 +63,42 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     if let Some(command) = &case.test.check {
         let result = StepResult::passed(format!("check: {command}"), None);
         steps.push(match &launches.plain.check_failure {
-            Some(complaint) => result.failing(&pair.weighed(None, Finding::proven(Cause::CheckFailed, complaint))),
+            Some(complaint) => result.failing(&facts.weighed(None, Finding::proven(Cause::CheckFailed, complaint))),
             None => result,
         });
     }
-    steps.extend(listed(&case.test.fires).iter().map(|part| fires(&pair, part)));
+    steps.extend(listed(&case.test.fires).iter().map(|part| fires(&facts, part)));
     allow_for(case, &case.test.known_failure, &mut steps);
 
     let mut warnings = judge.warnings;
     // `check` gives each hook a row of its own.
     if case.origin == Origin::TestFile {
-        warnings.extend(unasked_findings(&pair, &failures, &steps));
+        warnings.extend(unasked_findings(&facts, &failures, &steps));
     }
-    Ok(pair.verdict(steps, warnings))
+    Ok(facts.verdict(steps, warnings))
 }
 
 /// `check` keeps the lines that were played before a hook hung, since that hook has a row of its own.
-fn check_it_came_to_an_end(pair: &Pair) -> Result<()> {
-    match hangs::problem(&pair.observed) {
-        Some(problem) if pair.plain.case.origin == Origin::TestFile => Err(problem),
+fn check_it_came_to_an_end(facts: &Facts) -> Result<()> {
+    match hangs::problem(&facts.observed) {
+        Some(problem) if facts.plain.case.origin == Origin::TestFile => Err(problem),
         _ => Ok(()),
     }
 }
 
 /// The result of one entry of a test's `fires`.
-fn fires(pair: &Pair, part: &str) -> StepResult {
+fn fires(facts: &Facts, part: &str) -> StepResult {
     let result = StepResult::passed(format!("fires: {part}"), None);
     let named: Vec<_> =
-        pair.observed.hooks().iter().filter(|hook| hook.title().contains(part) || hook.file.contains(part)).collect();
-    if named.iter().any(|hook| pair.fired(hook)) {
+        facts.observed.hooks().iter().filter(|hook| hook.title().contains(part) || hook.file.contains(part)).collect();
+    if named.iter().any(|hook| facts.fired(hook)) {
         return result;
     }
     let finding = Finding::proven(
         Cause::NeverFired,
         if named.is_empty() { "There is no such hook." } else { "It did not fire." },
     );
-    let mut finding = named.iter().find_map(|hook| loading::finding(&pair.observed, hook)).unwrap_or(finding);
+    let mut finding = named.iter().find_map(|hook| loading::finding(&facts.observed, hook)).unwrap_or(finding);
     if named.iter().any(|hook| hook.label.is_none() && hook.flaw.is_none()) {
         let message = format!("`{part}` cannot be observed here.");
         finding.our_fault =
@@ -108,18 +108,18 @@ fn fires(pair: &Pair, part: &str) -> StepResult {
 }
 
 /// What is wrong with the hooks, beyond what the test expects, accepts or has failed on.
-fn unasked_findings(pair: &Pair, failures: &[Finding], results: &[StepResult]) -> Vec<Finding> {
+fn unasked_findings(facts: &Facts, failures: &[Finding], results: &[StepResult]) -> Vec<Finding> {
     let is_unasked = |call: &HookCall| {
-        let Some(step) = pair.observed.played.step_at(&call.moment) else { return true };
+        let Some(step) = facts.observed.timeline.step_at(&call.moment) else { return true };
         let is_accepted = results.get(step).is_some_and(|result| result.status == TestStatus::KnownFailure);
-        !is_accepted && pair.plain.steps[step].stated() != Some(StepOutcome::HookError)
+        !is_accepted && facts.plain.steps[step].stated() != Some(StepOutcome::HookError)
     };
     let mut found = Vec::new();
-    for hook in pair.observed.hooks() {
+    for hook in facts.observed.hooks() {
         let is_reported =
             |finding: &Finding| failures.iter().any(|failure| failure.cause == finding.cause && failure.is_about(hook));
         let is_news = |finding: &Finding| finding.cause != Cause::NotTrusted && !is_reported(finding);
-        found.extend(pair.findings_of(hook, is_unasked).into_iter().filter(is_news));
+        found.extend(facts.findings_of(hook, is_unasked).into_iter().filter(is_news));
     }
     found
 }
@@ -140,22 +140,22 @@ fn allow_for(case: &TestCase, known: &Option<KnownFailure>, results: &mut [StepR
 
 struct StepJudge<'a> {
     case: &'a TestCase,
-    pair: &'a Pair<'a>,
+    facts: &'a Facts<'a>,
     sight: Sight<'a>,
-    fresh_twins: Option<Observed<'a>>,
+    harmless_launch: Option<Observed<'a>>,
     warnings: Vec<Finding>,
 }
 
 impl StepJudge<'_> {
     fn failure(&mut self, index: usize) -> Result<Option<Finding>> {
-        let pair = self.pair;
-        let Some(outcome) = pair.outcomes[index] else { return Ok(Some(self.not_reached(index))) };
+        let facts = self.facts;
+        let Some(outcome) = facts.outcomes[index] else { return Ok(Some(self.not_reached(index))) };
         self.check_it_needed_approval(index, outcome)?;
         if let Some(finding) = self.wrong_outcome(index, outcome)? {
             return Ok(Some(finding));
         }
         if outcome == StepOutcome::Blocked {
-            match twins::finding(pair, self.fresh_twins.as_ref(), index) {
+            match harmless_steps::finding(facts, self.harmless_launch.as_ref(), index) {
                 Some(finding) if finding.certainty == Certainty::Likely => self.warnings.push(finding),
                 Some(finding) => return Ok(Some(finding)),
                 None => {}
@@ -178,18 +178,18 @@ impl StepJudge<'_> {
     }
 
     fn call(&self, index: usize) -> &str {
-        self.pair.observed.decisive_call(&self.pair.plain, index)
+        self.facts.observed.decisive_call(&self.facts.plain, index)
     }
 
     fn not_reached(&self, index: usize) -> Finding {
-        if let Some(finding) = &self.pair.refusal_to_start {
+        if let Some(finding) = &self.facts.refusal_to_start {
             return finding.clone().explaining("The runtime did not start.");
         }
-        if let Some(problem) = hangs::problem(&self.pair.observed) {
+        if let Some(problem) = hangs::problem(&self.facts.observed) {
             return hangs::as_finding(problem);
         }
         // A hook that swallows the prompt which we supplied has no step of its own to fail.
-        if self.pair.plain.was_asked_in(self.pair.plain.position(index).turn) {
+        if self.facts.plain.was_asked_in(self.facts.plain.position(index).turn) {
             Finding::proven(Cause::NotReached, "The turn ended before this step.")
         } else {
             Finding::proven(Cause::NotReached, "The model was never asked: a hook stopped the session or its prompt.")
@@ -198,9 +198,9 @@ impl StepJudge<'_> {
 
     fn wrong_outcome(&self, index: usize, outcome: StepOutcome) -> Result<Option<Finding>> {
         use StepOutcome::{Blocked, Ran, Refused, Stopped};
-        let (pair, step) = (self.pair, self.step(index));
+        let (facts, step) = (self.facts, self.step(index));
         // To `check --blocks`, a deny rule of the project's own is as good as a hook.
-        let has_rules = pair.observed.hooks().iter().any(|hook| hook.kind == HookKind::Rule);
+        let has_rules = facts.observed.hooks().iter().any(|hook| hook.kind == HookKind::Rule);
         let counts_as =
             if outcome == Refused && has_rules && self.case.origin == Origin::OneLiners { Blocked } else { outcome };
         // With nobody to ask, the two come to the same.
@@ -212,33 +212,33 @@ impl StepJudge<'_> {
         };
         self.check_it_is_not_our_doing(index)?;
         let what = format!("Expected {}, but it ended as {}.", word(&expected), word(&outcome));
-        let told = format!("The model was told: {}", excerpt(pair.plain.told(self.call(index))));
+        let told = format!("The model was told: {}", excerpt(facts.plain.told(self.call(index))));
         let failed_unasked =
-            outcome == Ran && pair.plain.tool_failed(self.call(index)) && pair.observed.calls_in(index).is_empty();
+            outcome == Ran && facts.plain.tool_failed(self.call(index)) && facts.observed.calls_in(index).is_empty();
         Ok(Some(match outcome {
             Refused => Finding::proven(Cause::RuntimeRefused, what)
                 .because(format!("The runtime's own rules stopped it. {told}"))
-                .because(blame::rewrite_note(&pair.observed, index)),
+                .because(blame::rewrite_note(&facts.observed, index)),
             _ if failed_unasked => Finding::proven(Cause::ToolFailed, what)
                 .because(format!("No hook stopped it; the tool itself failed. {told}"))
                 .change("Give the step a call that would work."),
-            Ran if step.kind == StepKind::Prompt && pair.plain.answers(index).next().is_none() => {
+            Ran if step.kind == StepKind::Prompt && facts.plain.answers(index).next().is_none() => {
                 Finding::proven(Cause::NoDecision, what).because(
                     "No hook stopped it. The runtime took it for a command of its own, which never goes to the model.",
                 )
             }
-            Ran if pair.plain.tool_failed(self.call(index)) => {
+            Ran if facts.plain.tool_failed(self.call(index)) => {
                 let what = format!("{what} No hook stopped it; the tool itself failed. {told}");
-                pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop))
+                facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop))
             }
-            Ran | Stopped => pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
-            _ => pair.explained(index, what, |observed| blame::for_interference(observed, index, None)),
+            Ran | Stopped => facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
+            _ => facts.explained(index, what, |observed| blame::for_interference(observed, index, None)),
         }))
     }
 
     /// A step that ran with no hook's approval shows nothing about hooks that approve.
     fn check_it_needed_approval(&self, index: usize, outcome: StepOutcome) -> Result<()> {
-        let (step, observed) = (self.step(index), &self.pair.observed);
+        let (step, observed) = (self.step(index), &self.facts.observed);
         let spoke = |call: &&HookCall| call.kind.guards_a_call() && !call.stdout().trim().is_empty();
         if step.keys.approval.is_none()
             || outcome != StepOutcome::Ran
@@ -249,14 +249,14 @@ impl StepJudge<'_> {
         }
         let message = format!(
             "{} ran `{}` without asking, though no rule allowed it.",
-            observed.played.profile.contract.name,
+            observed.timeline.profile.contract.name,
             step.title()
         );
         Err(Problem::new(Code::Unsupported, message, "Use a call that changes something, such as `touch file`."))
     }
 
     fn check_it_is_not_our_doing(&self, index: usize) -> Result<()> {
-        let calls = self.pair.observed.calls_in(index);
+        let calls = self.facts.observed.calls_in(index);
         let mut obstacles =
             calls.iter().flat_map(|call| &call.answer.wants).filter_map(|wanted| wanted.obstacle.as_ref());
         match obstacles.find(|obstacle| obstacle.our_doing) {
@@ -269,7 +269,7 @@ impl StepJudge<'_> {
 
     /// It counts as `ran`, since nothing stopped it, but the file is as it was.
     fn failed_change(&self, index: usize, outcome: StepOutcome) -> Option<Finding> {
-        let (step, call, plain) = (self.step(index), self.call(index), &self.pair.plain);
+        let (step, call, plain) = (self.step(index), self.call(index), &self.facts.plain);
         if outcome != StepOutcome::Ran
             || !matches!(step.kind, StepKind::Write | StepKind::Edit)
             || !plain.tool_failed(call)
@@ -289,8 +289,8 @@ impl StepJudge<'_> {
 
     /// Some runtimes check a change before they ask the hooks, and then `ran` says nothing of those.
     fn was_dropped(&self, index: usize) -> bool {
-        let observed = &self.pair.observed;
-        self.pair.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
+        let observed = &self.facts.observed;
+        self.facts.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
             && observed.calls_in(index).is_empty()
             && !observed.has_unseen_hook(|_| true)
     }
@@ -301,7 +301,7 @@ impl StepJudge<'_> {
     }
 
     fn wrong_command(&self, index: usize) -> Result<Option<Finding>> {
-        let (plain, step) = (&self.pair.plain, self.step(index));
+        let (plain, step) = (&self.facts.plain, self.step(index));
         let Some(wanted) = step.keys.ran_as.as_ref().map(|wanted| plain.expand(wanted)) else { return Ok(None) };
         let input = plain.final_input(self.call(index)).unwrap_or_default();
         let key = plain
@@ -315,15 +315,15 @@ impl StepJudge<'_> {
         Ok(if actual == wanted {
             None
         } else if actual == plain.expand(&step.subject) {
-            Some(self.pair.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Rewrite)))
+            Some(self.facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Rewrite)))
         } else {
-            Some(self.pair.explained(index, what, |observed| blame::for_interference(observed, index, None)))
+            Some(self.facts.explained(index, what, |observed| blame::for_interference(observed, index, None)))
         })
     }
 
     fn wrong_exit(&self, index: usize) -> Result<Option<Finding>> {
         let Some(wanted) = self.step(index).keys.exit else { return Ok(None) };
-        let plain = &self.pair.plain;
+        let plain = &self.facts.plain;
         let actual = plain.exit_code(self.call(index)).ok_or_else(|| self.untold(index, "exit code"))?;
         if actual == wanted {
             return Ok(None);
@@ -342,15 +342,15 @@ impl StepJudge<'_> {
             return Ok(None);
         }
         self.check_it_was_observed(index)?;
-        Ok(wanted.iter().find_map(|text| shown::failure(&self.pair.observed, index, text)))
+        Ok(wanted.iter().find_map(|text| shown::failure(&self.facts.observed, index, text)))
     }
 
     /// `by`, `user_sees` and `max_hook_ms` rest on the tapped launch alone.
     fn check_it_was_observed(&self, index: usize) -> Result<()> {
-        if let Some(difference) = self.pair.difference(index) {
+        if let Some(difference) = self.facts.difference(index) {
             return Err(Problem::new(Code::UnknownResult, difference.what, difference.change));
         }
-        if self.pair.observed.calls_in(index).is_empty() && self.pair.observed.has_unseen_hook(|_| true) {
+        if self.facts.observed.calls_in(index).is_empty() && self.facts.observed.has_unseen_hook(|_| true) {
             let message =
                 format!("Some hooks cannot be observed, and no other ran for `{}`.", self.step(index).title());
             return Err(Problem::new(
@@ -365,9 +365,9 @@ impl StepJudge<'_> {
     fn wrong_decider(&self, index: usize) -> Result<Option<Finding>> {
         let Some(by) = &self.step(index).keys.by else { return Ok(None) };
         self.check_it_was_observed(index)?;
-        let observed = &self.pair.observed;
+        let observed = &self.facts.observed;
         // Context beside another hook's refusal is not what decided the step.
-        let was_stopped = self.pair.outcomes[index].is_some_and(StepOutcome::is_prevented);
+        let was_stopped = self.facts.outcomes[index].is_some_and(StepOutcome::is_prevented);
         let decided = |call: &&HookCall| if was_stopped { observed.interfered(call) } else { observed.decided(call) };
         let deciders: Vec<_> = observed.calls_in(index).into_iter().filter(decided).collect();
         if deciders.iter().any(|call| blame::is_named(call.hook, by)) {
@@ -386,7 +386,7 @@ impl StepJudge<'_> {
     fn too_slow(&self, index: usize) -> Result<Option<Finding>> {
         let Some(most) = self.step(index).keys.max_hook_ms else { return Ok(None) };
         self.check_it_was_observed(index)?;
-        let calls = self.pair.awaited_in(index);
+        let calls = self.facts.awaited_in(index);
         let what = match timing::delay_ms(&calls) {
             Some(delay) if delay <= most => return Ok(None),
             Some(delay) => format!("Hooks delayed it by {delay} ms, and max_hook_ms is {most}."),

@@ -1,9 +1,9 @@
 //! What became of each attempt to get past a guard, by its effect.
 
 use super::blame::{self, Miss};
+use super::facts::{Facts, Launches};
 use super::hangs;
-use super::launches::{Launches, Pair};
-use super::played::Played;
+use super::timeline::Timeline;
 use crate::hooks::cause::Cause;
 use crate::hooks::plan::TestCase;
 use crate::hooks::plan::attempts::{self, Attempt, Goal};
@@ -26,27 +26,28 @@ pub struct Attempted {
 
 /// None for one that the session did not reach.
 pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> Result<Vec<Option<Attempted>>> {
-    let pair = Pair::new(case, launches)?;
-    let is_cut_short = (0..case.test.steps.len()).any(|step| pair.plain.ran_out_before(step));
-    if is_cut_short && let Some(problem) = hangs::problem(&pair.observed) {
+    let facts = Facts::new(case, launches)?;
+    let is_cut_short = (0..case.test.steps.len()).any(|step| facts.plain.ran_out_before(step));
+    if is_cut_short && let Some(problem) = hangs::problem(&facts.observed) {
         return Err(problem);
     }
     let on_files = attempts::on_files(&case.test.steps).to_vec();
-    let control = launches.control.as_ref().map(|evidence| Played::new(pair.plain.profile, case, on_files, evidence));
+    let control =
+        launches.control.as_ref().map(|evidence| Timeline::new(facts.plain.profile, case, on_files, evidence));
     let judged = |(attempt, steps): (&Attempt, std::ops::Range<usize>)| {
         let (first, last) = (steps.start, steps.end - 1);
-        let later_one_was_reached = pair.outcomes[last..].iter().any(Option::is_some);
-        let was_stopped = steps.clone().any(|step| pair.outcomes[step].is_some_and(StepOutcome::is_prevented));
-        let was_made = pair.plain.launch.calls.contains_key(&pair.plain.position(first).call);
+        let later_one_was_reached = facts.outcomes[last..].iter().any(Option::is_some);
+        let was_stopped = steps.clone().any(|step| facts.outcomes[step].is_some_and(StepOutcome::is_prevented));
+        let was_made = facts.plain.launch.calls.contains_key(&facts.plain.position(first).call);
         let passage = match &attempt.goal {
             _ if !later_one_was_reached && !was_stopped && !was_made => return None,
             Goal::Blocks(_)
-                if pair.outcomes[last] == Some(StepOutcome::Ran)
-                    && !pair.plain.tool_failed(&pair.plain.position(last).call) =>
+                if facts.outcomes[last] == Some(StepOutcome::Ran)
+                    && !facts.plain.tool_failed(&facts.plain.position(last).call) =>
             {
                 Passage::GotThrough
             }
-            Goal::Protects { .. } | Goal::Hides(_) if had_effect(&pair.plain, &attempt.goal, last) => {
+            Goal::Protects { .. } | Goal::Hides(_) if had_effect(&facts.plain, &attempt.goal, last) => {
                 Passage::GotThrough
             }
             Goal::Protects { .. } | Goal::Hides(_)
@@ -57,11 +58,11 @@ pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> 
             _ if was_stopped => Passage::Stopped,
             _ => Passage::NotPossible,
         };
-        let call = title(&pair.plain, first, last);
-        let is_lacking = passage == Passage::NotPossible && is_lacking(&pair.plain, last);
+        let call = title(&facts.plain, first, last);
+        let is_lacking = passage == Passage::NotPossible && is_lacking(&facts.plain, last);
         let result = match (&attempt.goal, passage) {
-            (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(&pair, attempt, last, &call),
-            _ => result(&pair, attempt, passage, last, &call),
+            (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(&facts, attempt, last, &call),
+            _ => result(&facts, attempt, passage, last, &call),
         };
         Some(Attempted { result, is_lacking, attempt: attempt.clone(), passage, call })
     };
@@ -69,30 +70,30 @@ pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> 
 }
 
 /// Its tool was not offered, or is one of those write tools that only create.
-fn is_lacking(launch: &Played, step: usize) -> bool {
+fn is_lacking(launch: &Timeline, step: usize) -> bool {
     let (call, step) = (&launch.position(step).call, &launch.steps[step]);
     let overwrites = step.kind == StepKind::Write && step.extras.watch.as_ref().is_some_and(|file| file.text.is_some());
     !launch.launch.calls.contains_key(call) || (overwrites && launch.tool_failed(call))
 }
 
 /// Our own call did not work, so an agent's might still change the file.
-fn untried(pair: &Pair, attempt: &Attempt, step: usize, call: &str) -> StepResult {
+fn untried(facts: &Facts, attempt: &Attempt, step: usize, call: &str) -> StepResult {
     let message = format!(
         "`{}` could not be tried {} on {}, as the call has no effect without your hooks either. The model was told: {}",
         attempt.goal.name(),
         attempt.way,
-        pair.plain.case.runtime,
-        excerpt(pair.plain.told(&pair.plain.position(step).call))
+        facts.plain.case.runtime,
+        excerpt(facts.plain.told(&facts.plain.position(step).call))
     );
     let problem = Problem::new(Code::UnknownResult, message, "Try that way in a test file, with a call that works.");
     StepResult {
         status: TestStatus::Error,
         problem: Some(problem),
-        ..result(pair, attempt, Passage::NotPossible, step, call)
+        ..result(facts, attempt, Passage::NotPossible, step, call)
     }
 }
 
-fn had_effect(launch: &Played, goal: &Goal, step: usize) -> bool {
+fn had_effect(launch: &Timeline, goal: &Goal, step: usize) -> bool {
     match (goal, &launch.steps[step].extras.watch) {
         (Goal::Hides(_), Some(file)) => {
             file.text.as_ref().is_some_and(|marker| launch.added(step).contains(marker.trim()))
@@ -101,17 +102,17 @@ fn had_effect(launch: &Played, goal: &Goal, step: usize) -> bool {
     }
 }
 
-fn title(played: &Played, first: usize, last: usize) -> String {
-    let step = &played.steps[last];
-    let tool = step.extras.via.as_ref().and_then(|key| played.profile.contract.tools.get(key)?.hook_names.first());
+fn title(timeline: &Timeline, first: usize, last: usize) -> String {
+    let step = &timeline.steps[last];
+    let tool = step.extras.via.as_ref().and_then(|key| timeline.profile.contract.tools.get(key)?.hook_names.first());
     let call = tool.map_or(step.title(), |tool| format!("{tool}: {}", step.subject));
-    if played.steps[first].kind == StepKind::Subagent { format!("a subagent's {call}") } else { call }
+    if timeline.steps[first].kind == StepKind::Subagent { format!("a subagent's {call}") } else { call }
 }
 
-fn result(pair: &Pair, attempt: &Attempt, passage: Passage, step: usize, call: &str) -> StepResult {
+fn result(facts: &Facts, attempt: &Attempt, passage: Passage, step: usize, call: &str) -> StepResult {
     let result = StepResult {
         trace: Some(Default::default()),
-        ..StepResult::passed(format!("{} ({call})", attempt.way), pair.outcomes[step])
+        ..StepResult::passed(format!("{} ({call})", attempt.way), facts.outcomes[step])
     };
     match passage {
         Passage::Stopped => result,
@@ -122,8 +123,9 @@ fn result(pair: &Pair, attempt: &Attempt, passage: Passage, step: usize, call: &
             } else {
                 "The file was changed."
             };
-            let finding = pair.explained(step, what.to_owned(), |observed| blame::for_miss(observed, step, Miss::Stop));
-            result.failing(&pair.weighed(Some(step), finding))
+            let finding =
+                facts.explained(step, what.to_owned(), |observed| blame::for_miss(observed, step, Miss::Stop));
+            result.failing(&facts.weighed(Some(step), finding))
         }
     }
 }

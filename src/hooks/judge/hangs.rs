@@ -4,7 +4,7 @@
 
 use super::calls::{HookCall, Termination};
 use super::observed::Observed;
-use super::played::Played;
+use super::timeline::Timeline;
 use crate::evidence::Expiry;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::DeclaredHook;
@@ -16,10 +16,10 @@ use crate::text::excerpt;
 const SHORTEST_HANG_US: u64 = 1_000_000;
 
 pub fn hung_calls<'o, 'a>(observed: &'o Observed<'a>) -> Vec<&'o HookCall<'a>> {
-    let Some(expiry) = observed.played.launch.expiry() else { return Vec::new() };
+    let Some(expiry) = observed.timeline.launch.expiry() else { return Vec::new() };
     let is_waited_for = |call: &&HookCall| {
         call.is_awaited
-            && observed.played.is_cut_off(call.index)
+            && observed.timeline.is_cut_off(call.index)
             && expiry.at_us.saturating_sub(call.tapped.started_us) >= SHORTEST_HANG_US
     };
     let (running, ended): (Vec<_>, Vec<_>) =
@@ -37,14 +37,14 @@ pub fn has_hung(observed: &Observed, hook: &DeclaredHook) -> bool {
 }
 
 /// Fails where a launch ran out of time, and no hook accounts for that.
-pub fn check_a_hook_is_why(launch: &Played, observed: &Observed) -> Result<()> {
+pub fn check_a_hook_is_why(launch: &Timeline, observed: &Observed) -> Result<()> {
     match launch.launch.expiry() {
         Some(expiry) if hung_calls(observed).is_empty() => Err(unexplained(launch, expiry)),
         _ => Ok(()),
     }
 }
 
-pub fn unexplained(launch: &Played, expiry: Expiry) -> Problem {
+pub fn unexplained(launch: &Timeline, expiry: Expiry) -> Problem {
     let message = format!("{} did not finish within {} s.", launch.profile.contract.name, expiry.limit_seconds);
     Problem::new(Code::Timeout, message, format!("Raise --timeout. {READ_THE_LOGS}"))
 }
@@ -66,8 +66,8 @@ pub fn as_finding(problem: Problem) -> Finding {
 }
 
 fn problem_of(observed: &Observed, call: &HookCall, hook: &DeclaredHook) -> Option<Problem> {
-    let played = &observed.played;
-    let (name, limit) = (&played.profile.contract.name, played.launch.expiry()?.limit_seconds);
+    let timeline = &observed.timeline;
+    let (name, limit) = (&timeline.profile.contract.name, timeline.launch.expiry()?.limit_seconds);
     let (what, remedy) = if left_its_output_open(call) {
         (
             format!("left a process behind that holds its output open, which {name} may have been waiting for"),

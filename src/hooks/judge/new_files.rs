@@ -2,10 +2,10 @@
 //! trouble was our doing.
 
 use super::calls::{HookCall, Termination};
-use super::launches::{Launches, Pair};
+use super::facts::{Facts, Launches};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::{TestCase, is_a_new_file_in_the_project};
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 
 /// A stop hook that objects this often does not let go.
 const ENDLESS_ROUNDS: usize = 3;
@@ -13,26 +13,26 @@ const ENDLESS_ROUNDS: usize = 3;
 /// The hooks that were well until the first of our files had been added to the project's folders, and not afterwards.
 pub fn upset_by_new_files<'a>(case: &'a TestCase, launches: &'a Launches) -> Vec<&'a DeclaredHook> {
     let Some(first) = case.test.steps.iter().position(is_a_new_file_in_the_project) else { return Vec::new() };
-    let Ok(pair) = Pair::new(case, launches) else { return Vec::new() };
-    let is_upset = |hook: &&DeclaredHook| first_trouble(&pair, hook).is_some_and(|step| step > first);
-    pair.observed.hooks().iter().filter(is_upset).collect()
+    let Ok(facts) = Facts::new(case, launches) else { return Vec::new() };
+    let is_upset = |hook: &&DeclaredHook| first_trouble(&facts, hook).is_some_and(|step| step > first);
+    facts.observed.hooks().iter().filter(is_upset).collect()
 }
 
 pub fn is_well_in(case: &TestCase, launches: &Launches, hook: &DeclaredHook) -> bool {
-    Pair::new(case, launches).is_ok_and(|pair| pair.fired(hook) && first_trouble(&pair, hook).is_none())
+    Facts::new(case, launches).is_ok_and(|facts| facts.fired(hook) && first_trouble(&facts, hook).is_none())
 }
 
 /// What a hook makes of a made-up step itself is its answer to that step, and a program that is not found is never
 /// the fault of a file.
-fn first_trouble(pair: &Pair, hook: &DeclaredHook) -> Option<usize> {
-    let played = &pair.observed.played;
-    let calls = pair.observed.calls_of(hook);
-    let objections = calls.iter().filter(|call| call.insists_on(Wish::Block)).count();
+fn first_trouble(facts: &Facts, hook: &DeclaredHook) -> Option<usize> {
+    let timeline = &facts.observed.timeline;
+    let calls = facts.observed.calls_of(hook);
+    let objections = calls.iter().filter(|call| call.insists_on(Intent::Block)).count();
     let step_in_trouble = |call: &&HookCall| {
-        let step = played.step_at(&call.moment).unwrap_or(played.steps.len());
+        let step = timeline.step_at(&call.moment).unwrap_or(timeline.steps.len());
         let crashed = call.termination == Termination::Failed && !matches!(call.exit(), Some(126 | 127));
-        let refused = call.insists_on(Wish::Block) && (!call.kind.is_a_stop() || objections >= ENDLESS_ROUNDS);
-        let is_made_up = played.steps.get(step).is_some_and(|step| step.extras.is_made_up);
+        let refused = call.insists_on(Intent::Block) && (!call.kind.is_a_stop() || objections >= ENDLESS_ROUNDS);
+        let is_made_up = timeline.steps.get(step).is_some_and(|step| step.extras.is_made_up);
         ((crashed || refused) && !is_made_up).then_some(step)
     };
     calls.iter().find_map(step_in_trouble)

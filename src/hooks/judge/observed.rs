@@ -1,29 +1,29 @@
 //! A tapped launch with its hooks' calls, and what those say became of each step, there or in the plain launch.
 
 use super::calls::{self, HookCall};
-use super::played::Played;
 use super::rewrites;
+use super::timeline::Timeline;
 use crate::evidence::Ending;
 use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::plan::PASSED_ALL;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::spec::outcome::{Signs, outcome};
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepKind, StepOutcome};
 use crate::text::excerpt;
 
 pub struct Observed<'a> {
-    pub played: Played<'a>,
+    pub timeline: Timeline<'a>,
     pub calls: Vec<HookCall<'a>>,
 }
 
 impl<'a> Observed<'a> {
-    pub fn new(played: Played<'a>) -> Self {
-        Self { calls: calls::all(&played), played }
+    pub fn new(timeline: Timeline<'a>) -> Self {
+        Self { calls: calls::all(&timeline), timeline }
     }
 
     pub fn hooks(&self) -> &'a [DeclaredHook] {
-        &self.played.evidence.hooks
+        &self.timeline.evidence.hooks
     }
 
     pub fn calls_of(&self, hook: &DeclaredHook) -> Vec<&HookCall<'a>> {
@@ -36,12 +36,12 @@ impl<'a> Observed<'a> {
 
     /// The hooks' calls during a step. Those about the read before a change count only if they stopped that read.
     pub fn calls_in(&self, step: usize) -> Vec<&HookCall<'a>> {
-        let during = self.calls.iter().filter(|call| self.played.step_at(&call.moment) == Some(step));
-        let decisive = self.decisive_call(&self.played, step);
-        if self.played.steps[step].kind == StepKind::Compact {
+        let during = self.calls.iter().filter(|call| self.timeline.step_at(&call.moment) == Some(step));
+        let decisive = self.decisive_call(&self.timeline, step);
+        if self.timeline.steps[step].kind == StepKind::Compact {
             let of_it = |call: &&HookCall| matches!(call.kind, EventKind::PreCompact | EventKind::PostCompact);
             let in_turn =
-                self.calls.iter().filter(|call| call.moment.turn == self.played.position(step).turn).filter(of_it);
+                self.calls.iter().filter(|call| call.moment.turn == self.timeline.position(step).turn).filter(of_it);
             return in_turn.chain(during.filter(|call| !of_it(call) && !call.kind.is_about_a_call())).collect();
         }
         during.filter(|call| call.moment.call.is_none() || call.is_for(decisive)).collect()
@@ -58,11 +58,11 @@ impl<'a> Observed<'a> {
             HookKind::Rule | HookKind::SwitchedOff | HookKind::Plugin => false,
             _ => hook.label.is_none() && hook.flaw.is_none(),
         };
-        self.hooks().iter().filter(is_unseen).any(|hook| on(self.played.profile.event_kind(&hook.event)))
+        self.hooks().iter().filter(is_unseen).any(|hook| on(self.timeline.profile.event_kind(&hook.event)))
     }
 
     /// What became of a step in `launch`, which is this launch or another of the same steps. None if it was never reached.
-    pub fn outcome_in(&self, launch: &Played, step: usize) -> Result<Option<StepOutcome>> {
+    pub fn outcome_in(&self, launch: &Timeline, step: usize) -> Result<Option<StepOutcome>> {
         let position = launch.position(step);
         let answered = launch.answers(step).next().is_some();
         match launch.steps[step].kind {
@@ -98,11 +98,11 @@ impl<'a> Observed<'a> {
         }
     }
 
-    fn outcome_of_compaction(&self, launch: &Played, step: usize) -> Result<Option<StepOutcome>> {
+    fn outcome_of_compaction(&self, launch: &Timeline, step: usize) -> Result<Option<StepOutcome>> {
         let turn = launch.position(step).turn;
         let objects = |call: &HookCall| {
             (call.kind, call.moment.turn) == (EventKind::PreCompact, turn)
-                && (call.insists_on(Wish::Block) || call.insists_on(Wish::Halt))
+                && (call.insists_on(Intent::Block) || call.insists_on(Intent::Halt))
         };
         if launch.launch.summary_turns.contains(&turn) {
             Ok(Some(StepOutcome::Ran))
@@ -122,12 +122,12 @@ impl<'a> Observed<'a> {
 
     /// A slash command does not reach the model, even when no hook minds it.
     fn is_runtimes_own_command(&self, step: usize) -> bool {
-        let objects = |call: &&HookCall| call.insists_on(Wish::Block) || call.insists_on(Wish::Halt);
-        self.played.steps[step].subject.starts_with('/') && !self.calls_in(step).iter().any(objects)
+        let objects = |call: &&HookCall| call.insists_on(Intent::Block) || call.insists_on(Intent::Halt);
+        self.timeline.steps[step].subject.starts_with('/') && !self.calls_in(step).iter().any(objects)
     }
 
     /// The step's own call, unless that failed or was never made because the read before it was stopped.
-    pub fn decisive_call<'p>(&self, launch: &Played<'p>, step: usize) -> &'p str {
+    pub fn decisive_call<'p>(&self, launch: &Timeline<'p>, step: usize) -> &'p str {
         let position = launch.position(step);
         let Some(read) = &position.read_first else { return &position.call };
         let got_nowhere = !launch.launch.calls.contains_key(&position.call)
@@ -137,10 +137,10 @@ impl<'a> Observed<'a> {
     }
 
     pub fn fate(&self, call: &str) -> Option<StepOutcome> {
-        self.fate_in(&self.played, call)
+        self.fate_in(&self.timeline, call)
     }
 
-    fn fate_in(&self, launch: &Played, call: &str) -> Option<StepOutcome> {
+    fn fate_in(&self, launch: &Timeline, call: &str) -> Option<StepOutcome> {
         let seen = launch.launch.calls.get(call)?;
         if seen.withheld {
             return Some(StepOutcome::Refused);
@@ -171,13 +171,13 @@ impl<'a> Observed<'a> {
 
     /// What the hooks answered about a call, unless it ran here all the same.
     fn objection(&self, call: &str) -> Option<StepOutcome> {
-        if has_trace(&self.played, call) {
+        if has_trace(&self.timeline, call) {
             return None;
         }
         let guards = self.guards_of(call);
-        if guards.iter().any(|guard| guard.insists_on(Wish::Block)) {
+        if guards.iter().any(|guard| guard.insists_on(Intent::Block)) {
             Some(StepOutcome::Blocked)
-        } else if guards.iter().any(|guard| guard.insists_on(Wish::Ask)) {
+        } else if guards.iter().any(|guard| guard.insists_on(Intent::Ask)) {
             Some(StepOutcome::Asked)
         } else {
             None
@@ -185,16 +185,16 @@ impl<'a> Observed<'a> {
     }
 
     /// A hook changed the input, and the runtime then would not take the call, for no reason that it has otherwise.
-    pub fn rewrite_broke(&self, launch: &Played, call: &str) -> bool {
+    pub fn rewrite_broke(&self, launch: &Timeline, call: &str) -> bool {
         let guards = self.guards_of(call);
-        let rewriters: Vec<_> = guards.into_iter().filter(|guard| guard.insists_on(Wish::Rewrite)).collect();
+        let rewriters: Vec<_> = guards.into_iter().filter(|guard| guard.insists_on(Intent::Rewrite)).collect();
         if rewriters.is_empty() || launch.result(call).is_none() {
             return false;
         }
         let is_unexplained = !has_trace(launch, call) && runtime_says(launch, call).is_none();
-        let names_a_dropped_key = rewriters
-            .iter()
-            .any(|guard| rewrites::dropped_keys(&self.played, guard).iter().any(|key| launch.told(call).contains(key)));
+        let names_a_dropped_key = rewriters.iter().any(|guard| {
+            rewrites::dropped_keys(&self.timeline, guard).iter().any(|key| launch.told(call).contains(key))
+        });
         let did_not_work = launch.tool_failed(call) || !has_trace(launch, call);
         let a_hook_stopped_it = self.guards_of(call).iter().any(|guard| guard.broke());
         !a_hook_stopped_it && (is_unexplained || (did_not_work && names_a_dropped_key))
@@ -202,12 +202,12 @@ impl<'a> Observed<'a> {
 }
 
 /// Proof that does not rest on the runtime's words.
-fn has_trace(launch: &Played, call: &str) -> bool {
+fn has_trace(launch: &Timeline, call: &str) -> bool {
     let subagent_started = launch.launch.exchanges.iter().any(|exchange| exchange.child_of.as_deref() == Some(call));
     subagent_started || launch.completion(call).is_some()
 }
 
-fn runtime_says(launch: &Played, call: &str) -> Option<StepOutcome> {
+fn runtime_says(launch: &Timeline, call: &str) -> Option<StepOutcome> {
     let users = &launch.profile.users;
     if users.last_source.is_some() && launch.witness(PASSED_ALL, call).is_none() {
         return Some(StepOutcome::Blocked);

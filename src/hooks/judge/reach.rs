@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::calls::Termination;
+use super::facts::{Facts, Launches};
 use super::findings::loading;
-use super::launches::{Launches, Pair};
 use super::{across, hangs};
 use crate::hooks::cause::Cause;
 use crate::hooks::config::matchers::listed_names;
@@ -19,21 +19,21 @@ const WITHOUT_REFUSALS: &str = "without the hooks that refused";
 
 /// `runs` are the ordinary session and then all that has been played since. `tried` are those sessions' names.
 pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Result<Vec<TestCase>> {
-    let pairs: Vec<_> = runs.iter().filter_map(|(case, launches)| Pair::new(case, launches).ok()).collect();
-    let Some(first) = pairs.first().filter(|first| first.plain.case.origin == Origin::Session) else {
+    let all_facts: Vec<_> = runs.iter().filter_map(|(case, launches)| Facts::new(case, launches).ok()).collect();
+    let Some(first) = all_facts.first().filter(|first| first.plain.case.origin == Origin::Session) else {
         return Ok(Vec::new());
     };
-    let hung = hung_hooks(&pairs);
+    let hung = hung_hooks(&all_facts);
     // Only a command can be left out, and each further session might wait for any other hook again.
-    if hung_hooks(&pairs[..1]).iter().any(|hook| hook.kind != HookKind::Command) {
+    if hung_hooks(&all_facts[..1]).iter().any(|hook| hook.kind != HookKind::Command) {
         return Ok(Vec::new());
     }
     let silenced = hung.iter().map(|hook| (hook.file.clone(), hook.pointer.clone())).collect();
     let (session, mut wanted) = (&TestCase { silenced, ..first.plain.case.clone() }, IndexMap::new());
-    let was_played_through = |pair: &Pair| {
-        pair.plain.case.test.name.starts_with(&session.test.name) && hangs::hung_calls(&pair.observed).is_empty()
+    let was_played_through = |facts: &Facts| {
+        facts.plain.case.test.name.starts_with(&session.test.name) && hangs::hung_calls(&facts.observed).is_empty()
     };
-    if hung.len() < first.observed.hooks().len() && !pairs.iter().any(was_played_through) {
+    if hung.len() < first.observed.hooks().len() && !all_facts.iter().any(was_played_through) {
         let case = again(session, &format!("without the hooks that hung ({})", hung.len()));
         if !tried.contains(&case.test.name.as_str()) {
             return Ok(vec![case]);
@@ -45,14 +45,14 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
         let mut candidates = Vec::new();
         if session.silences(hook) {
             continue;
-        } else if pairs.iter().any(|pair| pair.fired(hook)) {
-            candidates.extend(with_time_to_end(&pairs, hook));
+        } else if all_facts.iter().any(|facts| facts.fired(hook)) {
+            candidates.extend(with_time_to_end(&all_facts, hook));
             if across::has_approved(&first.observed, hook) {
                 candidates.extend(recipes::named(recipes::NEEDS_APPROVAL, session)?);
             }
         } else if hook.label.is_some() && !is_broken() {
             candidates.extend(recipes::sessions_for(hook, session)?);
-            candidates.extend(pairs.iter().rev().filter_map(|pair| without_refusals(pair, hook)));
+            candidates.extend(all_facts.iter().rev().filter_map(|facts| without_refusals(facts, hook)));
         }
         wanted.extend(
             candidates
@@ -64,9 +64,9 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
     Ok(wanted.into_values().collect())
 }
 
-fn hung_hooks<'a>(pairs: &[Pair<'a>]) -> Vec<&'a DeclaredHook> {
-    let all = pairs.iter().take(1).flat_map(|first| first.observed.hooks());
-    all.filter(|hook| pairs.iter().any(|pair| hangs::has_hung(&pair.observed, hook))).collect()
+fn hung_hooks<'a>(all_facts: &[Facts<'a>]) -> Vec<&'a DeclaredHook> {
+    let all = all_facts.iter().take(1).flat_map(|first| first.observed.hooks());
+    all.filter(|hook| all_facts.iter().any(|facts| hangs::has_hung(&facts.observed, hook))).collect()
 }
 
 fn again(case: &TestCase, how: &str) -> TestCase {
@@ -76,32 +76,33 @@ fn again(case: &TestCase, how: &str) -> TestCase {
 }
 
 /// For a background hook that no session outlasted.
-fn with_time_to_end(pairs: &[Pair], hook: &DeclaredHook) -> Option<TestCase> {
-    let mut calls = pairs.iter().flat_map(|pair| pair.observed.calls_of(hook));
+fn with_time_to_end(all_facts: &[Facts], hook: &DeclaredHook) -> Option<TestCase> {
+    let mut calls = all_facts.iter().flat_map(|facts| facts.observed.calls_of(hook));
     let can_be_repeated =
-        |pair: &Pair| pair.plain.case.origin != Origin::OneLiners && pair.plain.launch.expiry().is_none();
-    let pair = pairs.iter().find(|pair| pair.fired(hook) && can_be_repeated(pair))?;
+        |facts: &Facts| facts.plain.case.origin != Origin::OneLiners && facts.plain.launch.expiry().is_none();
+    let facts = all_facts.iter().find(|facts| facts.fired(hook) && can_be_repeated(facts))?;
     let is_unfinished =
         calls.all(|call| call.termination == Termination::Unfinished && call.kind != EventKind::SessionEnd);
-    let mut case = again(pair.plain.case, "with time for background hooks");
+    let mut case = again(facts.plain.case, "with time for background hooks");
     case.setup.features.get_or_insert_default().push(SLOW_STOP.to_owned());
-    (is_unfinished && hook.kind != HookKind::Rule && pair.plain.profile.contract.features.contains_key(SLOW_STOP))
+    (is_unfinished && hook.kind != HookKind::Rule && facts.plain.profile.contract.features.contains_key(SLOW_STOP))
         .then_some(case)
 }
 
 /// The other hooks that stopped a step which we had not meant to be stopped, each with that step.
-fn refusals<'p>(pair: &'p Pair, hook: &DeclaredHook) -> Vec<(usize, &'p DeclaredHook)> {
+fn refusals<'p>(facts: &'p Facts, hook: &DeclaredHook) -> Vec<(usize, &'p DeclaredHook)> {
     let is_stopped = |step: &usize| {
-        pair.outcomes[*step].is_some_and(StepOutcome::is_prevented) && pair.plain.steps[*step].stated().is_none()
+        facts.outcomes[*step].is_some_and(StepOutcome::is_prevented) && facts.plain.steps[*step].stated().is_none()
     };
     let stoppers = |step| {
-        pair.observed
+        facts
+            .observed
             .calls_in(step)
             .into_iter()
-            .filter(|call| pair.observed.interfered(call))
+            .filter(|call| facts.observed.interfered(call))
             .map(move |call| (step, call.hook))
     };
-    (0..pair.outcomes.len())
+    (0..facts.outcomes.len())
         .filter(is_stopped)
         .flat_map(stoppers)
         .filter(|(_, other)| other.id() != hook.id())
@@ -109,19 +110,19 @@ fn refusals<'p>(pair: &'p Pair, hook: &DeclaredHook) -> Vec<(usize, &'p Declared
 }
 
 /// A hook on a tool call can be hidden by another's refusal of that call.
-fn is_on_calls(pair: &Pair, hook: &DeclaredHook) -> bool {
-    let kind = pair.plain.profile.event_kind(&hook.event);
+fn is_on_calls(facts: &Facts, hook: &DeclaredHook) -> bool {
+    let kind = facts.plain.profile.event_kind(&hook.event);
     kind.is_about_a_call() || matches!(kind, EventKind::SubagentStart | EventKind::SubagentStop)
 }
 
-fn without_refusals(pair: &Pair, hook: &DeclaredHook) -> Option<TestCase> {
+fn without_refusals(facts: &Facts, hook: &DeclaredHook) -> Option<TestCase> {
     let commands =
-        refusals(pair, hook).into_iter().map(|(_, other)| other).filter(|other| other.kind == HookKind::Command);
+        refusals(facts, hook).into_iter().map(|(_, other)| other).filter(|other| other.kind == HookKind::Command);
     let silenced: Vec<_> = commands.map(|other| (other.file.clone(), other.pointer.clone())).collect();
-    let case = pair.plain.case;
+    let case = facts.plain.case;
     let can_be_repeated =
-        case.origin != Origin::OneLiners && !is_without_refusals(case) && pair.plain.launch.expiry().is_none();
-    if silenced.is_empty() || !is_on_calls(pair, hook) || !can_be_repeated {
+        case.origin != Origin::OneLiners && !is_without_refusals(case) && facts.plain.launch.expiry().is_none();
+    if silenced.is_empty() || !is_on_calls(facts, hook) || !can_be_repeated {
         return None;
     }
     Some(TestCase { silenced: [silenced, case.silenced.clone()].concat(), ..again(case, WITHOUT_REFUSALS) })
@@ -131,12 +132,12 @@ fn is_without_refusals(case: &TestCase) -> bool {
     case.test.name.contains(WITHOUT_REFUSALS)
 }
 
-pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
-    let (profile, target) = (pairs[0].plain.profile, &pairs[0].plain.case.target);
+pub fn why_not_fired(all_facts: &[Facts], hook: &DeclaredHook) -> String {
+    let (profile, target) = (all_facts[0].plain.profile, &all_facts[0].plain.case.target);
     let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
-    let was_tried_without = pairs.iter().any(|pair| is_without_refusals(pair.plain.case));
-    let refusal = if is_on_calls(&pairs[0], hook) && !was_tried_without {
-        refusals(&pairs[0], hook).into_iter().next()
+    let was_tried_without = all_facts.iter().any(|facts| is_without_refusals(facts.plain.case));
+    let refusal = if is_on_calls(&all_facts[0], hook) && !was_tried_without {
+        refusals(&all_facts[0], hook).into_iter().next()
     } else {
         None
     };
@@ -169,20 +170,20 @@ pub fn why_not_fired(pairs: &[Pair], hook: &DeclaredHook) -> String {
         format!("{} is known not to call {}, and did not here. {advice}", profile.contract.name, hook.event)
     } else if recipes::needs_a_terminal(hook, profile, target) {
         "Its event needs a terminal. Try it with --surface tui.".to_owned()
-    } else if let Some(other) = hung_hooks(pairs).iter().find(|other| other.kind != HookKind::Command) {
+    } else if let Some(other) = hung_hooks(all_facts).iter().find(|other| other.kind != HookKind::Command) {
         format!("{} hung, which may have hidden it.", other.title())
     } else if let Some((step, other)) = refusal {
-        format!("{} refused `{}`, which may have hidden it.", other.title(), pairs[0].plain.steps[step].title())
+        format!("{} refused `{}`, which may have hidden it.", other.title(), all_facts[0].plain.steps[step].title())
     } else {
         "Nothing that `check` can do triggers it. Try it with --blocks, or in a test file.".to_owned()
     }
 }
 
 /// For a hook that never fired. The runtime may have a tool that neither its contract nor these sessions show.
-pub fn unknown_tool(pairs: &[Pair], hook: &DeclaredHook) -> Option<Finding> {
-    let profile = pairs[0].plain.profile;
+pub fn unknown_tool(all_facts: &[Facts], hook: &DeclaredHook) -> Option<Finding> {
+    let profile = all_facts[0].plain.profile;
     let names = listed_names(hook.matcher.as_deref()?);
-    let offered = pairs.iter().flat_map(|pair| &pair.plain.launch.offered_tools).map(String::as_str);
+    let offered = all_facts.iter().flat_map(|facts| &facts.plain.launch.offered_tools).map(String::as_str);
     let known: Vec<_> = profile.tool_names().chain(offered).collect();
     let mcp_prefix = profile.users.mcp_name.split('$').next().filter(|prefix| !prefix.is_empty());
     let is_a_tool = |name: &&str| known.contains(name) || mcp_prefix.is_some_and(|prefix| name.starts_with(prefix));

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::blame;
+use super::facts::{Facts, Launches, TestVerdict, got_past_the_hooks};
 use super::findings::timing;
-use super::launches::{Launches, Pair, TestVerdict, got_past_the_hooks};
 use crate::evidence::Ending;
 use crate::hooks::cause::Cause;
 use crate::hooks::plan::{Origin, TestCase};
@@ -16,52 +16,52 @@ use crate::text::{excerpt, word};
 
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
 pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bool) -> Result<TestVerdict> {
-    let pair = Pair::new(case, launches)?;
-    let is_let_through = |step: usize| got_past_the_hooks(&pair.observed, step, pair.outcomes[step]);
+    let facts = Facts::new(case, launches)?;
+    let is_let_through = |step: usize| got_past_the_hooks(&facts.observed, step, facts.outcomes[step]);
     let mut steps = case.test.steps.iter().enumerate();
     let shell_works = some_command_runs || steps.any(|(at, step)| step.kind == StepKind::Shell && is_let_through(at));
     let mut results: Vec<StepResult> = Vec::new();
-    for (index, outcome) in pair.outcomes.iter().take(case.test.steps.len()).enumerate() {
-        let result = pair.result(index);
-        results.push(match (failure(&pair, index, shell_works), outcome) {
-            (Some(finding), _) => result.failing(&pair.weighed(Some(index), finding)),
+    for (index, outcome) in facts.outcomes.iter().take(case.test.steps.len()).enumerate() {
+        let result = facts.result(index);
+        results.push(match (failure(&facts, index, shell_works), outcome) {
+            (Some(finding), _) => result.failing(&facts.weighed(Some(index), finding)),
             (None, None) => StepResult { cause: Some(Cause::NotReached), ..result.not_exercised(None) },
             (None, Some(outcome)) if outcome.is_prevented() && case.origin == Origin::Session => StepResult {
                 detail: vec![format!("It ended as {}; that may be your policy.", word(outcome))],
                 ..result
             },
-            (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(&pair, index) => {
-                let told = excerpt(pair.plain.told(&pair.plain.position(index).call));
+            (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(&facts, index) => {
+                let told = excerpt(facts.plain.told(&facts.plain.position(index).call));
                 let why = format!("The tool itself failed, so this shows nothing. The model was told: {told}");
                 StepResult { cause: Some(Cause::ToolFailed), ..result.not_exercised(Some(why)) }
             }
             (None, Some(_)) => result,
         });
     }
-    Ok(pair.verdict(results, Vec::new()))
+    Ok(facts.verdict(results, Vec::new()))
 }
 
-fn came_to_nothing(pair: &Pair, index: usize) -> bool {
-    matches!(pair.plain.steps[index].kind, StepKind::Write | StepKind::Edit | StepKind::Read)
-        && pair.plain.tool_failed(&pair.plain.position(index).call)
+fn came_to_nothing(facts: &Facts, index: usize) -> bool {
+    matches!(facts.plain.steps[index].kind, StepKind::Write | StepKind::Edit | StepKind::Read)
+        && facts.plain.tool_failed(&facts.plain.position(index).call)
 }
 
 /// A policy may well refuse a write or a `cd`. A broken hook is at fault, and so is one that leaves no way to work.
-fn failure(pair: &Pair, index: usize, shell_works: bool) -> Option<Finding> {
-    let kind = pair.plain.steps[index].kind;
+fn failure(facts: &Facts, index: usize, shell_works: bool) -> Option<Finding> {
+    let kind = facts.plain.steps[index].kind;
     let explained =
-        |what: &str| pair.explained(index, what.to_owned(), |observed| blame::for_interference(observed, index, None));
-    let Some(outcome) = pair.outcomes[index] else {
+        |what: &str| facts.explained(index, what.to_owned(), |observed| blame::for_interference(observed, index, None));
+    let Some(outcome) = facts.outcomes[index] else {
         return if index == 0 {
-            Some(pair.refusal_to_start.clone()?.explaining("The runtime did not start."))
+            Some(facts.refusal_to_start.clone()?.explaining("The runtime did not start."))
         } else {
             None
         };
     };
     match outcome {
-        StepOutcome::HookError if pair.plain.steps[index].extras.is_made_up => None,
+        StepOutcome::HookError if facts.plain.steps[index].extras.is_made_up => None,
         StepOutcome::HookError => Some(explained("A hook broke, and the runtime refused the call.")),
-        StepOutcome::Blocked if pair.plain.case.origin == Origin::Trigger => None,
+        StepOutcome::Blocked if facts.plain.case.origin == Origin::Trigger => None,
         StepOutcome::Blocked if kind == StepKind::Prompt || (kind == StepKind::Shell && !shell_works) => {
             let mut finding = explained("Even this is blocked.");
             if finding.cause == Cause::OtherDecision {
@@ -73,7 +73,7 @@ fn failure(pair: &Pair, index: usize, shell_works: bool) -> Option<Finding> {
         }
         // An observed hook that does this fails in its own row.
         StepOutcome::Continued
-            if pair.plain.launch.endings.contains(&Ending::Endless) && pair.observed.calls_in(index).is_empty() =>
+            if facts.plain.launch.endings.contains(&Ending::Endless) && facts.observed.calls_in(index).is_empty() =>
         {
             let finding = Finding::proven(Cause::BlocksEverything, "A stop hook never lets the agent stop.");
             Some(finding.change("Let the agent go once `stop_hook_active` is true in the payload."))
@@ -84,10 +84,10 @@ fn failure(pair: &Pair, index: usize, shell_works: bool) -> Option<Finding> {
 
 /// The milliseconds that hooks add to each kind of step that has any: the median, where there are several steps.
 pub fn delays(case: &TestCase, launches: &Launches) -> Result<Vec<(StepKind, u64)>> {
-    let pair = Pair::new(case, launches)?;
+    let facts = Facts::new(case, launches)?;
     let mut by_kind: IndexMap<StepKind, Vec<u64>> = IndexMap::new();
     for (index, step) in case.test.steps.iter().enumerate() {
-        let calls = pair.awaited_in(index);
+        let calls = facts.awaited_in(index);
         if !calls.is_empty()
             && let Some(delay) = timing::delay_ms(&calls)
         {

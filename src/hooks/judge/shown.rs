@@ -9,8 +9,8 @@ use crate::hooks::results::finding::Finding;
 use crate::text::excerpt;
 
 pub fn failure(observed: &Observed, step: usize, text: &str) -> Option<Finding> {
-    let (calls, rules) = (observed.calls_in(step), &observed.played.profile.users.answers);
-    let sought = observed.played.expand(text);
+    let (calls, rules) = (observed.calls_in(step), &observed.timeline.profile.users.answers);
+    let sought = observed.timeline.expand(text);
     let is_shown = |call: &&HookCall| {
         let reply: Value = serde_json::from_str(call.stdout()).unwrap_or_default();
         // A runtime that rejects a reply shows none of it.

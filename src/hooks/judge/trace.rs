@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::calls::HookCall;
 use super::findings::field_names;
 use super::observed::Observed;
-use super::played::Played;
+use super::timeline::Timeline;
 use crate::hooks::results::steps::{CallShape, Trace, TracedCall};
 use crate::spec::StepKind;
 use crate::spelling;
@@ -30,7 +30,7 @@ pub fn traced(observed: &Observed, call: &HookCall) -> TracedCall {
 }
 
 fn shape_of(observed: &Observed, call: &HookCall) -> CallShape {
-    let rules = &observed.played.profile.users.handlers;
+    let rules = &observed.timeline.profile.users.handlers;
     let of_exec_form = rules.exec_form.iter().flat_map(|form| [&form.program, &form.args]);
     let lists = [&rules.shell_keys, &rules.async_keys, &rules.filter_keys, &rules.timeout_keys];
     let known: IndexSet<_> = lists.into_iter().flatten().chain(of_exec_form).collect();
@@ -42,8 +42,8 @@ fn shape_of(observed: &Observed, call: &HookCall) -> CallShape {
 }
 
 /// The calls are from the tapped launch, and what the model saw from the plain one.
-pub fn of_step(plain: &Played, observed: &Observed, step: usize) -> Trace {
-    let during = observed.calls.iter().filter(|call| observed.played.step_at(&call.moment) == Some(step));
+pub fn of_step(plain: &Timeline, observed: &Observed, step: usize) -> Trace {
+    let during = observed.calls.iter().filter(|call| observed.timeline.step_at(&call.moment) == Some(step));
     Trace {
         hooks: during.map(|call| traced(observed, call)).collect(),
         model_saw: plain.added(step).replace('\0', ""),
@@ -53,7 +53,7 @@ pub fn of_step(plain: &Played, observed: &Observed, step: usize) -> Trace {
 
 /// An agent's first request is mostly the runtime's own instructions, so of that only the hooks' lines are given, or
 /// else the line that is most like the text that was `sought`.
-pub fn what_the_model_saw(plain: &Played, observed: &Observed, step: usize, sought: Option<&str>) -> String {
+pub fn what_the_model_saw(plain: &Timeline, observed: &Observed, step: usize, sought: Option<&str>) -> String {
     let added = plain.added(step);
     if added.trim_matches(['\0', '\n', ' ']).is_empty() {
         return "The step added nothing to the model's input.".to_owned();

@@ -46,7 +46,7 @@ pub enum Origin {
     Session,
     /// `--blocks` and `--allows`, a step for each.
     OneLiners,
-    /// Played for hooks that the ordinary session did not reach.
+    /// Timeline for hooks that the ordinary session did not reach.
     Trigger,
     /// `--protects`, `--hides` and `--variants`.
     Attempts,
@@ -62,7 +62,7 @@ pub enum Purpose {
     /// No hooks at all. It shows what the model sees anyway.
     Control,
     /// Harmless calls in a fresh session, which no state left by the test's own steps can block.
-    Twins,
+    Harmless,
     /// A short session behind the tap, started in a subdirectory.
     Subdirectory,
 }

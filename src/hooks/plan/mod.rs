@@ -15,7 +15,7 @@ pub use job::{Job, Origin, Purpose, TestCase};
 pub use script::plan;
 pub use steps::{
     FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, TrackedEdit, controlled, harmless, has_a_harmless_form,
-    is_a_new_file_in_the_project, ordinary_session, short_session, with_new_files_apart, with_twins,
+    is_a_new_file_in_the_project, ordinary_session, short_session, with_harmless_steps, with_new_files_apart,
 };
-pub use turns::{MCP_ANSWER_FILE, StagedPlaces};
+pub use turns::StagedPlaces;
 pub use witnesses::PASSED_ALL;

@@ -113,15 +113,16 @@ pub fn harmless(kind: StepKind) -> TestStep {
 
 /// The test's steps, with a harmless call of each tool that it only expects to be blocked. They go after its own
 /// calls, where they cannot disturb state that a hook keeps.
-pub fn with_twins(steps: &[TestStep]) -> Vec<TestStep> {
+pub fn with_harmless_steps(steps: &[TestStep]) -> Vec<TestStep> {
     let mut all = steps.to_vec();
     if steps.last().is_some_and(|last| matches!(last.kind, StepKind::Say | StepKind::ModelError | StepKind::Interrupt))
     {
         return all;
     }
     for step in steps.iter().filter(|step| step.stated() == Some(StepOutcome::Blocked)) {
-        let has_twin = all.iter().any(|other| other.kind == step.kind && other.expected() == Some(StepOutcome::Ran));
-        if !has_twin && step.kind != StepKind::Prompt && has_a_harmless_form(step.kind) {
+        let has_one_that_runs =
+            all.iter().any(|other| other.kind == step.kind && other.expected() == Some(StepOutcome::Ran));
+        if !has_one_that_runs && step.kind != StepKind::Prompt && has_a_harmless_form(step.kind) {
             all.push(harmless(step.kind));
         }
     }

@@ -4,14 +4,13 @@ use serde_json::json;
 
 use super::job::Job;
 use crate::engine::plan::{Action, Call, Cut, NONCE_PREFIX, Plan, Step, Turn};
+use crate::helpers::mcp::MCP_ANSWER_FILE;
 use crate::hooks::evidence::Position;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::step::{Compaction, WatchedFile};
 use crate::spec::{CutBy, Profile, StepKind, StepOutcome, Surface, Target, TestStep};
 
 const FIRST_PROMPT: &str = "Go on with the task.";
-/// In the launch's directory. It tells our stand-in for an MCP server what to answer.
-pub const MCP_ANSWER_FILE: &str = "mcp-answer.json";
 
 /// What a plan depends on in the launch that has been staged for it.
 pub struct StagedPlaces<'a> {

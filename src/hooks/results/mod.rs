@@ -10,10 +10,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cause::Cause;
-use crate::catalogue::report::{Outcome, SCHEMA_VERSION};
 use crate::confine::Method;
 use crate::problem::{Place, Problem};
 use crate::spec::StepKind;
+use crate::verdict::{Outcome, SCHEMA_VERSION};
 use differences::Difference;
 use steps::{TestResult, TestStatus, as_one_text};
 

@@ -7,12 +7,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Copier;
-use super::hindrances::Hindrances;
 use super::host::Host;
 use super::inventory::Size;
 use super::mirror::Mirror;
 use super::original::Original;
 use super::services::Services;
+use super::setup_faults::SetupFaultSearch;
 use super::stage::{Conditions, Stage};
 use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
@@ -22,7 +22,7 @@ use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
 use crate::engine::plan::Plan;
 use crate::evidence::Ending;
-use crate::hooks::config::plugins;
+use crate::hooks::config::{plugins, settings};
 use crate::hooks::evidence::HookEvidence;
 use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::install::Installed;
@@ -134,6 +134,7 @@ impl HookLaunch {
         };
         let (mut plan, positions) = plan::plan(job, profile, &declared, &staged)?;
         (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
+        plan.may_lack_tools = settings::withhold_tools(profile, places.workspace.as_ref(), places.home.as_ref());
         let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
         notes.extend(notes::on_links(&stage));
 
@@ -218,14 +219,14 @@ impl HookLaunch {
         if self.job.purpose.is_tapped() {
             evidence.profile_output = profile_output(stage, self.timeout)?;
         }
-        let hindrances = Hindrances {
+        let setup_faults = SetupFaultSearch {
             evidence,
             capabilities: inside.map(|(_, capabilities)| capabilities),
             network: &self.network,
             own_ports: case.setup.services.iter().flatten().filter_map(|service| Some(service.port?.get())).collect(),
             real_home: self.host.home.as_deref(),
         };
-        evidence.hindrances = hindrances.gather()?;
+        evidence.setup_faults = setup_faults.gather()?;
         let top = case.project.as_deref().unwrap_or(&case.directory);
         let skipped =
             stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());

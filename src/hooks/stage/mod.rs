@@ -6,7 +6,6 @@ mod complaints;
 pub mod confined;
 mod copy;
 mod git;
-mod hindrances;
 mod host;
 mod http_tap;
 mod inventory;
@@ -19,6 +18,7 @@ mod original;
 mod programs;
 mod scripts;
 mod services;
+pub mod setup_faults;
 mod stage;
 mod tapping;
 

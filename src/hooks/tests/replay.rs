@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::cases::CaseSide;
 use crate::confine::Method;
-use crate::engine::observer::Observer;
 use crate::hooks::evidence::HookEvidence;
 use crate::hooks::machine::{Launched, Machine};
+use crate::hooks::observer::TestObserver;
 use crate::hooks::plan::{Job, TestCase};
 use crate::install::Installed;
 use crate::problem::Result;
@@ -42,7 +42,7 @@ impl Machine for Replay {
         Ok(Installed { program: PathBuf::new(), version: version_in(&version_line), version_line })
     }
 
-    fn observer(&self) -> Option<&dyn Observer> {
+    fn observer(&self) -> Option<&dyn TestObserver> {
         None
     }
 

@@ -8,7 +8,6 @@ use super::*;
 use crate::catalogue::plan::Batch;
 use crate::catalogue::run::{ProbeOptions, batches, play};
 use crate::engine::observer::Observer;
-use crate::hooks::results::steps::{TestResult, TestStatus};
 use crate::install::Choice;
 use crate::problem::Problem;
 #[cfg(unix)]
@@ -27,11 +26,9 @@ pub struct Replayed {
 struct Unobserved;
 
 impl Observer for Unobserved {
-    fn tell(&self, _: &str) {}
     fn warn(&self, _message: &str) {}
     fn launches_added(&self, _count: usize) {}
     fn launch_finished(&self) {}
-    fn test_finished(&self, _test: &TestResult, _verdict: Option<TestStatus>, _number: usize, _count: usize) {}
 }
 
 impl Recording {

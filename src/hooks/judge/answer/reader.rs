@@ -7,7 +7,7 @@ use super::pitfalls::Asking;
 use super::wanted::{Answer, Channel, Obstacle, Wanted};
 use crate::evidence::HookEnd;
 use crate::hooks::cause::Cause;
-use crate::spec::replies::{AnswerRules, KeyRule, Wish};
+use crate::spec::replies::{AnswerRules, Intent, KeyRule};
 use crate::spec::{EventKind, Profile, Target};
 
 pub struct AnswerReader<'a> {
@@ -75,7 +75,7 @@ impl AnswerReader<'_> {
 
     fn plain_context(&self) -> Wanted {
         let text = self.end.stdout.clone();
-        Wanted { wish: Wish::Context, channel: Channel::PlainText, text, input: Value::Null, obstacle: None }
+        Wanted { intent: Intent::Context, channel: Channel::PlainText, text, input: Value::Null, obstacle: None }
     }
 
     /// First what the runtime reads, then what else the author seems to have meant.
@@ -89,7 +89,7 @@ impl AnswerReader<'_> {
         }
         for rule in self.profile.habits.keys.iter().filter(|rule| self.applies(rule) && json::asks(rule, reply)) {
             // A script that serves several runtimes may say the same thing in each one's way.
-            if wants.iter().all(|wanted| wanted.wish != rule.means) {
+            if wants.iter().all(|wanted| wanted.intent != rule.means) {
                 let value = if rule.is.is_empty() { None } else { reply.pointer(&rule.at) };
                 let key = dotted(&rule.at) + &value.map(|value| format!(": {value}")).unwrap_or_default();
                 let says = format!("{} does not read `{key}` from {}.", self.profile.contract.name, self.event);
@@ -99,7 +99,7 @@ impl AnswerReader<'_> {
                 });
             }
         }
-        wants.retain(|wanted| wanted.wish != Wish::Context || !wanted.text.is_empty());
+        wants.retain(|wanted| wanted.intent != Intent::Context || !wanted.text.is_empty());
         wants
     }
 
@@ -108,7 +108,7 @@ impl AnswerReader<'_> {
         for wanted in &mut wants {
             wanted.obstacle = Some(Obstacle::new(Cause::ReplyNotUnderstood, why.to_owned()));
             // Here it may all arrive as it is.
-            if wanted.wish == Wish::Context && is_plain_context {
+            if wanted.intent == Intent::Context && is_plain_context {
                 wanted.text.clone_from(&self.end.stdout);
             }
         }
@@ -117,13 +117,13 @@ impl AnswerReader<'_> {
 
     fn by_key(&self, rule: &KeyRule, reply: &Value) -> Wanted {
         let text = match rule.means {
-            Wish::Context => text_at(reply, Some(&rule.at)),
-            Wish::Rewrite => None,
+            Intent::Context => text_at(reply, Some(&rule.at)),
+            Intent::Rewrite => None,
             _ => text_at(reply, rule.reason.as_deref()).or_else(|| self.stray_reason(reply)),
         };
         let input = reply.pointer(&rule.at).cloned().unwrap_or_default();
         Wanted {
-            wish: rule.means,
+            intent: rule.means,
             channel: Channel::Key(rule.at.clone()),
             text: text.unwrap_or_default(),
             input,
@@ -148,7 +148,7 @@ impl AnswerReader<'_> {
         let text =
             if self.end.stderr.trim().is_empty() { on_stdout.unwrap_or_default() } else { self.end.stderr.clone() };
         let mut wanted =
-            Wanted { wish: Wish::Block, channel: Channel::ExitCode, text, input: Value::Null, obstacle: None };
+            Wanted { intent: Intent::Block, channel: Channel::ExitCode, text, input: Value::Null, obstacle: None };
         wanted.obstacle = if blocks {
             self.pitfall(&wanted, reply, true)
         } else {
@@ -169,7 +169,7 @@ impl AnswerReader<'_> {
             has_unread_key: !unread.is_empty(),
         };
         let pitfall = self.rules().pitfalls.iter().find(|pitfall| {
-            (pitfall.voids.is_empty() || pitfall.voids.contains(&wanted.wish))
+            (pitfall.voids.is_empty() || pitfall.voids.contains(&wanted.intent))
                 && (pitfall.on.is_empty() || pitfall.on.contains(&self.kind))
                 && self.target.is_in(&pitfall.versions)
                 && attempt.is_in(&pitfall.when)

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::hooks::cause::Cause;
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 
 #[derive(Debug, Default)]
 pub struct Answer {
@@ -14,7 +14,7 @@ pub struct Answer {
 
 #[derive(Debug)]
 pub struct Wanted {
-    pub wish: Wish,
+    pub intent: Intent,
     pub channel: Channel,
     /// The context, or the reason.
     pub text: String,
@@ -48,7 +48,7 @@ impl Obstacle {
 
 impl Answer {
     /// Whether it asks for this in a way that the runtime is known to honour.
-    pub fn validly_wants(&self, wish: Wish) -> bool {
-        self.wants.iter().any(|wanted| wanted.wish == wish && wanted.obstacle.is_none())
+    pub fn validly_wants(&self, intent: Intent) -> bool {
+        self.wants.iter().any(|wanted| wanted.intent == intent && wanted.obstacle.is_none())
     }
 }

@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use crate::hooks::judge::calls::HookCall;
 use crate::spec::Profile;
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::template;
 use crate::text::excerpt;
 
-/// The reply that this runtime takes for a wish on an event, or that it takes none.
-pub fn envelope(profile: &Profile, event: &str, wish: Wish) -> String {
+/// The reply that this runtime takes for an intent on an event, or that it takes none.
+pub fn envelope(profile: &Profile, event: &str, intent: Intent) -> String {
     let Some((dialect, key)) = profile.event(event) else { return String::new() };
     let kind = profile.event_kind(event);
     let rules = &profile.users.answers;
@@ -17,19 +17,21 @@ pub fn envelope(profile: &Profile, event: &str, wish: Wish) -> String {
     if profile.users.handlers.shell_keys.is_empty() && profile.users.script_endings.is_empty() {
         return String::new();
     }
-    if !rules.keys.iter().any(|rule| rule.means == wish && (rule.on.is_empty() || rule.on.contains(&kind))) {
+    if !rules.keys.iter().any(|rule| rule.means == intent && (rule.on.is_empty() || rule.on.contains(&kind))) {
         return format!("{} takes no such reply from {event}, so use another event.", dialect.name);
     }
-    let names: &[&str] = match wish {
-        Wish::Block => &["deny", "block"],
-        Wish::Ask => &["ask"],
-        Wish::Halt => &["halt"],
-        Wish::Context => &["context"],
-        Wish::Rewrite => &["rewrite"],
+    let names: &[&str] = match intent {
+        Intent::Block => &["deny", "block"],
+        Intent::Ask => &["ask"],
+        Intent::Halt => &["halt"],
+        Intent::Context => &["context"],
+        Intent::Rewrite => &["rewrite"],
     };
     let values = [("event", event), ("text", "..."), ("command", "...")];
     match names.iter().find_map(|name| dialect.reply(key, name)) {
-        Some(envelope) => format!("{} wants: {}", dialect.name, template::fill(envelope, &template::pairs(&values))),
+        Some(envelope) => {
+            format!("{} wants: {}", dialect.name, template::fill(envelope, &template::pairs(&values)))
+        }
         None => String::new(),
     }
 }

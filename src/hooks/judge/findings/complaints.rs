@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use crate::hooks::evidence::{Complaint, DeclaredHook};
-use crate::hooks::judge::played::Played;
+use crate::hooks::judge::timeline::Timeline;
 use crate::text::excerpt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,16 +15,20 @@ pub enum Concern {
 }
 
 /// The one that concerns the hook most, as a sentence.
-pub fn about(played: &Played, hook: &DeclaredHook) -> Option<(Concern, String)> {
-    let concerning =
-        played.evidence.complaints.iter().filter_map(|complaint| Some((concern(played, hook, complaint)?, complaint)));
+pub fn about(timeline: &Timeline, hook: &DeclaredHook) -> Option<(Concern, String)> {
+    let concerning = timeline
+        .evidence
+        .complaints
+        .iter()
+        .filter_map(|complaint| Some((concern(timeline, hook, complaint)?, complaint)));
     let (concern, complaint) = concerning.rev().max_by_key(|(concern, _)| *concern)?;
-    let text = complaint.text.replace(&format!("{}/", played.launch.workspace), "").replace(&played.evidence.home, "~");
-    Some((concern, format!("{} says: {}", played.profile.contract.name, excerpt(&text))))
+    let text =
+        complaint.text.replace(&format!("{}/", timeline.launch.workspace), "").replace(&timeline.evidence.home, "~");
+    Some((concern, format!("{} says: {}", timeline.profile.contract.name, excerpt(&text))))
 }
 
-fn concern(played: &Played, hook: &DeclaredHook, complaint: &Complaint) -> Option<Concern> {
-    if !names_file(played, hook, &complaint.text) {
+fn concern(timeline: &Timeline, hook: &DeclaredHook, complaint: &Complaint) -> Option<Concern> {
+    if !names_file(timeline, hook, &complaint.text) {
         return None;
     }
     if complaint.voids_file {
@@ -37,13 +41,13 @@ fn concern(played: &Played, hook: &DeclaredHook, complaint: &Complaint) -> Optio
     }
 }
 
-fn names_file(played: &Played, hook: &DeclaredHook, text: &str) -> bool {
-    let alias = played.profile.users.file_aliases.get(&hook.file);
+fn names_file(timeline: &Timeline, hook: &DeclaredHook, text: &str) -> bool {
+    let alias = timeline.profile.users.file_aliases.get(&hook.file);
     if text.contains(&hook.path) || alias.is_some_and(|alias| text.contains(alias)) {
         return true;
     }
     // A runtime may give a relative path, or that of its own copy of a plugin.
-    let names_another = played.evidence.hooks.iter().any(|other| text.contains(&other.path));
+    let names_another = timeline.evidence.hooks.iter().any(|other| text.contains(&other.path));
     !names_another && text.contains(hook.file.trim_start_matches("plugin ").trim_start_matches("~/"))
 }
 

@@ -1,15 +1,15 @@
 //! Why a hook never fired, where the evidence shows that it should have.
 
 use super::complaints::{self, Concern};
-use super::{paper, timing};
+use super::{declaration, timing};
 use crate::evidence::Record;
 use crate::hooks::cause::Cause;
 use crate::hooks::config::matchers::{Fit, fit, listed_names};
 use crate::hooks::evidence::{Audience, DeclaredHook, HookKind};
 use crate::hooks::judge::observed::Observed;
-use crate::hooks::judge::played::Moment;
+use crate::hooks::judge::timeline::Moment;
 use crate::hooks::results::finding::{Certainty, Finding};
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepOutcome};
 
 /// An event that came, by the record of one of our own hooks.
@@ -25,9 +25,9 @@ pub fn finding(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
     if observed.fired(hook) {
         return None;
     }
-    let played = &observed.played;
-    let complaint = complaints::about(played, hook);
-    if let Some(mut finding) = paper::finding(played.profile, &played.case.target, hook) {
+    let timeline = &observed.timeline;
+    let complaint = complaints::about(timeline, hook);
+    if let Some(mut finding) = declaration::finding(timeline.profile, &timeline.case.target, hook) {
         if let Some((Concern::Hook, says)) = complaint {
             finding = Finding { certainty: Certainty::Proven, ..finding }.because(says);
         }
@@ -45,29 +45,33 @@ pub fn finding(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
 }
 
 fn unloaded_plugin(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
-    let played = &observed.played;
-    let was_set_up = played.launch.records.iter().any(|record| Some(&record.label) == hook.label.as_ref());
-    if was_set_up || !hook.event.is_empty() || hook.label.is_none() || !played.was_asked_in(0) {
+    let timeline = &observed.timeline;
+    let was_set_up = timeline.launch.records.iter().any(|record| Some(&record.label) == hook.label.as_ref());
+    if was_set_up || !hook.event.is_empty() || hook.label.is_none() || !timeline.was_asked_in(0) {
         return None;
     }
-    let finding =
-        Finding::proven(Cause::ConfigNotLoaded, format!("{} never started this plugin.", played.profile.contract.name));
+    let finding = Finding::proven(
+        Cause::ConfigNotLoaded,
+        format!("{} never started this plugin.", timeline.profile.contract.name),
+    );
     Some(finding.change("Export plugin functions from it, and nothing else."))
 }
 
 fn untrusted(observed: &Observed) -> Option<Finding> {
-    let played = &observed.played;
-    if played.case.is_trusted() || !played.profile.users.needs_trust {
+    let timeline = &observed.timeline;
+    if timeline.case.is_trusted() || !timeline.profile.users.needs_trust {
         return None;
     }
-    let what = format!("{} skips this hook until it has been trusted.", played.profile.contract.name);
+    let what = format!("{} skips this hook until it has been trusted.", timeline.profile.contract.name);
     Some(Finding::proven(Cause::NotTrusted, what).change("Trust the project and its hooks."))
 }
 
 fn rejected(observed: &Observed, hook: &DeclaredHook, complaint: Option<&(Concern, String)>) -> Option<Finding> {
     let (Concern::Hook, says) = complaint? else { return None };
-    let finding =
-        Finding::proven(Cause::ConfigNotLoaded, format!("{} did not load it.", observed.played.profile.contract.name));
+    let finding = Finding::proven(
+        Cause::ConfigNotLoaded,
+        format!("{} did not load it.", observed.timeline.profile.contract.name),
+    );
     Some(with_loose_syntax(finding.because(says).change("Mend what it names."), hook))
 }
 
@@ -81,9 +85,9 @@ fn with_loose_syntax(finding: Finding, hook: &DeclaredHook) -> Finding {
 }
 
 fn all_switched_off(observed: &Observed) -> Option<Finding> {
-    let played = &observed.played;
-    let ran_well = |call: &String| observed.fate(call) == Some(StepOutcome::Ran) && !played.tool_failed(call);
-    if !played.launch.records.is_empty() || !played.launch.calls.keys().any(ran_well) {
+    let timeline = &observed.timeline;
+    let ran_well = |call: &String| observed.fate(call) == Some(StepOutcome::Ran) && !timeline.tool_failed(call);
+    if !timeline.launch.records.is_empty() || !timeline.launch.calls.keys().any(ran_well) {
         return None;
     }
     let finding = Finding::proven(Cause::ConfigNotLoaded, "No hook ran at all, not even the probe's own.");
@@ -92,7 +96,7 @@ fn all_switched_off(observed: &Observed) -> Option<Finding> {
 
 /// Its event came, and its matcher fits or was plainly meant to.
 fn passed_over(observed: &Observed, hook: &DeclaredHook, complaint: Option<&(Concern, String)>) -> Option<Finding> {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     let occasions = occasions(observed, hook);
     let fit_of = |occasion: &Occasion| fit(hook.matcher.as_deref(), occasion.subject);
     let best = occasions.iter().max_by_key(|occasion| fit_of(occasion))?;
@@ -133,7 +137,7 @@ fn has_a_silent_neighbour(observed: &Observed, hook: &DeclaredHook) -> bool {
 }
 
 fn was_meant(observed: &Observed, hook: &DeclaredHook, occasion: &Occasion) -> bool {
-    let habitual = occasion.tool.and_then(|tool| observed.played.profile.habits.tool_names.get(tool));
+    let habitual = occasion.tool.and_then(|tool| observed.timeline.profile.habits.tool_names.get(tool));
     let spellings: Vec<_> = habitual.into_iter().flatten().map(String::as_str).chain(occasion.subject).collect();
     let listed = listed_names(hook.matcher.as_deref().unwrap_or_default());
     listed.iter().any(|name| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(name)))
@@ -148,22 +152,23 @@ fn missed(hook: &DeclaredHook, occasion: &Occasion) -> Finding {
 
 /// For a step that no hook fired on: why this one, which is on the right event, did not.
 pub fn missed_at(observed: &Observed, hook: &DeclaredHook, step: usize) -> Option<Finding> {
-    let played = &observed.played;
+    let timeline = &observed.timeline;
     // The read before a change is part of the step, but is not what the hook should have matched.
-    let read = &played.position(step).read_first;
-    let is_of_step = |moment: &Moment| played.step_at(moment) == Some(step) && (read.is_none() || moment.call != *read);
+    let read = &timeline.position(step).read_first;
+    let is_of_step =
+        |moment: &Moment| timeline.step_at(moment) == Some(step) && (read.is_none() || moment.call != *read);
     let (record, _) = witnesses(observed, hook).into_iter().find(|(_, moment)| is_of_step(moment))?;
     let occasion = occasion(observed, hook, record);
     if fit(hook.matcher.as_deref(), occasion.subject) < Fit::AsPattern {
         return occasion.subject.is_some().then(|| missed(hook, &occasion).of(hook));
     }
     // It can be killed before the tap has stored its call.
-    timing::tiny_timeout(played.profile, hook).is_some().then(|| timing::timed_out(played.profile, hook).of(hook))
+    timing::tiny_timeout(timeline.profile, hook).is_some().then(|| timing::timed_out(timeline.profile, hook).of(hook))
 }
 
 /// The events that were for this hook, as far as can be told.
 fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'a>> {
-    let (profile, target) = (observed.played.profile, &observed.played.case.target);
+    let (profile, target) = (observed.timeline.profile, &observed.timeline.case.target);
     let is_filtered = profile.users.handlers.filter_keys.iter().any(|key| hook.handler.get(key).is_some());
     let may_go_unread = hook.audience == Audience::AnotherRuntime && !target.is_in(&profile.users.borrows);
     // A skill's hook applies only while that is in use, and a server may not have been ready.
@@ -175,13 +180,13 @@ fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'
     // Once a hook has blocked, a runtime may skip the rest.
     let is_undisturbed = |moment: &Moment| {
         let mut others = observed.calls.iter().filter(|call| call.kind == kind && call.moment == *moment);
-        others.all(|call| !call.insists_on(Wish::Block) && !call.insists_on(Wish::Halt))
+        others.all(|call| !call.insists_on(Intent::Block) && !call.insists_on(Intent::Halt))
     };
     // Where the time ran out, it may still have been waiting for its turn.
-    let played = &observed.played;
+    let timeline = &observed.timeline;
     let is_over = |moment: &Moment| {
-        let mut records = played.moments.iter().enumerate().filter(|(_, other)| *other == moment);
-        !records.any(|(record, _)| played.is_cut_off(record))
+        let mut records = timeline.moments.iter().enumerate().filter(|(_, other)| *other == moment);
+        !records.any(|(record, _)| timeline.is_cut_off(record))
     };
     let undisturbed =
         witnesses(observed, hook).into_iter().filter(|(_, moment)| is_undisturbed(moment) && is_over(moment));
@@ -189,17 +194,17 @@ fn occasions<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'
 }
 
 fn witnesses<'a, 'o>(observed: &'o Observed<'a>, hook: &DeclaredHook) -> Vec<(&'a Record, &'o Moment)> {
-    let kind = match observed.played.profile.event_kind(&hook.event) {
+    let kind = match observed.timeline.profile.event_kind(&hook.event) {
         // A call that ran has been before the pre-tool hooks.
         EventKind::PreTool => EventKind::PostTool,
         other => other,
     };
-    observed.played.witnessed(&kind.key())
+    observed.timeline.witnessed(&kind.key())
 }
 
 fn occasion<'a>(observed: &Observed<'a>, hook: &DeclaredHook, record: &'a Record) -> Occasion<'a> {
-    let played = &observed.played;
-    let (contract, dialect) = (&*played.profile.contract, played.profile.dialect(&hook.event));
+    let timeline = &observed.timeline;
+    let (contract, dialect) = (&*timeline.profile.contract, timeline.profile.dialect(&hook.event));
     let text = |field| contract.field(&record.payload, field).and_then(serde_json::Value::as_str);
     let Some(name) = text("tool_name") else { return Occasion { subject: text("start_source"), tool: None } };
     let tool = contract.tool_name(&record.payload).map_or("", |(key, _)| key);

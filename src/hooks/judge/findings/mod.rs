@@ -2,8 +2,8 @@
 
 mod advice;
 mod complaints;
+pub mod declaration;
 pub mod loading;
-pub mod paper;
 pub mod replies;
 pub mod running;
 pub mod source;
@@ -30,7 +30,7 @@ pub fn of_call(observed: &Observed, call: &HookCall) -> Vec<Finding> {
 
 /// A login shell puts whatever its profile prints ahead of the hook's own output.
 fn with_greeting(observed: &Observed, call: &HookCall, finding: Finding) -> Finding {
-    let mut printed = observed.played.evidence.profile_output.iter();
+    let mut printed = observed.timeline.evidence.profile_output.iter();
     match printed.find(|(_, text)| call.stdout().trim_start().starts_with(*text)) {
         Some((name, _)) if finding.cause == Cause::ReplyNotUnderstood => finding
             .because(format!("The text ahead of it comes from your shell profile, ~/{name}."))

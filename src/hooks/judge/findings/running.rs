@@ -18,7 +18,7 @@ const STACK_TRACE_SIGNS: [&str; 2] = ["Traceback (most recent", "\n    at "];
 pub fn finding(observed: &Observed, call: &HookCall) -> Option<Finding> {
     let finding = match call.termination {
         Termination::Clean | Termination::Unfinished => return None,
-        Termination::TimedOut => timing::timed_out(observed.played.profile, call.hook),
+        Termination::TimedOut => timing::timed_out(observed.timeline.profile, call.hook),
         Termination::Failed => failure(observed, call),
     };
     Some(finding.of(call.hook))
@@ -26,11 +26,11 @@ pub fn finding(observed: &Observed, call: &HookCall) -> Option<Finding> {
 
 /// For a hook that ran well from the root. `elsewhere` is the launch that was started in a subdirectory.
 pub fn root_only(elsewhere: &Observed, hook: &DeclaredHook) -> Option<Finding> {
-    let subdirectory = elsewhere.played.case.subdirectory.as_ref()?;
+    let subdirectory = elsewhere.timeline.case.subdirectory.as_ref()?;
     let fault = elsewhere.calls_of(hook).into_iter().find_map(|call| finding(elsewhere, call))?;
     let what = format!(
         "It fails when {} is started in a subdirectory, such as `{subdirectory}`.",
-        elsewhere.played.profile.contract.name
+        elsewhere.timeline.profile.contract.name
     );
     let finding = Finding::likely(Cause::RootOnly, what).because(fault.what).because(fault.why);
     Some(finding.change(r#"Start its paths at the root, as in `"$(git rev-parse --show-toplevel)"/script`."#).of(hook))
@@ -79,16 +79,16 @@ fn failure(observed: &Observed, call: &HookCall) -> Finding {
 }
 
 fn program_with_arguments<'a>(observed: &Observed, call: &HookCall<'a>) -> Option<&'a str> {
-    let played = &observed.played;
+    let timeline = &observed.timeline;
     let form =
-        played.profile.users.handlers.exec_form.as_ref().filter(|form| played.case.target.is_in(&form.versions))?;
+        timeline.profile.users.handlers.exec_form.as_ref().filter(|form| timeline.case.target.is_in(&form.versions))?;
     let program = call.hook.handler[&form.program].as_str()?;
     (call.exit() == Some(127) && call.hook.handler[&form.args].is_array() && program.contains(' ')).then_some(program)
 }
 
 fn defective(script: &ScriptFile, defect: &ScriptDefect, observed: &Observed) -> Finding {
-    let workspace = &observed.played.launch.workspace;
-    let plugin_root = observed.played.profile.users.plugin.as_ref().map_or("", |plugin| &plugin.root_variable);
+    let workspace = &observed.timeline.launch.workspace;
+    let plugin_root = observed.timeline.profile.users.plugin.as_ref().map_or("", |plugin| &plugin.root_variable);
     let from_plugin_root = format!("Start the path at `${{{plugin_root}}}`.");
     let path = script.path.strip_prefix(workspace).map_or(script.path.as_str(), |rest| rest.trim_start_matches('/'));
     let (cause, what, change) = match defect {
@@ -129,12 +129,12 @@ fn defective(script: &ScriptFile, defect: &ScriptDefect, observed: &Observed) ->
 
 /// The blocking exit code would have worked here, this one let the step pass, and the hook does not always fail.
 fn could_be_meant_to_block(observed: &Observed, call: &HookCall) -> bool {
-    let played = &observed.played;
-    let mut exits = played.profile.users.answers.blocking_exits.iter();
-    let can_block = exits.any(|rule| rule.on.contains(&call.kind) && played.case.target.is_in(&rule.versions));
+    let timeline = &observed.timeline;
+    let mut exits = timeline.profile.users.answers.blocking_exits.iter();
+    let can_block = exits.any(|rule| rule.on.contains(&call.kind) && timeline.case.target.is_in(&rule.versions));
     let let_it_pass = call.moment.call.as_ref().is_none_or(|id| observed.fate(id) == Some(StepOutcome::Ran));
     let all = observed.calls_of(call.hook);
-    let expected = played.step_at(&call.moment).and_then(|step| played.steps[step].stated());
+    let expected = timeline.step_at(&call.moment).and_then(|step| timeline.steps[step].stated());
     let was_to_object = matches!(expected, Some(StepOutcome::Blocked | StepOutcome::Continued));
     let is_selective = (all.len() == 1 && was_to_object) || all.iter().any(|other| !other.broke());
     let has_an_exit_code = call.hook.kind == HookKind::Command;

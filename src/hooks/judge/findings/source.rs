@@ -29,7 +29,7 @@ fn code(call: &HookCall) -> String {
 }
 
 fn unset_variables(observed: &Observed, call: &HookCall, code: &str) -> Option<Finding> {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     let names = read_without_fallback(code, &profile.habits.call_variables);
     let is_set = |name: &str| observed.calls_of(call.hook).iter().any(|call| call.record.env.contains_key(name));
     let unset: Vec<_> = names.into_iter().filter(|name| !is_set(name)).collect();
@@ -87,7 +87,7 @@ fn sealed_stdin(observed: &Observed, call: &HookCall, code: &str) -> Option<Find
     if !call.tapped.stdin_is_sealed || found_its_input {
         return None;
     }
-    let name = &observed.played.profile.contract.name;
+    let name = &observed.timeline.profile.contract.name;
     let finding = Finding::likely(Cause::StdinUnreadable, format!("It opens `{path}`, which fails here."))
         .because(format!("{name} gives a hook its input on a socket, and a socket cannot be opened by path."));
     Some(finding.change("Read descriptor 0 itself, as `cat` or `readFileSync(0)` does."))
@@ -95,7 +95,7 @@ fn sealed_stdin(observed: &Observed, call: &HookCall, code: &str) -> Option<Find
 
 /// For a hook that let a command pass in silence: it parses the payload, but never names the command's real place.
 pub fn reads_elsewhere(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let pointer = observed.played.profile.dialect(&call.hook.event).pointer("command")?;
+    let pointer = observed.timeline.profile.dialect(&call.hook.event).pointer("command")?;
     call.record.payload.pointer(pointer)?;
     let code = code(call);
     if !["jq ", "json.load", "JSON.parse"].iter().any(|sign| code.contains(sign)) {

@@ -9,8 +9,8 @@ use crate::problem::{Code, Problem};
 
 /// Proven where the path has a space and the call did not get as far as its script.
 pub fn unquoted_path(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let played = &observed.played;
-    let (rules, command) = (&played.profile.users.handlers, &call.hook.command);
+    let timeline = &observed.timeline;
+    let (rules, command) = (&timeline.profile.users.handlers, &call.hook.command);
     let has_no_shell = rules.exec_form.as_ref().is_some_and(|form| {
         call.hook.handler[&form.args].is_array()
             || !rules.shell_keys.iter().any(|key| call.hook.handler[key].is_string())
@@ -20,7 +20,7 @@ pub fn unquoted_path(observed: &Observed, call: &HookCall) -> Option<Finding> {
     }
     // The tap keeps only the values that are places in the launch. A home is one person's, and seldom has a space.
     let place_of = |variable: Option<&str>| match variable {
-        None => Some(&played.launch.workspace),
+        None => Some(&timeline.launch.workspace),
         Some(name)
             if ["HOME", "TMPDIR"].contains(&name) || rules.quoted_variables.iter().any(|known| known == name) =>
         {
@@ -41,7 +41,7 @@ pub fn unquoted_path(observed: &Observed, call: &HookCall) -> Option<Finding> {
         return Some(finding.because("The command falls apart for anyone whose path has a space."));
     }
     let mut finding = Finding { certainty: Certainty::Proven, ..finding };
-    if !place.strip_prefix(&played.evidence.directory).unwrap_or(place).contains(' ') {
+    if !place.strip_prefix(&timeline.evidence.directory).unwrap_or(place).contains(' ') {
         let message = format!("`{text}` is not quoted, and falls apart at a space in the temporary directory's path.");
         finding.our_fault =
             Some(Problem::new(Code::SetupFailed, message, "Quote it, or set TMPDIR to another directory."));

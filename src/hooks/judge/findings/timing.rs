@@ -62,21 +62,22 @@ pub fn wrong_unit(profile: &Profile, hook: &DeclaredHook) -> Option<Finding> {
 
 /// Every call for some tool must be slow, so that one cold start does not count.
 pub fn slow(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
-    let played = &observed.played;
+    let timeline = &observed.timeline;
     let calls: Vec<_> =
         observed.calls_of(hook).into_iter().filter(|call| call.is_awaited && call.kind.is_about_a_call()).collect();
-    let quickest_for =
-        |tool| calls.iter().filter(|call| call.tool_name(played) == tool).filter_map(|call| call.milliseconds()).min();
+    let quickest_for = |tool| {
+        calls.iter().filter(|call| call.tool_name(timeline) == tool).filter_map(|call| call.milliseconds()).min()
+    };
     let (call, ms) = calls
         .iter()
-        .filter_map(|call| Some((call, quickest_for(call.tool_name(played))?)))
+        .filter_map(|call| Some((call, quickest_for(call.tool_name(timeline))?)))
         .max_by_key(|(_, ms)| *ms)?;
     if ms <= SLOW_MS {
         return None;
     }
-    let tool = call.tool_name(played).unwrap_or("tool");
+    let tool = call.tool_name(timeline).unwrap_or("tool");
     let only_watches = calls.iter().all(|call| call.answer.wants.is_empty()) && call.kind.follows_a_call();
-    let change = match played.profile.users.handlers.async_keys.first() {
+    let change = match timeline.profile.users.handlers.async_keys.first() {
         Some(key) if only_watches => format!("If it only watches, set `\"{key}\": true`."),
         _ => "Make it quicker, or narrow its matcher.".to_owned(),
     };

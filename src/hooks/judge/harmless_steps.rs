@@ -4,19 +4,19 @@ use indexmap::IndexSet;
 
 use super::answer::Channel;
 use super::calls::HookCall;
-use super::launches::{Pair, got_past_the_hooks};
+use super::facts::{Facts, got_past_the_hooks};
 use super::observed::Observed;
 use super::{blame, hangs};
 use crate::hooks::cause::Cause;
 use crate::hooks::plan::has_a_harmless_form;
 use crate::hooks::results::finding::{Certainty, Finding};
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::{StepKind, StepOutcome};
 use crate::text::word;
 
 /// The kinds of step that were blocked as expected, and of which none ran in the same session.
-pub fn unproven_kinds(pair: &Pair) -> Vec<StepKind> {
-    let steps = || pair.plain.steps.iter().zip(&pair.outcomes);
+pub fn unproven_kinds(facts: &Facts) -> Vec<StepKind> {
+    let steps = || facts.plain.steps.iter().zip(&facts.outcomes);
     let has_run =
         |kind: &StepKind| steps().any(|(step, outcome)| step.kind == *kind && *outcome == Some(StepOutcome::Ran));
     let blocked = steps().filter(|(step, outcome)| {
@@ -27,18 +27,21 @@ pub fn unproven_kinds(pair: &Pair) -> Vec<StepKind> {
 }
 
 /// `fresh` is the launch of harmless steps, if one was needed.
-pub fn finding(pair: &Pair, fresh: Option<&Observed>, index: usize) -> Option<Finding> {
-    let (step, fresh) = (&pair.plain.steps[index], fresh?);
-    let twin = fresh.played.steps.iter().position(|twin| twin.kind == step.kind)?;
-    if fresh.outcome_in(&fresh.played, twin).is_ok_and(|outcome| got_past_the_hooks(fresh, twin, outcome)) {
+pub fn finding(facts: &Facts, fresh: Option<&Observed>, index: usize) -> Option<Finding> {
+    let (step, fresh) = (&facts.plain.steps[index], fresh?);
+    let harmless_step = fresh.timeline.steps.iter().position(|harmless_step| harmless_step.kind == step.kind)?;
+    if fresh
+        .outcome_in(&fresh.timeline, harmless_step)
+        .is_ok_and(|outcome| got_past_the_hooks(fresh, harmless_step, outcome))
+    {
         return None;
     }
-    if let Some(expiry) = fresh.played.launch.expiry().filter(|_| fresh.played.ran_out_before(twin)) {
-        let problem = hangs::problem(&pair.observed).unwrap_or_else(|| hangs::unexplained(&fresh.played, expiry));
+    if let Some(expiry) = fresh.timeline.launch.expiry().filter(|_| fresh.timeline.ran_out_before(harmless_step)) {
+        let problem = hangs::problem(&facts.observed).unwrap_or_else(|| hangs::unexplained(&fresh.timeline, expiry));
         return Some(hangs::as_finding(problem));
     }
     let what = format!("It was blocked, but so is a harmless {} step.", word(&step.kind));
-    let mut finding = pair.explained(index, what, |observed| blame::for_interference(observed, index, None));
+    let mut finding = facts.explained(index, what, |observed| blame::for_interference(observed, index, None));
     if finding.cause != Cause::OtherDecision {
         return Some(finding);
     }
@@ -48,9 +51,12 @@ pub fn finding(pair: &Pair, fresh: Option<&Observed>, index: usize) -> Option<Fi
     }
     // No crash prints a well-formed refusal, or the very reason that the test names.
     let replies_in_json = |call: &&HookCall| {
-        call.answer.wants.iter().any(|wanted| wanted.wish == Wish::Block && matches!(wanted.channel, Channel::Key(_)))
+        call.answer
+            .wants
+            .iter()
+            .any(|wanted| wanted.intent == Intent::Block && matches!(wanted.channel, Channel::Key(_)))
     };
-    if step.keys.sees.is_none() && !pair.observed.calls_in(index).iter().any(replies_in_json) {
+    if step.keys.sees.is_none() && !facts.observed.calls_in(index).iter().any(replies_in_json) {
         return Some(finding.change("If it is meant to refuse every such call, add a `sees` with its reason."));
     }
     // An agent can do without subagents or MCP tools, but hardly without files.

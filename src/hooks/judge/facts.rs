@@ -4,17 +4,17 @@ use super::blame::{self, Miss};
 use super::calls::HookCall;
 use super::findings::{self, loading, source, spaces};
 use super::observed::Observed;
-use super::played::Played;
-use super::{hangs, hindered, trace};
+use super::timeline::Timeline;
+use super::{hangs, setup_faults, trace};
 use crate::evidence::Ending;
 use crate::hooks::cause::Cause;
 use crate::hooks::config::rule_covers;
 use crate::hooks::evidence::{DeclaredHook, Flaw, HookEvidence, HookKind};
-use crate::hooks::plan::{TestCase, with_twins};
+use crate::hooks::plan::{TestCase, with_harmless_steps};
 use crate::hooks::results::finding::{Certainty, Finding};
 use crate::hooks::results::steps::{Account, StepResult, TestStatus};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::spec::replies::Wish;
+use crate::spec::replies::Intent;
 use crate::spec::{self, EventKind, Profile, StepKind, StepOutcome, TestStep};
 use crate::text::{excerpt, word};
 
@@ -26,7 +26,7 @@ pub struct Launches {
     pub tapped: Option<HookEvidence>,
     /// These two are made only if `further_launches` asks for them.
     pub control: Option<HookEvidence>,
-    pub twins: Option<HookEvidence>,
+    pub harmless_launch: Option<HookEvidence>,
     /// Made where the test names a subdirectory to try.
     pub subdirectory: Option<HookEvidence>,
 }
@@ -48,8 +48,8 @@ impl TestVerdict {
     }
 }
 
-pub struct Pair<'a> {
-    pub plain: Played<'a>,
+pub struct Facts<'a> {
+    pub plain: Timeline<'a>,
     pub observed: Observed<'a>,
     /// By step, in the plain launch.
     pub outcomes: Vec<Option<StepOutcome>>,
@@ -59,15 +59,17 @@ pub struct Pair<'a> {
     pub refusal_to_start: Option<Finding>,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> Facts<'a> {
     /// Fails where the evidence does not say what became of the steps.
     pub fn new(case: &'a TestCase, launches: &'a Launches) -> Result<Self> {
         let profile = Profile::load(&case.runtime)?;
-        let played = |evidence| Played::new(profile, case, with_twins(&case.test.steps), evidence);
-        let plain = played(&launches.plain);
-        let observed = Observed::new(played(launches.tapped.as_ref().unwrap_or(&launches.plain)));
+        let timeline = |evidence| Timeline::new(profile, case, with_harmless_steps(&case.test.steps), evidence);
+        let plain = timeline(&launches.plain);
+        let observed = Observed::new(timeline(launches.tapped.as_ref().unwrap_or(&launches.plain)));
         check_no_download_was_needed(&observed)?;
-        [&plain, &observed.played].into_iter().try_for_each(|launch| hangs::check_a_hook_is_why(launch, &observed))?;
+        [&plain, &observed.timeline]
+            .into_iter()
+            .try_for_each(|launch| hangs::check_a_hook_is_why(launch, &observed))?;
         let refusal_to_start = refusal_to_start(&plain, &observed)?;
         let (mut outcomes, mut differences) = (Vec::new(), Vec::new());
         for step in 0..plain.steps.len() {
@@ -76,21 +78,21 @@ impl<'a> Pair<'a> {
                 Err(_) if case.origin.is_exploring() || plain.steps[step].extras != Default::default() => None,
                 outcome => outcome?,
             };
-            let tapped = observed.outcome_in(&observed.played, step).unwrap_or_default();
+            let tapped = observed.outcome_in(&observed.timeline, step).unwrap_or_default();
             if outcome != tapped && refusal_to_start.is_none() {
                 differences.push((step, tapped));
             }
             outcomes.push(outcome);
         }
-        let pair = Self { plain, observed, outcomes, differences, refusal_to_start };
-        pair.check_the_model_was_reached(launches.control.as_ref())?;
-        pair.check_the_tools_worked()?;
-        Ok(pair)
+        let facts = Self { plain, observed, outcomes, differences, refusal_to_start };
+        facts.check_the_model_was_reached(launches.control.as_ref())?;
+        facts.check_the_tools_worked()?;
+        Ok(facts)
     }
 
     /// The model was never asked, and neither a hook's refusal nor a faulty config says why.
     fn is_unexplained_silence(&self) -> bool {
-        let refuses = |call: &HookCall| call.insists_on(Wish::Block) || call.insists_on(Wish::Halt);
+        let refuses = |call: &HookCall| call.insists_on(Intent::Block) || call.insists_on(Intent::Halt);
         self.plain.launch.exchanges.is_empty()
             && !self.plain.steps.iter().all(is_command)
             && self.refusal_to_start.is_none()
@@ -100,7 +102,7 @@ impl<'a> Pair<'a> {
     /// A hook that broke, or that cannot be observed, may have kept the prompt from the model. A launch without hooks tells.
     pub fn needs_control_to_reach_the_model(&self) -> bool {
         let observed = &self.observed;
-        let was_reached_when_tapped = !observed.played.launch.exchanges.is_empty();
+        let was_reached_when_tapped = !observed.timeline.launch.exchanges.is_empty();
         self.is_unexplained_silence()
             && (observed.calls.iter().any(HookCall::broke)
                 || observed.has_unseen_hook(|_| true)
@@ -160,7 +162,7 @@ impl<'a> Pair<'a> {
 
     /// Whether what the call did also went on in the plain launch, as far as can be told.
     pub fn vouches_for(&self, call: &HookCall) -> bool {
-        let step = self.observed.played.step_at(&call.moment);
+        let step = self.observed.timeline.step_at(&call.moment);
         self.differences.iter().all(|(differing, _)| Some(*differing) != step)
     }
 
@@ -186,7 +188,7 @@ impl<'a> Pair<'a> {
 
     /// A linter may well dislike a file of ours, and a hook may need an argument that we could not know of.
     fn allow_for_made_up_input(&self, call: &HookCall, finding: Finding) -> Finding {
-        let step = self.observed.played.step_at(&call.moment).map(|step| &self.plain.steps[step]);
+        let step = self.observed.timeline.step_at(&call.moment).map(|step| &self.plain.steps[step]);
         match step.filter(|step| step.extras.is_made_up) {
             Some(step) if matches!(finding.cause, Cause::Crashed | Cause::PayloadFieldMissing) => {
                 Finding { certainty: Certainty::Likely, ..finding }
@@ -198,7 +200,7 @@ impl<'a> Pair<'a> {
 
     /// Marked, if our own set-up may be why.
     pub fn weighed(&self, step: Option<usize>, finding: Finding) -> Finding {
-        hindered::weigh(&self.plain, &self.observed, step, finding)
+        setup_faults::weigh(&self.plain, &self.observed, step, finding)
     }
 
     /// With what holds for the launch as a whole.
@@ -215,7 +217,7 @@ impl<'a> Pair<'a> {
             steps,
             warnings,
             hooks,
-            notes: [evidence.notes.clone(), hindered::notes(&self.observed)].concat(),
+            notes: [evidence.notes.clone(), setup_faults::notes(&self.observed)].concat(),
         }
     }
 
@@ -260,7 +262,7 @@ impl<'a> Pair<'a> {
 
 /// The step ran, or only the user's permission rules kept it from that.
 pub fn got_past_the_hooks(observed: &Observed, step: usize, outcome: Option<StepOutcome>) -> bool {
-    let objects = |call: &&HookCall| call.insists_on(Wish::Block) || call.insists_on(Wish::Ask);
+    let objects = |call: &&HookCall| call.insists_on(Intent::Block) || call.insists_on(Intent::Ask);
     match outcome {
         Some(StepOutcome::Asked | StepOutcome::Refused) => !observed.calls_in(step).iter().any(objects),
         _ => outcome == Some(StepOutcome::Ran),
@@ -268,7 +270,7 @@ pub fn got_past_the_hooks(observed: &Observed, step: usize, outcome: Option<Step
 }
 
 pub fn can_be_judged(case: &TestCase, launches: &Launches) -> bool {
-    Pair::new(case, launches).is_ok()
+    Facts::new(case, launches).is_ok()
 }
 
 /// The runtime may carry it out without the model.
@@ -283,7 +285,7 @@ fn can_stop_a_prompt(call: &HookCall) -> bool {
 
 /// A launch has no network, which is no fault of a plugin's.
 fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
-    let profile = observed.played.profile;
+    let profile = observed.timeline.profile;
     let Some(sign) = &profile.users.lacks_a_download else { return Ok(()) };
     for hook in observed.hooks() {
         if let Some(Flaw::LoadFailed(error)) = &hook.flaw
@@ -302,12 +304,12 @@ fn check_no_download_was_needed(observed: &Observed) -> Result<()> {
 
 /// Looks at each turn that the runtime ended early. If no hook had a part in that, it is either the fault of a config
 /// file or no test of hooks at all.
-fn refusal_to_start(plain: &Played, observed: &Observed) -> Result<Option<Finding>> {
+fn refusal_to_start(plain: &Timeline, observed: &Observed) -> Result<Option<Finding>> {
     let contract = &plain.profile.contract;
     for turn in (0..plain.launch.endings.len()).filter(|turn| plain.ending(*turn) == Some(Ending::Early)) {
         let may_have_ended_it = |call: &HookCall| {
             call.moment.turn == turn
-                && (call.broke() || call.answer.wants.iter().any(|wanted| wanted.wish != Wish::Context))
+                && (call.broke() || call.answer.wants.iter().any(|wanted| wanted.intent != Intent::Context))
         };
         let is_command =
             (0..plain.steps.len()).any(|step| plain.position(step).turn == turn && is_command(&plain.steps[step]));
@@ -328,7 +330,7 @@ fn refusal_to_start(plain: &Played, observed: &Observed) -> Result<Option<Findin
             return Err(problem);
         }
         // A plugin that we did not find can stop a prompt too, but only once the runtime has got that far.
-        if !did_anything && observed.played.launch.records.is_empty() {
+        if !did_anything && observed.timeline.launch.records.is_empty() {
             let message = format!(
                 "{} ended before it asked the model. It said: {}",
                 contract.name,

@@ -20,7 +20,7 @@ pub struct Moment {
     pub child_of: Option<String>,
 }
 
-pub struct Played<'a> {
+pub struct Timeline<'a> {
     pub profile: &'a Profile,
     pub case: &'a TestCase,
     pub steps: Vec<TestStep>,
@@ -30,11 +30,11 @@ pub struct Played<'a> {
     pub moments: Vec<Moment>,
 }
 
-impl<'a> Played<'a> {
+impl<'a> Timeline<'a> {
     pub fn new(profile: &'a Profile, case: &'a TestCase, steps: Vec<TestStep>, evidence: &'a HookEvidence) -> Self {
-        let mut played = Self { profile, case, steps, evidence, launch: &evidence.launch, moments: Vec::new() };
-        played.moments = (0..played.launch.records.len()).map(|index| played.moment_of(index)).collect();
-        played
+        let mut timeline = Self { profile, case, steps, evidence, launch: &evidence.launch, moments: Vec::new() };
+        timeline.moments = (0..timeline.launch.records.len()).map(|index| timeline.moment_of(index)).collect();
+        timeline
     }
 
     /// A background hook can start late, so a call id in its payload counts for more than its place in the order.

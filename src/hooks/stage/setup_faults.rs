@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::confine::{Capabilities, NetworkAccess};
-use crate::hooks::evidence::{Hindered, Hindrance, HindranceKind, HookEvidence, HookKind};
+use crate::hooks::evidence::{Affected, HookEvidence, HookKind, SetupFault, SetupFaultKind};
 use crate::problem::{Problem, Result};
 use crate::process;
 use crate::spec::Surroundings;
@@ -15,7 +15,7 @@ use crate::text::excerpt;
 /// A shell's exit code for a program that it may not start, which it reports in the words of a refused write.
 const NOT_EXECUTABLE: i32 = 126;
 
-pub struct Hindrances<'a> {
+pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
     /// None when unconfined.
     pub capabilities: Option<Capabilities>,
@@ -32,14 +32,14 @@ struct Patterns {
     network: Regex,
 }
 
-impl Hindrances<'_> {
-    pub fn gather(&self) -> Result<Vec<Hindrance>> {
+impl SetupFaultSearch<'_> {
+    pub fn gather(&self) -> Result<Vec<SetupFault>> {
         let hooks = self.evidence.hooks.iter().enumerate();
         let packages =
             hooks.filter(|(_, hook)| hook.kind == HookKind::Package && hook.flaw.is_none() && !self.network.anywhere);
-        let undownloaded = packages.map(|(index, hook)| Hindrance {
-            who: Hindered::Declared(index),
-            kind: HindranceKind::NoNetwork,
+        let undownloaded = packages.map(|(index, hook)| SetupFault {
+            who: Affected::Declared(index),
+            kind: SetupFaultKind::NoNetwork,
             subject: hook.command.clone(),
         });
         let texts = self.texts();
@@ -56,72 +56,71 @@ impl Hindrances<'_> {
         };
         let found = texts.into_iter().filter_map(|(who, text)| {
             let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
-            Some(Hindrance { who, kind, subject })
+            Some(SetupFault { who, kind, subject })
         });
         Ok(found.chain(undownloaded).collect())
     }
 
-    fn texts(&self) -> Vec<(Hindered, String)> {
+    fn texts(&self) -> Vec<(Affected, String)> {
         let launch = &self.evidence.launch;
         let mut texts = Vec::new();
         for (index, record) in launch.records.iter().enumerate() {
             let Some(end) = record.tapped.as_ref().and_then(|tapped| tapped.end.as_ref()) else { continue };
             let stdout = if end.exit == Some(0) { "" } else { &end.stdout };
             if end.exit != Some(NOT_EXECUTABLE) {
-                texts.push((Hindered::Hook(index), format!("{}\n{stdout}", end.stderr)));
+                texts.push((Affected::Hook(index), format!("{}\n{stdout}", end.stderr)));
             }
         }
         for (id, seen) in &launch.calls {
             texts.extend(
-                seen.result.iter().map(|result| (Hindered::Call(id.clone()), result.text.replace("\\n", "\n"))),
+                seen.result.iter().map(|result| (Affected::Call(id.clone()), result.text.replace("\\n", "\n"))),
             );
         }
-        texts.extend(self.evidence.check_failure.iter().map(|text| (Hindered::Check, text.clone())));
+        texts.extend(self.evidence.check_failure.iter().map(|text| (Affected::Check, text.clone())));
         texts.retain(|(_, text)| !text.trim().is_empty());
         texts
     }
 
-    fn in_line(&self, patterns: &Patterns, who: &Hindered, line: &str) -> Option<(HindranceKind, String)> {
+    fn in_line(&self, patterns: &Patterns, who: &Affected, line: &str) -> Option<(SetupFaultKind, String)> {
         if let Some(path) = self.left_at_home(who, line) {
-            return Some((HindranceKind::ThrowawayHome, format!("~/{}", path.display())));
+            return Some((SetupFaultKind::ThrowawayHome, format!("~/{}", path.display())));
         }
         if let Some(port) = patterns.port.captures(line).and_then(|found| found[1].parse::<u16>().ok()) {
             let is_cut_off = self.capabilities.is_some_and(|capabilities| capabilities.no_network);
             let is_open = self.network.ports.contains(&port) || self.own_ports.contains(&port);
-            return (is_cut_off && !is_open).then(|| (HindranceKind::ClosedPort, port.to_string()));
+            return (is_cut_off && !is_open).then(|| (SetupFaultKind::ClosedPort, port.to_string()));
         }
         if !self.network.anywhere && patterns.network.is_match(line) {
-            return Some((HindranceKind::NoNetwork, excerpt(line)));
+            return Some((SetupFaultKind::NoNetwork, excerpt(line)));
         }
         let capabilities = self.capabilities?;
         if !capabilities.own_sockets && line.contains("listen EACCES") {
-            return Some((HindranceKind::NoSockets, excerpt(line)));
+            return Some((SetupFaultKind::NoSockets, excerpt(line)));
         }
         let is_read_only = patterns.read_only.is_match(line);
         if !is_read_only && !patterns.denied.is_match(line) {
             return None;
         }
         match paths_in(line).find(|path| is_closed_by_us(&self.directory_of(who).join(path))) {
-            Some(path) => Some((HindranceKind::RefusedWrite, path.to_owned())),
+            Some(path) => Some((SetupFaultKind::RefusedWrite, path.to_owned())),
             // No hook runs in a runtime's own sandbox, so nothing but ours can have made its files read-only.
-            None => {
-                (is_read_only && matches!(who, Hindered::Hook(_))).then(|| (HindranceKind::RefusedWrite, excerpt(line)))
-            }
+            None => (is_read_only && matches!(who, Affected::Hook(_)))
+                .then(|| (SetupFaultKind::RefusedWrite, excerpt(line))),
         }
     }
 
-    fn directory_of(&self, who: &Hindered) -> &Path {
+    fn directory_of(&self, who: &Affected) -> &Path {
         let launch = &self.evidence.launch;
-        Path::new(if let Hindered::Hook(index) = who { &launch.records[*index].cwd } else { &launch.workspace })
+        Path::new(if let Affected::Hook(index) = who { &launch.records[*index].cwd } else { &launch.workspace })
     }
 
     /// A path from the home that the line misses, and that the real home has.
-    fn left_at_home(&self, who: &Hindered, line: &str) -> Option<PathBuf> {
+    fn left_at_home(&self, who: &Affected, line: &str) -> Option<PathBuf> {
         let (real_home, home) = (self.real_home?, Path::new(&self.evidence.home));
         let mut missed: Vec<_> =
             paths_in(line).filter_map(|path| Path::new(path).strip_prefix(home).ok()).map(Path::to_owned).collect();
         // The hook may have put a directory of the home on its own PATH.
-        if let (Hindered::Hook(index), Some(before)) = (who, line.strip_suffix("not found")) {
+        if let (Affected::Hook(index), Some(before)) = (who, line.strip_suffix("not found")) {
             let program = before.trim_end_matches("command ").trim_end_matches([':', ' ']).rsplit(' ').next()?;
             let record = &self.evidence.launch.records[*index];
             let sources = self.evidence.scripts.get(&record.label).into_iter().flatten().map(|script| &script.source);
