@@ -1,7 +1,6 @@
 //! Plays plans on a real runtime in a fixture, and gathers evidence. It gives no verdict.
 
 pub mod adapters;
-pub mod cores;
 pub mod fixture;
 pub mod launch;
 pub mod live;

@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 use super::evidence::HookEvidence;
 use super::observer::TestObserver;
 use super::options::HookOptions;
-use super::plan::{Job, Origin, Purpose, TestCase};
+use super::plan::{Job, Origin, TestCase};
 use super::stage::confined::{self, Confinement};
 use super::stage::{HookLaunch, Host, Size};
 use crate::confine::{self, Method};
-use crate::engine::cores::{Half, Halves};
 use crate::engine::{self, Fixture, pool, second_try};
 use crate::install::{self, Choice, Installed};
 use crate::problem::{Code, Problem, Result};
@@ -52,7 +51,6 @@ pub struct ThisMachine<'a> {
     warning: Once,
     word_on_copying: Once,
     slots: pool::Slots,
-    halves: Halves,
 }
 
 impl<'a> ThisMachine<'a> {
@@ -72,7 +70,6 @@ impl<'a> ThisMachine<'a> {
             warning: Once::new(),
             word_on_copying: Once::new(),
             slots: pool::Slots::new(options.jobs),
-            halves: Halves::default(),
         })
     }
 
@@ -106,20 +103,12 @@ impl<'a> ThisMachine<'a> {
         rounds.into_iter().map(|((is_alone, _), round)| (round, if is_alone { 1 } else { self.options.jobs })).collect()
     }
 
-    /// `width` is how many launches of its round run at a time.
-    fn launch_one(&self, job: &Job, installed: &Installed, width: usize) -> Result<Launched> {
-        let is_one_of_two = matches!(job.purpose, Purpose::Plain | Purpose::Tapped);
+    fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Launched> {
         let contract = &Profile::load(&job.case.runtime)?.contract;
-        second_try::if_a_tool_was_late(contract, job.case.target.surface, || {
-            if is_one_of_two && width > 1 && !self.shares_state() {
-                self.halves.lend(|half| self.launch_on(Some(half), job, installed))
-            } else {
-                self.launch_on(None, job, installed)
-            }
-        })
+        second_try::if_a_tool_was_late(contract, job.case.target.surface, || self.launch_once(job, installed))
     }
 
-    fn launch_on(&self, cores: Option<Half>, job: &Job, installed: &Installed) -> Result<Launched> {
+    fn launch_once(&self, job: &Job, installed: &Installed) -> Result<Launched> {
         let started = Instant::now();
         let launch = HookLaunch {
             job: job.clone(),
@@ -127,7 +116,6 @@ impl<'a> ThisMachine<'a> {
             timeout: self.options.timeout,
             host: self.host.clone(),
             network: self.options.network.clone(),
-            cores,
             keep_fixture: self.options.keep_fixture,
         };
         let directory = self.fixture.new_directory()?;
@@ -203,7 +191,7 @@ impl Machine for ThisMachine<'_> {
             launched.extend(pool::map(&round, width, |index| {
                 let (job, installed) = &jobs[*index];
                 // A launch that must be alone takes every slot, since other tests launch too.
-                let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed, width));
+                let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed));
                 self.observer.launch_finished();
                 (*index, launched)
             }));

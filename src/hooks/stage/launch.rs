@@ -17,7 +17,6 @@ use super::stage::{Conditions, Stage};
 use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::engine::adapters::Places;
-use crate::engine::cores::Half;
 use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
 use crate::engine::plan::Plan;
@@ -40,8 +39,6 @@ pub struct HookLaunch {
     pub network: NetworkAccess,
     pub timeout: Duration,
     pub keep_fixture: bool,
-    /// For one of a test's two launches, where they run side by side.
-    pub cores: Option<Half>,
 }
 
 /// The user's files, as they have been put in place before a launch starts.
@@ -112,12 +109,6 @@ impl HookLaunch {
             job.purpose.is_tapped() || (case.origin == Origin::Session && job.purpose != Purpose::Control);
         if declared.is_empty() && !job.wants_payloads && is_for_hooks {
             return Ok(None);
-        }
-        // With no hook there is no tapped launch to make room for.
-        if let Some(half) = self.cores
-            && !declared.is_empty()
-        {
-            half.enter();
         }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
