@@ -16,6 +16,7 @@ mod files;
 mod helpers;
 mod hooks;
 mod install;
+mod launch_plan;
 mod model;
 mod output;
 mod problem;

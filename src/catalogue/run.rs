@@ -8,10 +8,10 @@ use super::judge::{self, Verdict};
 use super::plan::{Batch, Binder, Unit, companions};
 use super::report::{ModelKind, Payloads, Report, Status};
 use crate::engine::observer::Observer;
-use crate::engine::plan::Plan;
 use crate::engine::{self, Fixture, Launcher, live, pool, second_try};
 use crate::evidence::Evidence;
 use crate::install::{self, Choice};
+use crate::launch_plan::Plan;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{Contract, LIFECYCLE, Promises, Scenario, Surface, Target};
 

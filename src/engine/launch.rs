@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use super::adapters::{self, Context, Places, Tools};
 use super::fixture::{Fixture, link_self};
-use super::plan::{CANARY_FILE, NONCE_PREFIX, Plan, Step, Workspace};
 use super::session::Session;
 use super::{live, switches};
 use crate::evidence::Evidence;
 use crate::helpers::recorder::{self, Orders};
 use crate::helpers::{probe_step, records};
 use crate::install::{self, Installed};
+use crate::launch_plan::{CANARY_FILE, NONCE_PREFIX, Plan, Step, Workspace};
 use crate::model::{Caller, PAGE_PATH, SecurePage, Server};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Bell};

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::adapters::{Adapter, Context};
-use super::plan::{CANARY_FILE, Plan};
 use crate::evidence::{CallSeen, Evidence, ToolResult};
+use crate::launch_plan::{CANARY_FILE, Plan};
 use crate::problem::{Code, Problem, Result};
 use crate::process::Output;
 use crate::spec::{self, Contract};

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::adapters::{Adapter, Context, Conversation};
-use super::plan::{Cut, Turn, Workspace};
 use crate::evidence::{Ending, Expiry};
+use crate::launch_plan::{Cut, Turn, Workspace};
 use crate::model::{Server, TurnProgress};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Bell, Child, Command, Exit, Wiring};

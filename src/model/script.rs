@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use super::wire::{Caller, ModelAnswer, NativeCall, Request};
-use crate::engine::plan::{Call, SUMMARY, Step, Turn};
 use crate::evidence::{CallSeen, Exchange};
+use crate::launch_plan::{Call, SUMMARY, Step, Turn};
 use crate::spec::step::ModelVerdict;
 
 /// Answers beyond the script's end, after which a loop counts as endless.

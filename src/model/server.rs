@@ -17,8 +17,8 @@ use super::page::{PAGE, PAGE_PATH};
 use super::script::{Move, Script, TurnProgress};
 use super::wire::{Body, Caller, WireFormat};
 use super::{chat, gemini, messages, responses};
-use crate::engine::plan::Turn;
 use crate::evidence::Evidence;
+use crate::launch_plan::Turn;
 use crate::process::{Bell, lock};
 use crate::spec::Wire;
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::plan::Action;
 use crate::evidence::ToolResult;
+use crate::launch_plan::Action;
 use crate::spec::step::{ModelVerdict, WatchedFile};
 
 pub const MODEL: &str = "scripted";

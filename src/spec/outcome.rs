@@ -1,6 +1,6 @@
 //! What became of a tool call. The catalogue and users' tests both ask here.
 
-use super::StepOutcome;
+use super::expect::StepOutcome;
 
 /// What the evidence shows about one call that the model made.
 #[derive(Debug, Default)]

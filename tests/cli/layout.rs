@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::*;
 
 /// A module imports only from those before it.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "problem",
     "verdict",
     "spelling",
@@ -25,6 +25,7 @@ const LAYERS: [&str; 23] = [
     "spec",
     "bisect",
     "helpers",
+    "launch_plan",
     "model",
     "install",
     "engine",
@@ -111,7 +112,7 @@ fn imports_run_one_way() {
 #[test]
 fn the_judge_and_the_planner_touch_no_file_process_or_clock() {
     let impure = Regex::new(r"\b(fs|fs_err|files|process|env)::|Instant|SystemTime").unwrap();
-    let is_pure = |module: &Module| module.iter().any(|part| ["judge", "plan"].contains(&part.as_str()));
+    let is_pure = |module: &Module| module.iter().any(|part| ["judge", "plan", "launch_plan"].contains(&part.as_str()));
     let pure: Vec<_> = sources().into_iter().filter(|(module, _)| is_pure(module)).collect();
     assert!(pure.len() > 20);
     for (module, source) in pure {

@@ -2,9 +2,9 @@
 
 use super::view::{Seen, View};
 use crate::catalogue::plan::Probe;
-use crate::engine::plan::{CANARY_FILE, CANARY_TEXT};
 use crate::evidence::{Ending, Exchange};
 use crate::helpers::probe_step;
+use crate::launch_plan::{CANARY_FILE, CANARY_TEXT};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::spec::outcome::{Signs, outcome};
 use crate::spec::{Agent, Pick, StepOutcome, Word};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::bind::Unit;
 use super::trial::Trial;
-use crate::engine::plan::{Hook, Plan, Step};
 use crate::evidence::Ending;
 use crate::helpers::recorder::Orders;
+use crate::launch_plan::{Hook, Plan, Step};
 use crate::spec::{Setup, Surface};
 
 /// Keeps a launch well inside its time limit, and leaves work for the other cores.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::trial::{Probe, Proof, call_id};
-use crate::engine::plan::{Action, CANARY_COMMAND, CANARY_FILE, CANARY_TEXT, Call, Step};
 use crate::helpers::probe_step;
+use crate::launch_plan::{Action, CANARY_COMMAND, CANARY_FILE, CANARY_TEXT, Call, Step};
 use crate::spec::scenario::StepSpec;
 use crate::spec::{Contract, Setup, StepKind, Target, TestStep};
 

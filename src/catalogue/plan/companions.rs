@@ -90,7 +90,7 @@ mod tests {
 
     use super::*;
     use crate::catalogue::plan::Binder;
-    use crate::engine::plan::Plan;
+    use crate::launch_plan::Plan;
     use crate::spec::{Contract, Promises, Scenario, Surface, Target, scenario};
 
     fn claudes_launches() -> Vec<Batch> {
@@ -111,7 +111,7 @@ mod tests {
         let hooks = |plans: &[Plan]| {
             let hooks = plans.iter().flat_map(|plan| plan.hooks.clone());
             let mut described: Vec<_> =
-                hooks.map(|hook| format!("{:?}", crate::engine::plan::Hook { label: String::new(), ..hook })).collect();
+                hooks.map(|hook| format!("{:?}", crate::launch_plan::Hook { label: String::new(), ..hook })).collect();
             described.sort();
             described
         };

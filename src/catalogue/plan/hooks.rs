@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use super::binding::{Binding, Offered};
 use super::trial::{Probe, Watched, call_id, mark};
-use crate::engine::plan::Hook;
 use crate::helpers::probe_step;
 use crate::helpers::recorder::{Orders, Reply};
+use crate::launch_plan::Hook;
 use crate::spec::config_form::ConfigLayout;
 use crate::spec::scenario::HookSpec;
 use crate::template;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::context::Context;
-use crate::engine::plan::{Action, Turn};
+use crate::launch_plan::{Action, Turn};
 use crate::model::{NativeCall, Request};
 use crate::problem::Result;
 use crate::process::{Child, Command, Output};

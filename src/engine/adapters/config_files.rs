@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use crate::document::Document;
-use crate::engine::plan::Workspace;
+use crate::launch_plan::Workspace;
 use crate::problem::{Problem, Result};
 use crate::spec::Profile;
 use crate::template;

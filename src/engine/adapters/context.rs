@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use semver::Version;
 
-use crate::engine::plan::{Hook, Plan};
 use crate::helpers::recorder;
+use crate::launch_plan::{Hook, Plan};
 use crate::model::HOOK_PATH;
 use crate::problem::{Code, Problem, Result};
 use crate::process::Shell;

@@ -9,7 +9,7 @@ use super::context::{Context, MADE_UP_KEY};
 use super::keyboard::Keyboard;
 use super::terminal::DescribedTui;
 use super::{config_files, hook_config};
-use crate::engine::plan::{CANARY_TEXT, Turn, Workspace};
+use crate::launch_plan::{CANARY_TEXT, Turn, Workspace};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{LINKS_ARE_SYMBOLIC, Output};
 use crate::spec::launch_rules::{LaunchCondition, LaunchLayer};

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::context::Context;
-use crate::engine::plan::{DialogHooks, Hook};
 use crate::helpers::records;
+use crate::launch_plan::{DialogHooks, Hook};
 use crate::process::Child;
 use crate::spec::EventKind;
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::context::Context;
-use crate::engine::plan::Hook;
+use crate::launch_plan::Hook;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::config_form::{ConfigForm, ConfigLayout};
 use crate::spec::registry;

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::context::Places;
-use crate::engine::plan::ModelHook;
 use crate::evidence::{HookEnd, Tapped};
 use crate::helpers::records::{self, Header};
+use crate::launch_plan::ModelHook;
 use crate::model::Request;
 use crate::spec::Contract;
 use crate::spec::step::ModelVerdict;

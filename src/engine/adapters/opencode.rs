@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::adapter::{Adapter, Invocation};
 use super::context::{Context, MADE_UP_KEY};
 use super::hook_config;
-use crate::engine::plan::Turn;
+use crate::launch_plan::Turn;
 use crate::problem::Result;
 
 const CONFIG: &str = "${launch}/opencode.json";

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::engine::plan::SUMMARY;
+use crate::launch_plan::SUMMARY;
 use crate::model::{ModelAnswer, NativeCall, Request};
 use crate::spec::step::ModelVerdict;
 use crate::spec::{Contract, SideRequest};

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::job::Job;
 use super::turns::{StagedPlaces, require_feature, unsupported};
-use crate::engine::plan::{Hook, Plan};
 use crate::helpers::recorder::{Orders, Reply};
+use crate::launch_plan::{Hook, Plan};
 use crate::problem::{Problem, Result};
 use crate::spec::{EventKind, Profile, StepKind, TestStep};
 use crate::template;

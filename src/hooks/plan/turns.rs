@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::job::Job;
-use crate::engine::plan::{Action, Call, Cut, NONCE_PREFIX, Plan, Step, Turn};
 use crate::helpers::mcp::MCP_ANSWER_FILE;
 use crate::hooks::evidence::Position;
+use crate::launch_plan::{Action, Call, Cut, NONCE_PREFIX, Plan, Step, Turn};
 use crate::problem::{Code, Problem, Result};
 use crate::spec::step::{Compaction, WatchedFile};
 use crate::spec::{CutBy, Profile, StepKind, StepOutcome, Surface, Target, TestStep};

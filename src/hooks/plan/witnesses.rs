@@ -1,8 +1,8 @@
 //! Our own hooks in a user's launch. They show that a call ran or an event came, and never that a user's hook fired.
 
 use super::job::{Job, Purpose};
-use crate::engine::plan::Hook;
 use crate::hooks::evidence::DeclaredHook;
+use crate::launch_plan::Hook;
 use crate::spec::{EventKind, Profile, Surface};
 
 /// The label of the witness that runs after all of the user's pre-tool hooks. The judge knows the others by their event's key.

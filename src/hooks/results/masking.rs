@@ -3,8 +3,8 @@
 //! Each type is taken apart without `..`, so that a new field does not compile until it is masked or passed over.
 
 use super::differences::{Difference, StepOnBuild};
+use super::run::{ListedTest, Results, VariantResult, Warning};
 use super::steps::{StepResult, TestResult, Trace, TracedCall};
-use super::{ListedTest, Results, VariantResult, Warning};
 use crate::hooks::evidence::ServiceOutput;
 use crate::problem::Problem;
 use crate::secrets;

@@ -8,10 +8,10 @@ use std::{fs, io};
 
 use super::copy::Copier;
 use super::inventory::Size;
-use super::launch::{HookLaunch, Provisions, launch_directory};
-use super::mirror::Mirror;
+use super::launch::{HookLaunch, launch_directory};
+use super::mirror::{Mirror, Provisions};
 use super::original::Original;
-use super::stage::passed_variables;
+use super::set_up::passed_variables;
 use crate::confine::{self, Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 use crate::engine::fixture::{Fixture, link_self};
 use crate::hooks::evidence::HookEvidence;

@@ -9,22 +9,22 @@ use serde::{Deserialize, Serialize};
 use super::copy::Copier;
 use super::host::Host;
 use super::inventory::Size;
-use super::mirror::Mirror;
+use super::mirror::{Mirror, Provisions};
 use super::original::Original;
 use super::services::Services;
+use super::set_up::{Conditions, Stage};
 use super::setup_faults::SetupFaultSearch;
-use super::stage::{Conditions, Stage};
 use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::engine::adapters::Places;
 use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
-use crate::engine::plan::Plan;
 use crate::evidence::Ending;
 use crate::hooks::config::{plugins, settings};
 use crate::hooks::evidence::HookEvidence;
 use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::install::Installed;
+use crate::launch_plan::Plan;
 use crate::problem::{Problem, Result};
 use crate::process;
 use crate::spec::{Profile, StepKind, Surroundings};
@@ -39,15 +39,6 @@ pub struct HookLaunch {
     pub network: NetworkAccess,
     pub timeout: Duration,
     pub keep_fixture: bool,
-}
-
-/// The user's files, as they have been put in place before a launch starts.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Provisions {
-    pub mirror: Option<Mirror>,
-    pub copier: Copier,
-    /// The places at which a cache is mounted.
-    pub overlaid: Vec<PathBuf>,
 }
 
 /// A confinement that this process has entered and proven.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::mirror::Mirror;
-use super::stage::Stage;
+use super::set_up::Stage;
 use crate::hooks::test_file::SetupKeys;
 use crate::problem::Result;
 use crate::process;

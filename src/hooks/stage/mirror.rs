@@ -11,6 +11,15 @@ use crate::confine::Overlay;
 use crate::problem::Result;
 use crate::process;
 
+/// The user's files, as they have been put in place before a launch starts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provisions {
+    pub mirror: Option<Mirror>,
+    pub copier: Copier,
+    /// The places at which a cache is mounted.
+    pub overlaid: Vec<PathBuf>,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mirror {
     pub original: Original,

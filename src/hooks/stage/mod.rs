@@ -18,8 +18,8 @@ mod original;
 mod programs;
 mod scripts;
 mod services;
+pub mod set_up;
 pub mod setup_faults;
-mod stage;
 mod tapping;
 
 pub use host::Host;

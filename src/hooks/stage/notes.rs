@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 
 use super::original::Original;
-use super::stage::Stage;
+use super::set_up::Stage;
 use crate::confine::{Capabilities, Enclosure};
 use crate::spec::Profile;
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::stage::Stage;
+use super::set_up::Stage;
 use crate::evidence::Record;
 use crate::hooks::config::command_line::{self, NamedFile};
 use crate::hooks::evidence::{DeclaredHook, ScriptDefect, ScriptFile};

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 
-use super::stage::Stage;
+use super::set_up::Stage;
 use crate::hooks::evidence::ServiceOutput;
 use crate::hooks::test_file::Service;
 use crate::problem::{Code, Problem, Result};

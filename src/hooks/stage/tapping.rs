@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::http_tap::{HttpTap, is_local};
-use super::stage::Stage;
+use super::set_up::Stage;
 use crate::document::Document;
 use crate::engine::fixture::link_self;
 use crate::helpers::{records, tap_call};

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::*;
-use crate::engine::plan::CANARY_FILE;
 use crate::evidence::Ending;
+use crate::launch_plan::CANARY_FILE;
 
 const COUNTS: [&str; 6] =
     ["SessionStart", "UserPromptSubmit", "PreToolUse:Bash", "PostToolUse:Bash", "Stop", "SessionEnd"];

@@ -7,9 +7,9 @@ use super::repairs::{Mutation, repairs};
 use super::*;
 use crate::catalogue::plan::{Probe, Proof, Question};
 use crate::catalogue::report::Check;
-use crate::engine::plan::NONCE_PREFIX;
 use crate::evidence::{Ending, Exchange, Record, ToolResult};
 use crate::helpers::probe_step;
+use crate::launch_plan::NONCE_PREFIX;
 use crate::spec::Observation;
 
 /// `chosen` is asked once about each check.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::plan::Action;
+use crate::launch_plan::Action;
 use crate::model::{NativeCall, Request};
 
 pub fn indirect(templated: &NativeCall, request: &Request) -> Option<NativeCall> {

@@ -15,7 +15,7 @@ use super::adapter::{Adapter, Conversation, Invocation, json_lines};
 use super::context::{Context, MADE_UP_KEY, PLUGIN_DIRECTORY};
 use super::keyboard::Keyboard;
 use super::{config_files, hook_config};
-use crate::engine::plan::{Action, CANARY_FILE, SUMMARY, Turn, Workspace};
+use crate::launch_plan::{Action, CANARY_FILE, SUMMARY, Turn, Workspace};
 use crate::model::{NativeCall, Request};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{Command, Output};

@@ -1,26 +1,25 @@
 //! The workspace's repository: a mirror made harmless, or a new one where the project has none.
 
 mod config;
+mod exclusions;
 mod new_repository;
 mod program;
 mod remotes;
 mod user_settings;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use exclusions::exclude;
 pub use new_repository::start_repository;
 pub use program::{Git, with_real_folder};
 pub use user_settings::UserSettings;
 use walkdir::WalkDir;
 
 use super::mirror::Mirror;
-use super::original::Repository;
 use crate::problem::{Code, Problem, Result};
 
-pub const IDENTITY: (&str, &str) = ("agent-hook-probe", "probe@example.invalid");
 /// The parts of a git directory that can be large, and never hold another.
 const BULK: [&str; 4] = ["objects", "refs", "logs", "lfs"];
 
@@ -74,22 +73,6 @@ fn point_into(mirror: &Mirror, pointer: &Path) -> io::Result<()> {
     let real = dunce::canonicalize(named).unwrap_or(named.into());
     let text = text.replace(named, &mirror.place_of(&real).to_string_lossy());
     crate::files::replace_copy(pointer, text.as_bytes())
-}
-
-/// Has git pass over new files that match these patterns, in the checkout that starts at `top`.
-pub fn exclude(top: &Path, patterns: &[String]) -> io::Result<()> {
-    let Some(repository) = Repository::with_top(top).filter(|_| !patterns.is_empty()) else { return Ok(()) };
-    let info = repository.common_directory.join("info");
-    fs_err::create_dir_all(&info)?;
-    let lines: String = patterns.iter().map(|pattern| format!("\n{pattern}\n")).collect();
-    fs_err::File::options().create(true).append(true).open(info.join("exclude"))?.write_all(lines.as_bytes())
-}
-
-/// For a path from a checkout's top.
-fn exact_pattern(path: &Path) -> String {
-    let text = path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-    let escaped = text.chars().flat_map(|letter| "\\*?[ ".contains(letter).then_some('\\').into_iter().chain([letter]));
-    format!("/{}", String::from_iter(escaped))
 }
 
 pub fn failed(error: impl std::fmt::Display) -> Problem {

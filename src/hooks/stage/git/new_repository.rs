@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use git2::{Index, Repository, Signature};
 
-use super::{IDENTITY, exact_pattern, exclude};
+use super::exclusions::{exact_pattern, exclude};
+use super::user_settings::IDENTITY;
 use crate::engine::fixture::init_repository;
 
 /// Each file has to be hashed and stored, so those past these limits stay uncommitted.

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{exact_pattern, exclude};
+use super::exclusions::{exact_pattern, exclude};
 use crate::process::{self, Command, Exit};
 
 const LIMIT: Duration = Duration::from_secs(60);

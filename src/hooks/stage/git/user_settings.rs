@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::IDENTITY;
 use super::config::{self, Setting};
 use crate::engine::adapters::Places;
 use crate::files;
 use crate::problem::Result;
 
+pub const IDENTITY: (&str, &str) = ("agent-hook-probe", "probe@example.invalid");
 /// By the start of their names.
 const KEPT: [&str; 6] =
     ["core.autocrlf", "core.eol", "core.quotepath", "init.defaultbranch", "status.showuntrackedfiles", "filter.lfs."];
