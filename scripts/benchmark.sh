@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Alternates the product and its floor, and prints median ratios. docs/performance.md has the method.
+# Alternates the product and its floor, and prints median ratios. docs/design/performance.md has the method.
 # Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|large-project|tap|recorder|memory|scale]...
 # Needs Linux, hyperfine 1.17+, and the tools and pinned runtimes as scripts/test.sh leaves them. RUNTIMES and ROUNDS narrow it.
 set -euo pipefail

@@ -28,15 +28,15 @@ done < <(scripts/surfaces.sh "$probe" "$@")
 for format in report results runtime snapshot test-file user-hooks; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
-"$probe" explain --all >docs/checks.md
-"$probe" explain --causes >docs/causes.md
-"$probe" matrix snapshots --markdown docs/compatibility.md
+"$probe" explain --all >docs/reference/catalogue.md
+"$probe" explain --causes >docs/reference/causes.md
+"$probe" matrix snapshots --markdown docs/runtimes/compatibility.md
 
 # The manual's examples name the pinned versions. Until it is rewritten below, the README's table has the earlier ones.
 while read -r runtime version _; do
   earlier=$(awk -F ' *[|] *' -v id="\`$runtime\`" '$3 == id { print $6 }' README.md)
   [ -n "$earlier" ] || continue
-  for page in README.md docs/{github-action,regression-snapshots,testing-your-hooks,upgrades}.md; do
+  for page in README.md docs/guide/*.md docs/reference/{github-action,snapshots}.md; do
     text=$(sed -E "s/($runtime(@| | [(]| --runtime-version ))${earlier//./[.]}([^0-9]|$)/\\1$version\\3/g" "$page")
     printf '%s\n' "$text" >"$page"
   done

@@ -1,4 +1,4 @@
-//! Proves what coding-agent hooks do. `docs/architecture.md` maps the modules.
+//! Proves what coding-agent hooks do. `docs/design/architecture.md` maps the modules.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe")]
 
 mod bisect;

@@ -22,7 +22,7 @@ pub fn as_markdown() -> Result<Conclusion> {
         let (name, surfaces, oldest) =
             (markdown::escape(&contract.name), surfaces.join(", "), &contract.package.oldest);
         let pinned = contract.package.pinned.as_ref().map_or("**no real build**".to_owned(), ToString::to_string);
-        text += &format!("| [{name}](docs/{id}-contract.md) | `{id}` | {surfaces} | {oldest} | {pinned} |\n");
+        text += &format!("| [{name}](docs/runtimes/{id}.md) | `{id}` | {surfaces} | {oldest} | {pinned} |\n");
     }
     Ok(Conclusion::of_text(text))
 }

@@ -9,7 +9,7 @@ use crate::support::*;
 
 /// The files in the manual's example, each under a heading that names it.
 fn manuals_example() -> Vec<(String, String)> {
-    let manual = fs::read_to_string(repository().join("docs/adding-a-runtime.md")).unwrap();
+    let manual = fs::read_to_string(repository().join("docs/guide/adding-a-runtime.md")).unwrap();
     let file = regex::Regex::new(r"(?s)`(acme/[\w.-]+)`[^`]*?```toml\n(.*?)```").unwrap();
     file.captures_iter(&manual).map(|found| (found[1].to_owned(), found[2].to_owned())).collect()
 }

@@ -29,8 +29,8 @@ fn every_snapshot_fits_the_schema() {
 
 #[test]
 fn the_reference_page_is_current_and_explain_tells_the_same() {
-    let page = fs::read_to_string(repository().join("docs/checks.md")).unwrap();
-    assert!(Sandbox::new().run(&["explain", "--all"]).exits(0).stdout == page, "docs/checks.md is stale");
+    let page = fs::read_to_string(repository().join("docs/reference/catalogue.md")).unwrap();
+    assert!(Sandbox::new().run(&["explain", "--all"]).exits(0).stdout == page, "docs/reference/catalogue.md is stale");
     let explained = Sandbox::new().run(&["explain", "decisions/deny@direct"]).exits(0).stdout;
     for part in ["The hook answers with the documented deny and a reason.", "https://developers.openai.com/codex/hooks"]
     {
@@ -44,8 +44,8 @@ fn the_reference_page_is_current_and_explain_tells_the_same() {
 
 #[test]
 fn the_page_of_causes_is_current_and_explain_knows_each() {
-    let page = fs::read_to_string(repository().join("docs/causes.md")).unwrap();
-    assert!(Sandbox::new().run(&["explain", "--causes"]).exits(0).stdout == page, "docs/causes.md is stale");
+    let page = fs::read_to_string(repository().join("docs/reference/causes.md")).unwrap();
+    assert!(Sandbox::new().run(&["explain", "--causes"]).exits(0).stdout == page, "docs/reference/causes.md is stale");
     let schema = read_json(repository().join("schemas/test-file.schema.json"));
     for cause in schema["$defs"]["Cause"]["enum"].as_array().unwrap().iter().map(|cause| cause.as_str().unwrap()) {
         assert!(Sandbox::new().run(&["explain", cause]).exits(0).stdout.contains("To mend:") && page.contains(cause));
@@ -58,7 +58,7 @@ fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
     for entry in fs::read_dir(repository().join("snapshots")).unwrap() {
         let report = read_json(entry.unwrap().path())["report"].take();
         let page =
-            fs::read_to_string(repository().join(format!("docs/{}-contract.md", report["provider"].as_str().unwrap())))
+            fs::read_to_string(repository().join(format!("docs/runtimes/{}.md", report["provider"].as_str().unwrap())))
                 .unwrap();
         for name in failed(&report) {
             assert!(page.contains(&format!("`{}", name.split('@').next().unwrap())), "{}: {name}", report["provider"]);

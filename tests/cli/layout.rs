@@ -1,4 +1,4 @@
-//! The shape of the source that docs/architecture.md describes.
+//! The shape of the source that docs/design/architecture.md describes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -42,7 +42,8 @@ fn the_compatibility_page_is_current() {
     let sandbox = Sandbox::new();
     sandbox.run(&["matrix", repository().join("snapshots").to_str().unwrap(), "--markdown", "m.md"]).exits(0);
     assert!(
-        sandbox.read("work/m.md") == std::fs::read_to_string(repository().join("docs/compatibility.md")).unwrap(),
+        sandbox.read("work/m.md")
+            == std::fs::read_to_string(repository().join("docs/runtimes/compatibility.md")).unwrap(),
         "see scripts/regenerate.sh"
     );
 }

@@ -146,6 +146,6 @@ fn the_readme_lists_each_with_its_versions_and_links_to_its_page() {
     let listed = Run::of(Sandbox::new().command(&["list", "--markdown"]).env("PATH", "")).exits(0).stdout;
     assert!(readme.contains(&listed), "see scripts/regenerate.sh");
     for id in strings(&pinned_runtimes().into(), "id") {
-        assert!(repository().join(format!("docs/{id}-contract.md")).exists(), "{id}");
+        assert!(repository().join(format!("docs/runtimes/{id}.md")).exists(), "{id}");
     }
 }
