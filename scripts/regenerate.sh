@@ -36,7 +36,7 @@ done
 while read -r runtime version _; do
   earlier=$(awk -F ' *[|] *' -v id="\`$runtime\`" '$3 == id { print $6 }' README.md)
   [ -n "$earlier" ] || continue
-  for page in README.md docs/guide/*.md docs/reference/{github-action,snapshots}.md; do
+  for page in README.md docs/guide/*.md; do
     text=$(sed -E "s/($runtime(@| | [(]| --runtime-version ))${earlier//./[.]}([^0-9]|$)/\\1$version\\3/g" "$page")
     printf '%s\n' "$text" >"$page"
   done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the workflow of docs/reference/github-action.md, word for word, under act in host mode. Needs act on PATH and `cargo build` done.
+# Runs the workflow of docs/guide/ci.md, word for word, under act in host mode. Needs act on PATH and `cargo build` done.
 # The project's guard works on the pinned Claude Code and fails open on the next release.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -28,7 +28,7 @@ cp -R "$repository/tests/action/cache" cache
 # For a local action outside the workspace, act appends the whole path to the workspace's.
 mkdir -p "project$work"
 cp -R action/action/cache "project$work/.agent-hook-probe-cache"
-awk '/^```$/ && inside { exit } inside; /^```yaml$/ { inside = 1 }' "$repository/docs/reference/github-action.md" >project/.github/workflows/hooks.yml
+awk '/^```$/ && inside { exit } inside; /^```yaml$/ { inside = 1 }' "$repository/docs/guide/ci.md" >project/.github/workflows/hooks.yml
 actionlint project/.github/workflows/hooks.yml
 cp "$repository/tests/action/settings.json" project/.claude/
 cp "$repository/tests/action/hooks.toml" project/hooks.probe.toml
