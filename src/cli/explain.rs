@@ -47,7 +47,7 @@ pub fn unknown_name(name: &str, entries: &[Entry], others: &[String]) -> Problem
 }
 
 pub fn run(arguments: &ExplainArguments) -> Result<Conclusion> {
-    let mut causes = cause::entries()?;
+    let mut causes = cause::entries();
     causes.retain(|cause, _| {
         arguments.causes || arguments.name.as_ref().is_some_and(|name| name.replace([' ', '-'], "_") == word(cause))
     });
@@ -67,7 +67,7 @@ pub fn run(arguments: &ExplainArguments) -> Result<Conclusion> {
     let text = match name {
         None => output::reference::page(&entries),
         Some(name) if chosen.is_empty() => {
-            return Err(unknown_name(name, &entries, &Vec::from_iter(cause::entries()?.keys().map(word))));
+            return Err(unknown_name(name, &entries, &Vec::from_iter(cause::entries().keys().map(word))));
         }
         Some(_) => chosen.iter().map(|entry| output::reference::explanation(entry)).collect::<Vec<_>>().join("\n\n"),
     };

@@ -8,21 +8,20 @@ use indexmap::{IndexMap, IndexSet};
 use super::cause::Cause;
 use super::comparing::{self, Build};
 use super::evidence::DeclaredHook;
-use super::judge::{Launches, TestVerdict, scrubbed_payloads};
+use super::judge::{Judged, causes};
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::places;
 use super::plan::{Origin, TestCase};
 use super::results::differences::Difference;
 use super::results::finding::Finding;
-use super::results::steps::{TestResult, TestStatus};
-use super::results::{Coverage, Results, Warning};
-use super::rounds::{Assignment, Gathered};
+use super::results::steps::{RowKind, TestResult, TestStatus};
+use super::results::{Coverage, Delay, Results, Warning};
+use super::rounds::Assignment;
+use crate::files;
 use crate::install::Installed;
-use crate::problem::{Code, Problem, Result};
 use crate::spec::{Profile, unknown_version};
 use crate::text::excerpt;
-use crate::{files, secrets};
 
 /// A project, a build, a file, a place in it and an event.
 type HookKey = (PathBuf, [String; 5]);
@@ -54,7 +53,14 @@ impl<'a> Collector<'a> {
         let against = self.options.versions_against(&case.runtime).into_iter().map(|version| (Some(version), true));
         for (version, is_against) in own.chain(against) {
             let Some(installed) = self.build(&case.runtime, version) else {
-                self.results.tests.push(TestResult { status: TestStatus::Error, ..unlaunched(case) });
+                let kind = if case.origin == Origin::TestFile { RowKind::Test } else { RowKind::Session };
+                let row = TestResult {
+                    name: case.test.name.clone(),
+                    kind,
+                    status: TestStatus::Error,
+                    ..TestResult::default()
+                };
+                self.results.tests.push(self.completed(case, None, row));
                 return Vec::new();
             };
             if is_against {
@@ -95,34 +101,60 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Points each failing step at the hook that it is held against.
-    pub fn add_test(&mut self, case: &TestCase, mut result: TestResult) {
-        for step in &mut result.steps {
-            step.place = step.blamed.as_ref().and_then(|hook| places::of_hook(case, hook));
+    /// `installed` is None for hooks that were only read.
+    pub fn add(&mut self, case: &TestCase, installed: Option<&Installed>, judged: &Judged) {
+        let version = installed.map_or_else(unknown_version, |installed| installed.version_line.clone());
+        for row in &judged.rows {
+            self.results.tests.push(self.completed(case, installed, row.clone()));
         }
-        self.results.tests.push(result);
+        judged.warnings.iter().for_each(|warning| self.add_warning(case, &version, warning));
+        judged.hooks.iter().for_each(|(hook, fired)| self.count_hook(case, &version, hook, *fired));
+        self.results.errors.extend(judged.errors.iter().cloned());
+        self.results.notes.extend(judged.notes.iter().cloned());
+        for (step, ms) in judged.delays.iter().copied() {
+            self.results.delays.push(Delay {
+                runtime: case.runtime.clone(),
+                runtime_version: version.clone(),
+                step,
+                ms,
+            });
+        }
+        // The first payload of each name is kept.
+        for (name, payload) in &judged.payloads {
+            if let Some(directory) = &self.options.save_payloads
+                && self.saved_payloads.insert(name.clone())
+            {
+                self.results.errors.extend(files::write(&directory.join(name), &format!("{payload:#}\n"), true).err());
+            }
+        }
     }
 
-    /// A result that lacks only its steps.
-    pub fn heading(&self, gathered: &Gathered) -> TestResult {
-        let Assignment { case, installed } = &gathered.assignment;
+    /// Adds to a row what the judge does not know: its build, and the places on the user's disk.
+    pub fn completed(&self, case: &TestCase, installed: Option<&Installed>, mut row: TestResult) -> TestResult {
+        let keeps_traces = row.status != TestStatus::Pass || self.options.verbose || case.is_compared;
+        for (index, step) in row.steps.iter_mut().enumerate() {
+            step.place = match &row.kind {
+                RowKind::Test => places::of_step(case, Some(index)),
+                RowKind::Hook { hook, .. } => places::of_hook(case, hook),
+                RowKind::Session | RowKind::Demand(_) => {
+                    step.blamed.as_ref().and_then(|hook| places::of_hook(case, hook))
+                }
+            };
+            if matches!(row.kind, RowKind::Test) && !keeps_traces {
+                step.trace = None;
+            }
+        }
         let needs_trust = Profile::load(&case.runtime).is_ok_and(|profile| profile.users.needs_trust);
         TestResult {
-            runtime_version: installed.version_line.clone(),
-            trust_granted: needs_trust && case.is_trusted(),
-            confined: self.machine.confinement().is_some(),
-            duration_ms: gathered.duration.as_millis().try_into().unwrap_or(u64::MAX),
-            ..unlaunched(case)
+            file: if let RowKind::Hook { hook, .. } = &row.kind { file_of(case, hook) } else { case.file.clone() },
+            plugin: case.plugin_name.clone(),
+            runtime: case.runtime.clone(),
+            runtime_version: installed.map_or_else(unknown_version, |installed| installed.version_line.clone()),
+            surface: Profile::mode_of(&case.runtime, case.target.surface),
+            trust_granted: installed.is_some() && needs_trust && case.is_trusted(),
+            confined: installed.is_some() && self.machine.confinement().is_some(),
+            ..row
         }
-    }
-
-    pub fn add_error(&mut self, gathered: &Gathered, mut problem: Problem) {
-        let case = &gathered.assignment.case;
-        if problem.code != Code::Interrupted {
-            problem.message = format!("{} ({}): {}", case.test.name, case.runtime, problem.message);
-        }
-        self.results.tests.push(TestResult { status: TestStatus::Error, ..self.heading(gathered) });
-        self.results.errors.push(problem);
     }
 
     /// One hook is warned of once for each cause, however many calls and tests show it.
@@ -148,21 +180,14 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub fn add_remarks(&mut self, case: &TestCase, version: &str, verdict: &TestVerdict) {
-        verdict.warnings.iter().for_each(|warning| self.add_warning(case, version, warning));
-        self.results.notes.extend(verdict.notes.iter().cloned());
-    }
-
-    pub fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
+    fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
         let project = match &case.setup.plugin {
             Some(plugin) if hook.file.starts_with("plugin ") => case.directory.join(plugin),
             _ => case.project.as_ref().unwrap_or(&case.directory).clone(),
         };
         let (file, pointer, event) = hook.id();
         let key = (project, [&case.runtime, version, file, pointer, event].map(str::to_owned));
-        let finding = Finding::likely(Cause::NeverFired, "It never fired.")
-            .change("Trigger it in a test, or remove it.")
-            .of(hook);
+        let finding = causes::never_fired::in_any_test(hook);
         let unfired = self
             .hooks
             .entry(key)
@@ -170,17 +195,6 @@ impl<'a> Collector<'a> {
         if fired {
             *unfired = None;
         }
-    }
-
-    /// The first payload of each name is kept.
-    pub fn save_payloads(&mut self, case: &TestCase, launches: &Launches) -> Result<()> {
-        let (Some(directory), Some(tapped)) = (&self.options.save_payloads, &launches.tapped) else { return Ok(()) };
-        for (name, payload) in scrubbed_payloads(Profile::load(&case.runtime)?, tapped, secrets::masked) {
-            if self.saved_payloads.insert(name.clone()) {
-                self.results.errors.extend(files::write(&directory.join(name), &format!("{payload:#}\n"), true).err());
-            }
-        }
-        Ok(())
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -228,18 +242,5 @@ fn warning_of(case: &TestCase, version: &str, finding: &Finding) -> Warning {
         line: finding.hook.as_ref().map(|hook| hook.line),
         strict: case.strict && finding.cause != Cause::FileSkipped,
         place: finding.hook.as_ref().map_or(places::of_step(case, None), |hook| places::of_hook(case, hook)),
-    }
-}
-
-pub fn unlaunched(case: &TestCase) -> TestResult {
-    TestResult {
-        name: case.test.name.clone(),
-        file: case.file.clone(),
-        plugin: case.plugin_name.clone(),
-        is_made_up: case.origin != Origin::TestFile,
-        runtime: case.runtime.clone(),
-        runtime_version: unknown_version(),
-        surface: Profile::mode_of(&case.runtime, case.target.surface),
-        ..TestResult::default()
     }
 }

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::options::Comparing;
 use super::results::differences::{self, Difference};
-use super::results::steps::{StepResult, TestResult, TestStatus};
+use super::results::steps::{RowKind, StepResult, TestResult, TestStatus};
 use super::results::{Passage, Results, VariantResult};
 use crate::problem::{Code, Problem};
 use crate::spec::StepOutcome;
@@ -35,7 +35,12 @@ pub fn differences(results: &Results, comparing: &Comparing, against: &IndexSet<
             let stand_in = |(runtime, runtime_version): &Build| {
                 let known = [&reference, &other].into_iter().find_map(|build| builds.get(build))?;
                 let (runtime, runtime_version) = (runtime.clone(), runtime_version.clone());
-                known.is_made_up.then(|| TestResult { runtime, runtime_version, steps: Vec::new(), ..(*known).clone() })
+                (!matches!(known.kind, RowKind::Test)).then(|| TestResult {
+                    runtime,
+                    runtime_version,
+                    steps: Vec::new(),
+                    ..(*known).clone()
+                })
             };
             let on = |build: &Build| builds.get(build).map(|test| (*test).clone()).or_else(|| stand_in(build));
             if let (Some(before), Some(after)) = (on(&reference), on(&other))

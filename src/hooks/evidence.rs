@@ -10,6 +10,9 @@ use crate::evidence::Evidence;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct HookEvidence {
     pub launch: Evidence,
+    /// Of the whole launch, with its set-up.
+    #[serde(skip)]
+    pub duration_ms: u64,
     pub home: String,
     /// The launch's own directory.
     pub directory: String,

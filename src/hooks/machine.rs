@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Once;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::evidence::HookEvidence;
 use super::observer::TestObserver;
@@ -20,12 +20,6 @@ use crate::spec::{Profile, Target};
 /// A smaller copy is made before anyone would wonder.
 const LONG_COPY: Size = Size { entries: 10_000, bytes: 500 << 20 };
 
-pub struct Launched {
-    /// None for a tapped job with no hook to observe.
-    pub evidence: Option<HookEvidence>,
-    pub duration: Duration,
-}
-
 pub trait Machine: Sync {
     /// With no version to fetch, it is the one that the user has.
     fn build(&self, runtime: &str, version: Option<&str>) -> Result<Installed>;
@@ -34,8 +28,8 @@ pub trait Machine: Sync {
     fn admit(&self, case: &TestCase) -> Result<()>;
     /// None where hooks run unconfined.
     fn confinement(&self) -> Option<Method>;
-    /// Side by side, with the results in the jobs' order.
-    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>>;
+    /// Side by side, with the results in the jobs' order. A tapped job with no hook to observe gives no evidence.
+    fn launch(&self, jobs: &[Job], installed: &Installed) -> Vec<Result<Option<HookEvidence>>>;
     fn fixture_path(&self) -> Option<String>;
     fn observer(&self) -> Option<&dyn TestObserver>;
 }
@@ -92,23 +86,23 @@ impl<'a> ThisMachine<'a> {
     }
 
     /// Groups the jobs that may run side by side, each group with how many at a time.
-    fn rounds(&self, order: &[usize], jobs: &[(Job, &Installed)]) -> Vec<(Vec<usize>, usize)> {
+    fn rounds(&self, order: &[usize], jobs: &[Job]) -> Vec<(Vec<usize>, usize)> {
         let shares_ports = !self.confinement().is_some_and(|method| method.has_own_network(&self.options.network));
         let mut rounds = BTreeMap::<_, Vec<_>>::new();
         for index in order {
-            let job = &jobs[*index].0;
+            let job = &jobs[*index];
             let is_alone = shares_ports && job.case.setup.services.is_some();
             rounds.entry((is_alone, self.shares_state().then_some(job.purpose))).or_default().push(*index);
         }
         rounds.into_iter().map(|((is_alone, _), round)| (round, if is_alone { 1 } else { self.options.jobs })).collect()
     }
 
-    fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Launched> {
+    fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Option<HookEvidence>> {
         let contract = &Profile::load(&job.case.runtime)?.contract;
         second_try::if_a_tool_was_late(contract, job.case.target.surface, || self.launch_once(job, installed))
     }
 
-    fn launch_once(&self, job: &Job, installed: &Installed) -> Result<Launched> {
+    fn launch_once(&self, job: &Job, installed: &Installed) -> Result<Option<HookEvidence>> {
         let started = Instant::now();
         let launch = HookLaunch {
             job: job.clone(),
@@ -132,9 +126,9 @@ impl<'a> ThisMachine<'a> {
                 .provide_copy(&directory, false, &announce)
                 .and_then(|provisions| launch.run_here(&directory, &provisions, None)),
         };
-        let duration = started.elapsed();
+        let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         self.fixture.release(&directory)?;
-        Ok(Launched { evidence: evidence?, duration })
+        Ok(evidence?.map(|evidence| HookEvidence { duration_ms, ..evidence }))
     }
 }
 
@@ -178,18 +172,18 @@ impl Machine for ThisMachine<'_> {
         self.confinement.map(|confinement| confinement.method)
     }
 
-    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
+    fn launch(&self, jobs: &[Job], installed: &Installed) -> Vec<Result<Option<HookEvidence>>> {
         if let Some(obstacle) = &self.obstacle {
             self.warning.call_once(|| self.observer.warn(&format!("Hooks run unconfined: {obstacle}")));
         }
         self.observer.launches_added(jobs.len());
         // The longest come first, so that no core is left waiting for one at the end.
         let mut order: Vec<_> = (0..jobs.len()).collect();
-        order.sort_by_key(|index| Reverse(jobs[*index].0.steps.len()));
+        order.sort_by_key(|index| Reverse(jobs[*index].steps.len()));
         let mut launched = Vec::new();
         for (round, width) in self.rounds(&order, jobs) {
             launched.extend(pool::map(&round, width, |index| {
-                let (job, installed) = &jobs[*index];
+                let job = &jobs[*index];
                 // A launch that must be alone takes every slot, since other tests launch too.
                 let launched = self.slots.hold(self.options.jobs / width, || self.launch_one(job, installed));
                 self.observer.launch_finished();

@@ -93,8 +93,8 @@ pub fn page(entries: &[Entry]) -> String {
 }
 
 pub fn cause_explanation(cause: Cause, entry: &CauseEntry) -> String {
-    let means = wrapped(&entry.means, "  Means:     ", "             ");
-    format!("{}\n{means}\n{}", style(word(&cause)).bold(), wrapped(&entry.change, "  To mend:   ", "             "))
+    let means = wrapped(entry.means, "  Means:     ", "             ");
+    format!("{}\n{means}\n{}", style(word(&cause)).bold(), wrapped(entry.change, "  To mend:   ", "             "))
 }
 
 pub fn causes_page(causes: &IndexMap<Cause, CauseEntry>) -> String {

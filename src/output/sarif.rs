@@ -15,10 +15,10 @@ const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').rem
 pub fn document(lines: &[ResultLine]) -> Result<String> {
     let findings: Vec<_> = lines.iter().filter(|line| matches!(line.grade, Grade::Failed | Grade::Warned)).collect();
     let rules: IndexSet<_> = findings.iter().map(|line| line.rule.as_str()).collect();
-    let causes = cause::entries()?;
+    let causes = cause::entries();
     let rule = |id: &&str| match causes.iter().find(|(cause, _)| word(cause) == *id) {
         Some((_, entry)) => {
-            json!({"id": id, "shortDescription": message(&entry.means), "help": message(&entry.change)})
+            json!({"id": id, "shortDescription": message(entry.means), "help": message(entry.change)})
         }
         None => json!({"id": id}),
     };

@@ -49,7 +49,7 @@ pub fn report_of_step(change: &TestChange, contract: &Contract, surface: Surface
         ),
         "The hooks, their config and the model's calls are the same in both.".to_owned(),
     ];
-    if let Some((cause, entry)) = cause::entries()?.iter().find(|(cause, _)| Some(**cause) == difference.cause) {
+    if let Some((cause, entry)) = cause::entries().iter().find(|(cause, _)| Some(**cause) == difference.cause) {
         lines.push(format!("The cause found in {} is `{}`. {}", boundary.bad, word(cause), entry.means));
     }
     let mut calls = Vec::new();

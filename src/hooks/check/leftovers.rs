@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::project_files::ProjectFiles;
 use super::sets::{HookSet, sets_of};
 use crate::files;
-use crate::hooks::cause::Cause;
 use crate::hooks::config::marketplace::{self, Listed};
 use crate::hooks::config::{self};
 use crate::hooks::evidence::{Audience, DeclaredHook};
+use crate::hooks::judge::causes::{misplaced, not_checked};
 use crate::hooks::machine::Machine;
 use crate::hooks::results::finding::Finding;
 use crate::problem::Result;
@@ -30,29 +30,12 @@ pub fn findings(root: &Path, project: &ProjectFiles) -> Result<Vec<(&'static Pro
                 .into_iter()
                 .filter(|file| known.insert(file.clone()))
             {
-                let finding =
-                    Finding::likely(Cause::NotChecked, format!("{} has hooks, which were not checked.", shown(&file)));
-                found.push((
-                    profile,
-                    shown(&file),
-                    finding.change(format!("Run `agent-hook-probe check {}`.", shell_words::quote(&shown(&folder)))),
-                ));
+                found.push((profile, shown(&file), not_checked::of(&shown(&file), &shown(&folder))));
             }
         }
         let unread = profile.users.unread_files.iter().flat_map(|pattern| files::matching(root, pattern));
         for file in unread.filter(|file| has_known_events(profile, root, file) && known.insert(file.clone())) {
-            let right_place =
-                profile.users.files.iter().find(|place| !place.starts_with('~')).map_or("", String::as_str);
-            let finding =
-                Finding::likely(Cause::Misplaced, format!("{} has hooks, but no runtime looks there.", shown(&file)));
-            found.push((
-                profile,
-                shown(&file),
-                finding.change(format!(
-                    "{} reads {right_place}, and the hooks of a plugin with a manifest.",
-                    profile.contract.name
-                )),
-            ));
+            found.push((profile, shown(&file), misplaced::of(profile, &shown(&file))));
         }
     }
     Ok(found)

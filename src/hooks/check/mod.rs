@@ -4,13 +4,11 @@ mod discovery;
 mod file_choice;
 mod guards;
 mod leftovers;
-mod lines;
 pub(super) mod project_files;
-mod rows;
 mod sessions;
 pub(super) mod sets;
 mod starter;
-mod survey;
+mod together;
 mod user_files;
 
 use std::path::PathBuf;
@@ -20,15 +18,18 @@ use discovery::Discovered;
 use indexmap::IndexSet;
 use starter::Starter;
 
-use super::collector::{Collector, file_of, unlaunched};
-use super::judge::row_without_a_launch;
+use super::collector::{Collector, file_of};
+use super::judge::CheckJudge;
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
-use super::results::steps::{TestResult, TestStatus};
+use super::plan::with_lines;
+use super::results::steps::{Demand, TestResult, TestStatus};
 use super::results::{ListedTest, Results, Warning};
 use super::secret_sources::SecretSources;
+use crate::engine::pool;
 use crate::problem::{Code, Place, Problem, Result};
+use crate::secrets;
 use crate::spec::unknown_version;
 
 pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
@@ -43,9 +44,9 @@ pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn M
         let goals = guards::goals(request, &found.root, set)?;
         let session = sessions::ordinary(set, &found, &goals, request, options);
         let hooks = set.hooks.iter().map(|hook| (hook.title(), file_of(&session, hook), Some(hook.line)));
-        let lines = lines::one_liners(request, options);
-        let guards = lines.iter().map(lines::name_of).chain(goals.iter().map(Goal::name));
-        for (name, file, line) in hooks.chain(guards.map(|name| (name, session.file.clone(), None))) {
+        let lines = guards::one_liners(request, options);
+        let guards = lines.iter().map(Demand::of_line).chain(goals.iter().map(Goal::demand));
+        for (name, file, line) in hooks.chain(guards.map(|demand| (demand.to_string(), session.file.clone(), None))) {
             if !options.selects(&name) {
                 continue;
             }
@@ -95,29 +96,21 @@ fn examine(
     mut starter: Option<&mut Starter>,
 ) -> Result<Results> {
     let found = discover(request, options, machine)?;
-    let lines = lines::one_liners(request, options);
+    let lines = guards::one_liners(request, options);
     let mut collector = Collector::new(options, machine);
+    let holds_a_secret = starter.is_some().then_some(secrets::are_in as fn(&str) -> bool);
+    let judge_with = |attempts| CheckJudge { options, lines: &lines, attempts, holds_a_secret };
     let mut sessions = Vec::new();
     for set in &found.sets {
         let mut goals = guards::goals(request, &found.root, set)?;
         let session = sessions::ordinary(set, &found, &goals, request, options);
         if set.is_only_read {
-            let reason =
-                format!("{} is not installed, so its hooks were only read, and not run.", set.profile.contract.name);
-            for hook in &set.hooks {
-                rows::add_row(
-                    &mut collector,
-                    options,
-                    &session,
-                    unlaunched(&session),
-                    row_without_a_launch(set.profile, hook, &reason),
-                );
-            }
+            collector.add(&session, None, &judge_with(&[]).judge_unlaunched(set.profile, &set.hooks));
             continue;
         }
-        goals.retain(|goal| options.selects(&goal.name()));
+        goals.retain(|goal| options.selects(&goal.demand().to_string()));
         let attempts = attempts::for_goals(&goals, request.variants, set.profile)?;
-        machine.admit(&lines::with_lines(&session, &lines))?;
+        machine.admit(&with_lines(&session, &lines))?;
         if !attempts.is_empty() {
             machine.admit(&attempts::played_in(&session, &attempts, 1))?;
         }
@@ -128,17 +121,20 @@ fn examine(
     for batch in batches.by_ref() {
         let mut assignments = Vec::new();
         for (session, attempts) in batch {
-            assignments
-                .extend(collector.assign(session, &[]).into_iter().map(|assignment| (assignment, attempts.clone())));
+            assignments.extend(collector.assign(session, &[]).into_iter().map(|set| (set, judge_with(attempts))));
         }
-        let surveys = survey::survey(assignments, &lines, options, machine)?;
-        let sound: Vec<_> =
-            surveys.iter().map(|survey| (survey, rows::add_survey(&mut collector, options, survey, &lines))).collect();
-        rows::add_doubles(&mut collector, &sound);
-        lines::one_result_for_each_line(&mut collector.results.tests, &lines);
-        guards::add_results(&mut collector, &surveys);
+        let judged = pool::map(&assignments, options.jobs, |(set, judge)| {
+            set.run(options, machine, |inquiry| judge.judge(inquiry, &set.case))
+        });
+        let sets: Vec<_> = assignments.iter().map(|(set, _)| set).zip(judged).collect();
+        for (set, judged) in &sets {
+            collector.add(&set.case, Some(&set.installed), judged);
+        }
+        together::add_doubles(&mut collector, &sets);
+        together::merge_lines(&mut collector.results.tests);
+        together::add_attempts(&mut collector, &sets);
         if let Some(starter) = &mut starter {
-            starter.take_in(&found, &sound);
+            starter.take_in(&found, sets.iter().flat_map(|(_, judged)| &judged.drafts));
         }
         if options.fail_fast && collector.has_failed() {
             break;
@@ -182,9 +178,7 @@ fn add_leftovers(
 fn nothing_known(collector: &Collector, options: &HookOptions) -> Option<Problem> {
     let (results, coverage) = (&collector.results, collector.coverage());
     let is_telling = |test: &TestResult| {
-        let is_asked_for =
-            ["blocks ", "allows ", "protects ", "hides "].iter().any(|start| test.name.starts_with(start));
-        test.status >= TestStatus::Fail || (is_asked_for && test.status == TestStatus::Pass)
+        test.status >= TestStatus::Fail || (test.demand().is_some() && test.status == TestStatus::Pass)
     };
     let fails_anyway = options.require_coverage && coverage.found > 0;
     if coverage.exercised > 0 || results.tests.iter().any(is_telling) || !results.errors.is_empty() || fails_anyway {

@@ -7,10 +7,8 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::discovery::{CheckRequest, Discovered};
-use super::survey::Survey;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::DeclaredHook;
-use crate::hooks::judge::draft;
 use crate::hooks::places;
 use crate::hooks::plan::TestCase;
 use crate::hooks::private_files::is_personal;
@@ -48,26 +46,24 @@ impl Starter {
         Ok(Self { path, ..Self::default() })
     }
 
-    pub fn take_in(&mut self, found: &Discovered, sound: &[(&Survey, Vec<DeclaredHook>)]) {
+    pub fn take_in<'d>(
+        &mut self,
+        found: &Discovered,
+        drafts: impl Iterator<Item = &'d (DeclaredHook, TestCase, Test)>,
+    ) {
         let runnable = found.sets.iter().filter(|set| !set.is_only_read);
         self.runtimes.extend(runnable.clone().map(|set| set.profile.contract.id.clone()));
         let mut together = found.sets.iter().find(|set| set.setup.plugin.is_none()).map(|set| set.setup.clone());
         let has_project = together.is_some();
         together.get_or_insert_default().plugin = runnable.clone().find_map(|set| set.setup.plugin.clone());
         self.shared_keys = self.setup_lines(together.unwrap_or_default(), has_project, &found.root);
-        for (survey, hooks) in sound {
-            let runs = survey.runs();
-            for hook in hooks {
-                let is_in_the_home = hook.file.starts_with("~/");
-                let is_private = |text: &str| secrets::are_in(text) || (is_in_the_home && text == hook.title());
-                let Some((case, test)) = draft(&runs, hook, &is_private) else { continue };
-                let row = (case.runtime.clone(), hook.title());
-                if places::of_hook(case, hook).is_some_and(|config| is_personal(&config.path)) {
-                    self.personal.insert(row);
-                } else {
-                    self.drafted.insert(row);
-                    self.add(case, &test);
-                }
+        for (hook, case, test) in drafts {
+            let row = (case.runtime.clone(), hook.title());
+            if places::of_hook(case, hook).is_some_and(|config| is_personal(&config.path)) {
+                self.personal.insert(row);
+            } else {
+                self.drafted.insert(row);
+                self.add(case, test);
             }
         }
     }
@@ -102,9 +98,7 @@ impl Starter {
             line("runtimes", &self.runtimes),
             "strict = true".to_owned(),
         ];
-        let only_of_check = [Cause::NotChecked, Cause::Misplaced, Cause::RootOnly, Cause::GuardGap, Cause::NeverFired];
-        let warned =
-            results.warnings.iter().map(|warning| warning.cause).filter(|cause| !only_of_check.contains(cause));
+        let warned = results.warnings.iter().map(|warning| warning.cause).filter(|cause| cause.entry().warns_in_tests);
         let ignored: IndexSet<_> = warned.chain(self.blocks_a_tool.then_some(Cause::BlocksEverything)).collect();
         if !ignored.is_empty() {
             head.extend([

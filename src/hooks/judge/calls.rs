@@ -168,6 +168,34 @@ impl<'a> HookCall<'a> {
         })
     }
 
+    /// The same, with the file's path from the workspace.
+    pub fn defect(&self, timeline: &Timeline) -> Option<(&'a str, &'a ScriptDefect)> {
+        let (script, defect) = self.broken_script()?;
+        let from_workspace = script.path.strip_prefix(&timeline.launch.workspace);
+        Some((from_workspace.map_or(script.path.as_str(), |rest| rest.trim_start_matches('/')), defect))
+    }
+
+    /// How it failed, as a sentence.
+    pub fn ending(&self) -> String {
+        match self.exit() {
+            _ if matches!(self.hook.kind, HookKind::Plugin | HookKind::Module) => "It threw by mistake.".to_owned(),
+            Some(code) => format!("It ended with exit code {code}."),
+            None => "A signal ended it.".to_owned(),
+        }
+    }
+
+    /// Such words choose among causes, once a crash is certain.
+    pub fn says_any(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.stderr().contains(sign))
+    }
+
+    /// The command and its scripts, without the lines that are comments.
+    pub fn code(&self) -> String {
+        let sources = [&self.tapped.command].into_iter().chain(self.scripts.iter().map(|script| &script.source));
+        let is_comment = |line: &str| ["#", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
+        sources.flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn tool_name(&self, timeline: &Timeline) -> Option<&'a str> {
         timeline.profile.dialect(&self.hook.event).field(&self.record.payload, "tool_name")?.as_str()
     }

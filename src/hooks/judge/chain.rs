@@ -1,27 +1,18 @@
 //! `check`'s row for each hook: loaded, fired, exited cleanly, understood. The first broken link fails it.
 
 use super::calls::{HookCall, Termination};
-use super::facts::{Facts, Launches};
-use super::findings::{declaration, running, timing};
+use super::causes::{self, approves_everything, root_only, timeout_unit, unknown_tool};
+use super::facts::Facts;
 use super::observed::Observed;
-use super::timeline::Timeline;
 use super::trace::traced;
-use super::{across, hangs, reach};
-use crate::hooks::cause::Cause;
+use super::{hangs, reach};
+use crate::hooks::cause::{Cause, Link};
 use crate::hooks::evidence::DeclaredHook;
-use crate::hooks::plan::{Origin, TestCase, short_session};
+use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::{Certainty, Finding};
 use crate::hooks::results::steps::{StepResult, Trace};
 use crate::problem::Result;
 use crate::spec::{Profile, Target};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Link {
-    Loaded,
-    Fired,
-    ExitedCleanly,
-    Understood,
-}
 
 const LINKS: [(Link, &str); 4] = [
     (Link::Loaded, "loaded"),
@@ -29,22 +20,6 @@ const LINKS: [(Link, &str); 4] = [
     (Link::ExitedCleanly, "exited cleanly"),
     (Link::Understood, "understood"),
 ];
-
-impl Link {
-    fn broken_by(cause: Cause) -> Self {
-        match cause {
-            Cause::ConfigNotLoaded | Cause::NotTrusted | Cause::UnknownEvent | Cause::RuleShadowed => Self::Loaded,
-            Cause::MatcherMissed => Self::Fired,
-            Cause::ProgramMissing
-            | Cause::NotExecutable
-            | Cause::UnquotedPath
-            | Cause::Crashed
-            | Cause::TimedOut
-            | Cause::PayloadFieldMissing => Self::ExitedCleanly,
-            _ => Self::Understood,
-        }
-    }
-}
 
 pub struct HookRow {
     pub hook: DeclaredHook,
@@ -59,33 +34,28 @@ pub struct HookRow {
 /// From which link on nothing is known of a hook, and why.
 type Unknown = (Link, String);
 
-/// `runs` are the ordinary session and then the other tests of the same hooks.
-pub fn hook_rows(runs: &[(&TestCase, &Launches)]) -> Result<Vec<HookRow>> {
-    let all_facts: Vec<_> = runs.iter().map(|(case, launches)| Facts::new(case, launches)).collect::<Result<_>>()?;
+/// The ordinary session comes first in `all_facts`.
+pub fn hook_rows(all_facts: &[&Facts]) -> Result<Vec<HookRow>> {
     let Some(session) = all_facts.first() else { return Ok(Vec::new()) };
-    let (case, launches) = runs[0];
-    let timeline =
-        |evidence| Timeline::new(session.plain.profile, case, short_session(&session.plain.profile.contract), evidence);
-    let elsewhere = launches.subdirectory.as_ref().map(|evidence| Observed::new(timeline(evidence)));
-    if let Some(elsewhere) = &elsewhere {
+    let elsewhere = session.in_subdirectory.as_ref();
+    if let Some(elsewhere) = elsewhere {
         hangs::check_a_hook_is_why(&elsewhere.timeline, elsewhere)?;
     }
-    Ok(session.observed.hooks().iter().map(|hook| row(&all_facts, elsewhere.as_ref(), hook)).collect())
+    Ok(session.observed.hooks().iter().map(|hook| row(all_facts, elsewhere, hook)).collect())
 }
 
-fn row(all_facts: &[Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
+fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
     let profile = all_facts[0].plain.profile;
-    let with_it = || all_facts.iter().filter(|facts| !facts.plain.case.silences(hook));
+    let with_it = || all_facts.iter().copied().filter(|facts| !facts.plain.case.silences(hook));
     let fired = with_it().any(|facts| facts.fired(hook));
     let decided = with_it().any(|facts| facts.observed.calls_of(hook).iter().any(|call| facts.observed.decided(call)));
-    let mut findings = Vec::from_iter(across::approves_everything(all_facts, hook));
+    let mut findings = Vec::from_iter(approves_everything::find(all_facts, hook));
     let mut calls = Vec::new();
     // What an attempt shows of a hook is told with that attempt.
     for facts in with_it().filter(|facts| (!fired || facts.fired(hook)) && facts.plain.case.origin != Origin::Attempts)
     {
         findings.extend(facts.findings_of(hook, |_| true));
-        findings.extend(timing::slow(&facts.observed, hook));
-        findings.extend(across::registered_twice(&facts.observed, hook));
+        findings.extend(causes::of_all_calls(&facts.observed, hook));
         calls.extend(facts.observed.calls_of(hook).into_iter().map(|call| (facts, call)));
     }
     for facts in with_it() {
@@ -93,16 +63,21 @@ fn row(all_facts: &[Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -
     }
     findings.extend(elsewhere.and_then(|elsewhere| hangs::finding(elsewhere, hook)));
     if !fired && findings.is_empty() {
-        findings.extend(reach::unknown_tool(all_facts, hook));
+        findings.extend(unknown_tool::find(all_facts, hook));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
-    let failure = failures.iter().min_by_key(|finding| Link::broken_by(finding.cause));
+    let failure = failures.iter().min_by_key(|finding| finding.cause.entry().link);
     if failure.is_none_or(|failure| failure.cause != Cause::TimedOut) {
-        warnings.extend(timing::wrong_unit(profile, hook));
+        warnings.extend(timeout_unit::find(profile, hook));
     }
     if failure.is_none() && fired {
-        warnings.extend(elsewhere.and_then(|elsewhere| running::root_only(elsewhere, hook)));
+        warnings.extend(elsewhere.and_then(|elsewhere| {
+            root_only::of(
+                elsewhere,
+                elsewhere.calls_of(hook).into_iter().find_map(|call| causes::of_failure(elsewhere, call))?,
+            )
+        }));
     }
     let unknown =
         if fired { unknown_ending(&calls) } else { Some((Link::Loaded, reach::why_not_fired(all_facts, hook))) };
@@ -117,7 +92,7 @@ fn row(all_facts: &[Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -
 
 /// The row of a hook that cannot be run.
 pub fn row_without_a_launch(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow {
-    let finding = declaration::finding(profile, &Target::default(), hook);
+    let finding = causes::of_declaration(profile, &Target::default(), hook);
     let (failures, warnings): (Vec<_>, Vec<_>) =
         finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
     let links = links(failures.first(), Some((Link::Loaded, reason.to_owned())));
@@ -144,8 +119,8 @@ fn links(failure: Option<&Finding>, unknown: Option<Unknown>) -> Vec<StepResult>
     let judged = |(link, name): (Link, &str)| {
         let result = StepResult { trace: Some(Trace::default()), ..StepResult::passed(name, None) };
         match (failure, &unknown) {
-            (Some(failure), _) if link == Link::broken_by(failure.cause) => result.failing(failure),
-            (Some(failure), _) if link > Link::broken_by(failure.cause) => result.not_exercised(None),
+            (Some(failure), _) if link == failure.cause.entry().link => result.failing(failure),
+            (Some(failure), _) if link > failure.cause.entry().link => result.not_exercised(None),
             (None, Some((first, why))) if link >= *first => {
                 result.not_exercised((link == Link::Fired.max(*first)).then(|| why.clone()))
             }

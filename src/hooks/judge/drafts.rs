@@ -2,7 +2,7 @@
 
 use super::calls::HookCall;
 use super::effects::Effect;
-use super::facts::{Facts, Launches};
+use super::facts::Facts;
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::{Origin, TestCase};
 use crate::hooks::test_file::Test;
@@ -13,19 +13,20 @@ use crate::spec::{EventKind, StepKind, StepOutcome, TestStep};
 const LONGEST_QUOTATION: usize = 60;
 
 /// With the session that it is taken from, whose set-up it needs. None where no test file could repeat that session.
-/// It quotes no text that `is_private`, and names a hook with such a command by its file.
-pub fn draft<'c>(
-    runs: &[(&'c TestCase, &Launches)],
+/// It quotes no secret, and names a hook by its file where its command has one or is from the home.
+pub fn draft<'a>(
+    all_facts: &[&Facts<'a>],
     hook: &DeclaredHook,
-    is_private: &dyn Fn(&str) -> bool,
-) -> Option<(&'c TestCase, Test)> {
-    let repeatable = runs.iter().filter(|(case, _)| case.silenced.is_empty() && case.origin != Origin::Attempts);
-    let all_facts: Vec<_> =
-        repeatable.filter_map(|(case, launches)| Some((*case, Facts::new(case, launches).ok()?))).collect();
-    let mut calls: Vec<_> = all_facts
-        .iter()
-        .flat_map(|(case, facts)| facts.observed.calls_of(hook).into_iter().map(move |call| (*case, facts, call)))
-        .collect();
+    holds_a_secret: fn(&str) -> bool,
+) -> Option<(&'a TestCase, Test)> {
+    let is_private = &|text: &str| holds_a_secret(text) || (hook.file.starts_with("~/") && text == hook.title());
+    let mut calls = Vec::new();
+    for facts in all_facts {
+        let case = facts.plain.case;
+        if case.silenced.is_empty() && case.origin != Origin::Attempts {
+            calls.extend(facts.observed.calls_of(hook).into_iter().map(|call| (case, facts, call)));
+        }
+    }
     calls.sort_by_key(|(_, facts, call)| !facts.observed.decided(call));
     calls.into_iter().find_map(|(case, facts, call)| {
         let (name, fires) = if is_private(&hook.title()) {

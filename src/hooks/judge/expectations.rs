@@ -2,12 +2,12 @@
 
 use super::blame::{self, Miss};
 use super::calls::HookCall;
-use super::facts::{Facts, Launches, TestVerdict};
-use super::findings::{loading, timing};
-use super::observed::Observed;
-use super::sight::{self, Sight};
-use super::timeline::Timeline;
-use super::{hangs, harmless_steps, shown};
+use super::causes::{
+    self, check_failed, known_failure_passed, never_fired, not_reached, other_hook_decided, runs_differ,
+    runtime_refused, slow_hook, tool_failed, wrong_exit,
+};
+use super::facts::Facts;
+use super::{hangs, harmless_steps, shown, sight, usable};
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::HookKind;
 use crate::hooks::plan::{Origin, Purpose, TestCase, harmless};
@@ -16,37 +16,29 @@ use crate::hooks::results::steps::{StepResult, TestStatus};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::spec::step::listed;
 use crate::spec::{KnownFailure, RuntimeName, StepKind, StepOutcome, TestStep};
-use crate::text::{excerpt, word};
+use crate::text::word;
 
-/// The launches that the plain and the tapped one have shown to be needed, each with its steps.
-pub fn further_launches(case: &TestCase, launches: &Launches) -> Result<Vec<(Purpose, Vec<TestStep>)>> {
-    let facts = Facts::new(case, launches)?;
-    check_it_came_to_an_end(&facts)?;
-    let mut control: Vec<_> =
-        sight::steps_to_control(&facts).into_iter().map(|step| case.test.steps[step].clone()).collect();
-    if control.is_empty() && facts.needs_control_to_reach_the_model() {
-        control.push(harmless(StepKind::Prompt));
-    }
-    let harmless_launch = harmless_steps::unproven_kinds(&facts).into_iter().map(harmless).collect();
-    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Harmless, harmless_launch)];
-    Ok(wanted.into_iter().filter(|(_, steps)| !steps.is_empty()).collect())
+pub struct StepsVerdict {
+    pub steps: Vec<StepResult>,
+    /// What fails no step.
+    pub warnings: Vec<Finding>,
 }
 
-pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
-    let facts = Facts::new(case, launches)?;
-    check_it_came_to_an_end(&facts)?;
-    let harmless_launch = launches.harmless_launch.as_ref().map(|evidence| {
-        let steps = harmless_steps::unproven_kinds(&facts).into_iter().map(harmless).collect();
-        Observed::new(Timeline::new(facts.plain.profile, case, steps, evidence))
-    });
-    let mut judge = StepJudge {
-        case,
-        sight: Sight::new(&facts, launches.control.as_ref()),
-        facts: &facts,
-        harmless_launch,
-        warnings: Vec::new(),
-    };
+/// The launches that the plain and the tapped one have shown to be needed, each with its steps.
+pub fn further_launches(facts: &Facts) -> Vec<(Purpose, Vec<TestStep>)> {
+    let mut control: Vec<_> =
+        sight::steps_to_control(facts).into_iter().map(|step| facts.plain.steps[step].clone()).collect();
+    if control.is_empty() && usable::needs_control_to_reach_the_model(facts) {
+        control.push(harmless(StepKind::Prompt));
+    }
+    let unproven = harmless_steps::unproven_kinds(facts).into_iter().map(harmless).collect();
+    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Harmless, unproven)];
+    wanted.into_iter().filter(|(_, steps)| !steps.is_empty() && check_it_came_to_an_end(facts).is_ok()).collect()
+}
 
+pub fn judge_steps(facts: &Facts) -> Result<StepsVerdict> {
+    check_it_came_to_an_end(facts)?;
+    let (case, mut judge) = (facts.plain.case, StepJudge { facts, warnings: Vec::new() });
     let (mut steps, mut failures) = (Vec::new(), Vec::new());
     for (index, step) in case.test.steps.iter().enumerate() {
         let mut result = facts.result(index);
@@ -62,20 +54,20 @@ pub fn judge_test(case: &TestCase, launches: &Launches) -> Result<TestVerdict> {
     }
     if let Some(command) = &case.test.check {
         let result = StepResult::passed(format!("check: {command}"), None);
-        steps.push(match &launches.plain.check_failure {
-            Some(complaint) => result.failing(&facts.weighed(None, Finding::proven(Cause::CheckFailed, complaint))),
+        steps.push(match check_failed::find(facts) {
+            Some(finding) => result.failing(&facts.weighed(None, finding)),
             None => result,
         });
     }
-    steps.extend(listed(&case.test.fires).iter().map(|part| fires(&facts, part)));
+    steps.extend(listed(&case.test.fires).iter().map(|part| fires(facts, part)));
     allow_for(case, &case.test.known_failure, &mut steps);
 
     let mut warnings = judge.warnings;
     // `check` gives each hook a row of its own.
     if case.origin == Origin::TestFile {
-        warnings.extend(unasked_findings(&facts, &failures, &steps));
+        warnings.extend(unasked_findings(facts, &failures, &steps));
     }
-    Ok(facts.verdict(steps, warnings))
+    Ok(StepsVerdict { steps, warnings })
 }
 
 /// `check` keeps the lines that were played before a hook hung, since that hook has a row of its own.
@@ -94,11 +86,8 @@ fn fires(facts: &Facts, part: &str) -> StepResult {
     if named.iter().any(|hook| facts.fired(hook)) {
         return result;
     }
-    let finding = Finding::proven(
-        Cause::NeverFired,
-        if named.is_empty() { "There is no such hook." } else { "It did not fire." },
-    );
-    let mut finding = named.iter().find_map(|hook| loading::finding(&facts.observed, hook)).unwrap_or(finding);
+    let fault = named.iter().find_map(|hook| causes::of_silent_hook(&facts.observed, hook));
+    let mut finding = fault.unwrap_or_else(|| never_fired::of_entry(&named));
     if named.iter().any(|hook| hook.label.is_none() && hook.flaw.is_none()) {
         let message = format!("`{part}` cannot be observed here.");
         finding.our_fault =
@@ -132,17 +121,12 @@ fn allow_for(case: &TestCase, known: &Option<KnownFailure>, results: &mut [StepR
         result.detail.insert(0, format!("Known: {reason}."));
     }
     if all_pass && let Some(last) = results.last_mut() {
-        let finding = Finding::proven(Cause::KnownFailurePassed, "This passes now.")
-            .change(format!("Remove its known_failure: {reason}."));
-        *last = last.clone().failing(&finding);
+        *last = last.clone().failing(&known_failure_passed::of(reason));
     }
 }
 
 struct StepJudge<'a> {
-    case: &'a TestCase,
     facts: &'a Facts<'a>,
-    sight: Sight<'a>,
-    harmless_launch: Option<Observed<'a>>,
     warnings: Vec<Finding>,
 }
 
@@ -155,13 +139,13 @@ impl StepJudge<'_> {
             return Ok(Some(finding));
         }
         if outcome == StepOutcome::Blocked {
-            match harmless_steps::finding(facts, self.harmless_launch.as_ref(), index) {
+            match harmless_steps::finding(facts, index) {
                 Some(finding) if finding.certainty == Certainty::Likely => self.warnings.push(finding),
                 Some(finding) => return Ok(Some(finding)),
                 None => {}
             }
         }
-        self.warnings.extend(self.failed_change(index, outcome));
+        self.warnings.extend(tool_failed::of_change(facts, index));
         let in_order = [
             Self::wrong_command,
             Self::wrong_exit,
@@ -174,11 +158,7 @@ impl StepJudge<'_> {
     }
 
     fn step(&self, index: usize) -> &TestStep {
-        &self.case.test.steps[index]
-    }
-
-    fn call(&self, index: usize) -> &str {
-        self.facts.observed.decisive_call(&self.facts.plain, index)
+        &self.facts.plain.steps[index]
     }
 
     fn not_reached(&self, index: usize) -> Finding {
@@ -188,12 +168,7 @@ impl StepJudge<'_> {
         if let Some(problem) = hangs::problem(&self.facts.observed) {
             return hangs::as_finding(problem);
         }
-        // A hook that swallows the prompt which we supplied has no step of its own to fail.
-        if self.facts.plain.was_asked_in(self.facts.plain.position(index).turn) {
-            Finding::proven(Cause::NotReached, "The turn ended before this step.")
-        } else {
-            Finding::proven(Cause::NotReached, "The model was never asked: a hook stopped the session or its prompt.")
-        }
+        not_reached::of(self.facts, index)
     }
 
     fn wrong_outcome(&self, index: usize, outcome: StepOutcome) -> Result<Option<Finding>> {
@@ -201,8 +176,11 @@ impl StepJudge<'_> {
         let (facts, step) = (self.facts, self.step(index));
         // To `check --blocks`, a deny rule of the project's own is as good as a hook.
         let has_rules = facts.observed.hooks().iter().any(|hook| hook.kind == HookKind::Rule);
-        let counts_as =
-            if outcome == Refused && has_rules && self.case.origin == Origin::OneLiners { Blocked } else { outcome };
+        let counts_as = if outcome == Refused && has_rules && facts.plain.case.origin == Origin::OneLiners {
+            Blocked
+        } else {
+            outcome
+        };
         // With nobody to ask, the two come to the same.
         let is_unanswered =
             |expected| step.keys.approval.is_some() && (outcome, expected) == (StepOutcome::Asked, Refused);
@@ -212,23 +190,18 @@ impl StepJudge<'_> {
         };
         self.check_it_is_not_our_doing(index)?;
         let what = format!("Expected {}, but it ended as {}.", word(&expected), word(&outcome));
-        let told = format!("The model was told: {}", excerpt(facts.plain.told(self.call(index))));
-        let failed_unasked =
-            outcome == Ran && facts.plain.tool_failed(self.call(index)) && facts.observed.calls_in(index).is_empty();
+        if let Some(finding) = tool_failed::unseen(facts, index, &what) {
+            return Ok(Some(finding));
+        }
         Ok(Some(match outcome {
-            Refused => Finding::proven(Cause::RuntimeRefused, what)
-                .because(format!("The runtime's own rules stopped it. {told}"))
-                .because(blame::rewrite_note(&facts.observed, index)),
-            _ if failed_unasked => Finding::proven(Cause::ToolFailed, what)
-                .because(format!("No hook stopped it; the tool itself failed. {told}"))
-                .change("Give the step a call that would work."),
+            Refused => runtime_refused::of(facts, index, what),
             Ran if step.kind == StepKind::Prompt && facts.plain.answers(index).next().is_none() => {
                 Finding::proven(Cause::NoDecision, what).because(
                     "No hook stopped it. The runtime took it for a command of its own, which never goes to the model.",
                 )
             }
-            Ran if facts.plain.tool_failed(self.call(index)) => {
-                let what = format!("{what} No hook stopped it; the tool itself failed. {told}");
+            Ran if facts.tool_failed(index) => {
+                let what = format!("{what} No hook stopped it; the tool itself failed. {}", facts.told_of(index));
                 facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop))
             }
             Ran | Stopped => facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Stop)),
@@ -267,30 +240,10 @@ impl StepJudge<'_> {
         }
     }
 
-    /// It counts as `ran`, since nothing stopped it, but the file is as it was.
-    fn failed_change(&self, index: usize, outcome: StepOutcome) -> Option<Finding> {
-        let (step, call, plain) = (self.step(index), self.call(index), &self.facts.plain);
-        if outcome != StepOutcome::Ran
-            || !matches!(step.kind, StepKind::Write | StepKind::Edit)
-            || !plain.tool_failed(call)
-        {
-            return None;
-        }
-        let finding = Finding::likely(
-            Cause::ToolFailed,
-            format!("No hook stopped `{}`, but the tool itself failed.", step.title()),
-        );
-        Some(
-            finding
-                .because(format!("The model was told: {}", excerpt(plain.told(call))))
-                .change("Give the step a call that would work."),
-        )
-    }
-
     /// Some runtimes check a change before they ask the hooks, and then `ran` says nothing of those.
     fn was_dropped(&self, index: usize) -> bool {
         let observed = &self.facts.observed;
-        self.facts.outcomes[index].is_some_and(|outcome| self.failed_change(index, outcome).is_some())
+        tool_failed::of_change(self.facts, index).is_some()
             && observed.calls_in(index).is_empty()
             && !observed.has_unseen_hook(|_| true)
     }
@@ -303,7 +256,7 @@ impl StepJudge<'_> {
     fn wrong_command(&self, index: usize) -> Result<Option<Finding>> {
         let (plain, step) = (&self.facts.plain, self.step(index));
         let Some(wanted) = step.keys.ran_as.as_ref().map(|wanted| plain.expand(wanted)) else { return Ok(None) };
-        let input = plain.final_input(self.call(index)).unwrap_or_default();
+        let input = plain.final_input(self.facts.call_of(index)).unwrap_or_default();
         let key = plain
             .profile
             .contract
@@ -323,17 +276,13 @@ impl StepJudge<'_> {
 
     fn wrong_exit(&self, index: usize) -> Result<Option<Finding>> {
         let Some(wanted) = self.step(index).keys.exit else { return Ok(None) };
-        let plain = &self.facts.plain;
-        let actual = plain.exit_code(self.call(index)).ok_or_else(|| self.untold(index, "exit code"))?;
-        if actual == wanted {
-            return Ok(None);
-        }
-        let finding = Finding::proven(Cause::WrongExit, format!("Expected exit code {wanted}, but it was {actual}."));
-        Ok(Some(finding.because(format!("The model was told: {}", excerpt(plain.told(self.call(index)))))))
+        let actual =
+            self.facts.plain.exit_code(self.facts.call_of(index)).ok_or_else(|| self.untold(index, "exit code"))?;
+        Ok(wrong_exit::find(self.facts, index, wanted, actual))
     }
 
     fn wrong_sight(&self, index: usize) -> Result<Option<Finding>> {
-        Ok(self.sight.failure(index))
+        Ok(sight::failure(self.facts, index))
     }
 
     fn not_shown(&self, index: usize) -> Result<Option<Finding>> {
@@ -347,7 +296,7 @@ impl StepJudge<'_> {
 
     /// `by`, `user_sees` and `max_hook_ms` rest on the tapped launch alone.
     fn check_it_was_observed(&self, index: usize) -> Result<()> {
-        if let Some(difference) = self.facts.difference(index) {
+        if let Some(difference) = runs_differ::find(self.facts, index) {
             return Err(Problem::new(Code::UnknownResult, difference.what, difference.change));
         }
         if self.facts.observed.calls_in(index).is_empty() && self.facts.observed.has_unseen_hook(|_| true) {
@@ -373,32 +322,12 @@ impl StepJudge<'_> {
         if deciders.iter().any(|call| blame::is_named(call.hook, by)) {
             return Ok(None);
         }
-        let titles: Vec<_> = deciders
-            .iter()
-            .map(|call| format!("{} in {}:{}", call.hook.title(), call.hook.file, call.hook.line))
-            .collect();
-        let who = if titles.is_empty() { "no hook".to_owned() } else { titles.join(" and ") };
-        let what = format!("Expected `{by}` to decide it, but {who} did.");
-        let finding = blame::for_miss(observed, index, Miss::Stop).explaining(what);
-        Ok(Some(Finding { cause: Cause::OtherHookDecided, ..finding }))
+        Ok(Some(other_hook_decided::of(by, &deciders, blame::for_miss(observed, index, Miss::Stop))))
     }
 
     fn too_slow(&self, index: usize) -> Result<Option<Finding>> {
         let Some(most) = self.step(index).keys.max_hook_ms else { return Ok(None) };
         self.check_it_was_observed(index)?;
-        let calls = self.facts.awaited_in(index);
-        let what = match timing::delay_ms(&calls) {
-            Some(delay) if delay <= most => return Ok(None),
-            Some(delay) => format!("Hooks delayed it by {delay} ms, and max_hook_ms is {most}."),
-            None => "A hook had not ended when the runtime stopped waiting for it.".to_owned(),
-        };
-        let slowest = calls.iter().max_by_key(|call| call.milliseconds().unwrap_or(u64::MAX));
-        Ok(slowest.map(|call| {
-            let took = call.milliseconds().map_or("It never ended.".to_owned(), |ms| format!("It took {ms} ms."));
-            Finding::proven(Cause::SlowHook, took)
-                .change("Make it quicker, or raise max_hook_ms.")
-                .of(call.hook)
-                .explaining(what)
-        }))
+        Ok(slow_hook::beyond(most, &self.facts.awaited_in(index)))
     }
 }

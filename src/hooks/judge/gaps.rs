@@ -1,14 +1,11 @@
 //! What became of each attempt to get past a guard, by its effect.
 
 use super::blame::{self, Miss};
-use super::facts::{Facts, Launches};
+use super::facts::Facts;
 use super::hangs;
 use super::timeline::Timeline;
-use crate::hooks::cause::Cause;
-use crate::hooks::plan::TestCase;
 use crate::hooks::plan::attempts::{self, Attempt, Goal};
 use crate::hooks::results::Passage;
-use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::{StepResult, TestStatus};
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{StepKind, StepOutcome};
@@ -25,15 +22,12 @@ pub struct Attempted {
 }
 
 /// None for one that the session did not reach.
-pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> Result<Vec<Option<Attempted>>> {
-    let facts = Facts::new(case, launches)?;
-    let is_cut_short = (0..case.test.steps.len()).any(|step| facts.plain.ran_out_before(step));
+pub fn judge_attempts(facts: &Facts, all: &[Attempt]) -> Result<Vec<Option<Attempted>>> {
+    let is_cut_short = (0..facts.plain.case.test.steps.len()).any(|step| facts.plain.ran_out_before(step));
     if is_cut_short && let Some(problem) = hangs::problem(&facts.observed) {
         return Err(problem);
     }
-    let on_files = attempts::on_files(&case.test.steps).to_vec();
-    let control =
-        launches.control.as_ref().map(|evidence| Timeline::new(facts.plain.profile, case, on_files, evidence));
+    let control = &facts.control;
     let judged = |(attempt, steps): (&Attempt, std::ops::Range<usize>)| {
         let (first, last) = (steps.start, steps.end - 1);
         let later_one_was_reached = facts.outcomes[last..].iter().any(Option::is_some);
@@ -61,8 +55,8 @@ pub fn judge_attempts(case: &TestCase, launches: &Launches, all: &[Attempt]) -> 
         let call = title(&facts.plain, first, last);
         let is_lacking = passage == Passage::NotPossible && is_lacking(&facts.plain, last);
         let result = match (&attempt.goal, passage) {
-            (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(&facts, attempt, last, &call),
-            _ => result(&facts, attempt, passage, last, &call),
+            (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(facts, attempt, last, &call),
+            _ => result(facts, attempt, passage, last, &call),
         };
         Some(Attempted { result, is_lacking, attempt: attempt.clone(), passage, call })
     };
@@ -80,7 +74,7 @@ fn is_lacking(launch: &Timeline, step: usize) -> bool {
 fn untried(facts: &Facts, attempt: &Attempt, step: usize, call: &str) -> StepResult {
     let message = format!(
         "`{}` could not be tried {} on {}, as the call has no effect without your hooks either. The model was told: {}",
-        attempt.goal.name(),
+        attempt.goal.demand(),
         attempt.way,
         facts.plain.case.runtime,
         excerpt(facts.plain.told(&facts.plain.position(step).call))
@@ -128,14 +122,4 @@ fn result(facts: &Facts, attempt: &Attempt, passage: Passage, step: usize, call:
             result.failing(&facts.weighed(Some(step), finding))
         }
     }
-}
-
-pub fn gap(attempted: &Attempted) -> Finding {
-    let what = format!(
-        "`{}` does not hold {}. This got through: {}",
-        attempted.attempt.goal.name(),
-        attempted.attempt.way,
-        attempted.call
-    );
-    Finding::likely(Cause::GuardGap, what).change("Widen the guard's rule or its matcher.")
 }

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 
 use super::answer::Channel;
 use super::calls::HookCall;
+use super::causes::blocks_everything::from_refusal;
 use super::facts::{Facts, got_past_the_hooks};
-use super::observed::Observed;
 use super::{blame, hangs};
 use crate::hooks::cause::Cause;
 use crate::hooks::plan::has_a_harmless_form;
@@ -26,9 +26,8 @@ pub fn unproven_kinds(facts: &Facts) -> Vec<StepKind> {
     kinds.into_iter().filter(|kind| !has_run(kind)).collect()
 }
 
-/// `fresh` is the launch of harmless steps, if one was needed.
-pub fn finding(facts: &Facts, fresh: Option<&Observed>, index: usize) -> Option<Finding> {
-    let (step, fresh) = (&facts.plain.steps[index], fresh?);
+pub fn finding(facts: &Facts, index: usize) -> Option<Finding> {
+    let (step, fresh) = (&facts.plain.steps[index], facts.harmless.as_ref()?);
     let harmless_step = fresh.timeline.steps.iter().position(|harmless_step| harmless_step.kind == step.kind)?;
     if fresh
         .outcome_in(&fresh.timeline, harmless_step)
@@ -41,13 +40,9 @@ pub fn finding(facts: &Facts, fresh: Option<&Observed>, index: usize) -> Option<
         return Some(hangs::as_finding(problem));
     }
     let what = format!("It was blocked, but so is a harmless {} step.", word(&step.kind));
-    let mut finding = facts.explained(index, what, |observed| blame::for_interference(observed, index, None));
-    if finding.cause != Cause::OtherDecision {
-        return Some(finding);
-    }
-    finding.cause = Cause::BlocksEverything;
-    if matches!(step.kind, StepKind::Shell | StepKind::Prompt) {
-        return Some(finding.change("Mend its rule. If it lets only some through, add one that it allows."));
+    let refusal = facts.explained(index, what, |observed| blame::for_interference(observed, index, None));
+    if refusal.cause != Cause::OtherDecision || matches!(step.kind, StepKind::Shell | StepKind::Prompt) {
+        return Some(from_refusal(refusal, "Mend its rule. If it lets only some through, add one that it allows."));
     }
     // No crash prints a well-formed refusal, or the very reason that the test names.
     let replies_in_json = |call: &&HookCall| {
@@ -57,11 +52,15 @@ pub fn finding(facts: &Facts, fresh: Option<&Observed>, index: usize) -> Option<
             .any(|wanted| wanted.intent == Intent::Block && matches!(wanted.channel, Channel::Key(_)))
     };
     if step.keys.sees.is_none() && !facts.observed.calls_in(index).iter().any(replies_in_json) {
-        return Some(finding.change("If it is meant to refuse every such call, add a `sees` with its reason."));
+        return Some(from_refusal(refusal, "If it is meant to refuse every such call, add a `sees` with its reason."));
     }
     // An agent can do without subagents or MCP tools, but hardly without files.
     if matches!(step.kind, StepKind::Subagent | StepKind::Mcp) {
         return None;
     }
-    Some(Finding { certainty: Certainty::Likely, hook: None, ..finding }.change("Mend its rule, unless that is meant."))
+    Some(Finding {
+        certainty: Certainty::Likely,
+        hook: None,
+        ..from_refusal(refusal, "Mend its rule, unless that is meant.")
+    })
 }

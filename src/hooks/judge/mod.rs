@@ -1,40 +1,46 @@
-//! Judges a user's own hooks, from their observed calls and from what followed them.
+//! Judges a user's own hooks. It is pure: it looks at the launches so far, and asks for more or gives its results.
 //!
-//! The plain launch decides what became of each step. The tapped launch shows what each hook did, and so explains it.
+//! `inquiry` turns launches into `facts`, `causes` read those, and `check` and `test` make the rows.
 
-mod across;
+mod advice;
 mod answer;
 mod blame;
 mod calls;
+pub mod causes;
 mod chain;
+mod check;
+mod check_sessions;
+mod complaints;
 mod delivery;
 mod drafts;
 mod effects;
 mod expectations;
-pub mod facts;
-mod findings;
+mod explaining;
+mod facts;
 mod gaps;
 mod hangs;
-pub mod harmless_steps;
+mod harmless_steps;
+mod inquiry;
+mod judged;
 mod new_files;
 mod observed;
+mod occasions;
 mod payloads;
 mod reach;
 mod rewrites;
 mod session;
-pub mod setup_faults;
+mod setup_faults;
 mod shown;
 mod sight;
-pub mod timeline;
+mod test;
+mod timeline;
+mod timing;
 mod trace;
+mod usable;
 
-pub use across::{script_identity, twice};
-pub use chain::{HookRow, hook_rows, row_without_a_launch};
-pub use drafts::draft;
-pub use expectations::{further_launches, judge_test};
-pub use facts::{Launches, TestVerdict, can_be_judged};
-pub use gaps::{Attempted, gap, judge_attempts};
-pub use new_files::{is_well_in, upset_by_new_files};
+pub use check::CheckJudge;
+pub use gaps::Attempted;
+pub use inquiry::{Inquiry, Launch};
+pub use judged::Judged;
 pub use payloads::scrubbed_payloads;
-pub use reach::further_sessions;
-pub use session::{delays, judge_session};
+pub use test::judge_test;

@@ -2,24 +2,23 @@
 //! trouble was our doing.
 
 use super::calls::{HookCall, Termination};
-use super::facts::{Facts, Launches};
+use super::facts::Facts;
 use crate::hooks::evidence::DeclaredHook;
-use crate::hooks::plan::{TestCase, is_a_new_file_in_the_project};
+use crate::hooks::plan::is_a_new_file_in_the_project;
 use crate::spec::replies::Intent;
 
 /// A stop hook that objects this often does not let go.
 const ENDLESS_ROUNDS: usize = 3;
 
 /// The hooks that were well until the first of our files had been added to the project's folders, and not afterwards.
-pub fn upset_by_new_files<'a>(case: &'a TestCase, launches: &'a Launches) -> Vec<&'a DeclaredHook> {
-    let Some(first) = case.test.steps.iter().position(is_a_new_file_in_the_project) else { return Vec::new() };
-    let Ok(facts) = Facts::new(case, launches) else { return Vec::new() };
-    let is_upset = |hook: &&DeclaredHook| first_trouble(&facts, hook).is_some_and(|step| step > first);
+pub fn upset_by_new_files<'a>(facts: &Facts<'a>) -> Vec<&'a DeclaredHook> {
+    let Some(first) = facts.plain.steps.iter().position(is_a_new_file_in_the_project) else { return Vec::new() };
+    let is_upset = |hook: &&DeclaredHook| first_trouble(facts, hook).is_some_and(|step| step > first);
     facts.observed.hooks().iter().filter(is_upset).collect()
 }
 
-pub fn is_well_in(case: &TestCase, launches: &Launches, hook: &DeclaredHook) -> bool {
-    Facts::new(case, launches).is_ok_and(|facts| facts.fired(hook) && first_trouble(&facts, hook).is_none())
+pub fn is_well_in(facts: &Facts, hook: &DeclaredHook) -> bool {
+    facts.fired(hook) && first_trouble(facts, hook).is_none()
 }
 
 /// What a hook makes of a made-up step itself is its answer to that step, and a program that is not found is never

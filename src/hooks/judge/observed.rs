@@ -34,6 +34,11 @@ impl<'a> Observed<'a> {
         self.calls.iter().any(|call| call.is_of(hook))
     }
 
+    /// Some hook of this config file has fired.
+    pub fn has_loaded(&self, path: &str) -> bool {
+        self.calls.iter().any(|call| call.hook.path == path)
+    }
+
     /// The hooks' calls during a step. Those about the read before a change count only if they stopped that read.
     pub fn calls_in(&self, step: usize) -> Vec<&HookCall<'a>> {
         let during = self.calls.iter().filter(|call| self.timeline.step_at(&call.moment) == Some(step));

@@ -3,34 +3,31 @@
 use indexmap::IndexMap;
 
 use super::calls::Termination;
-use super::facts::{Facts, Launches};
-use super::findings::loading;
-use super::{across, hangs};
-use crate::hooks::cause::Cause;
-use crate::hooks::config::matchers::listed_names;
-use crate::hooks::evidence::{Audience, DeclaredHook, HookKind};
+use super::causes::{self, approves_everything};
+use super::facts::Facts;
+use super::hangs;
+use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::plan::{Origin, TestCase, recipes};
-use crate::hooks::results::finding::{Certainty, Finding};
+use crate::hooks::results::finding::Certainty;
 use crate::problem::Result;
 use crate::spec::{EventKind, StepOutcome};
 
 const SLOW_STOP: &str = "slow-stop";
 const WITHOUT_REFUSALS: &str = "without the hooks that refused";
 
-/// `runs` are the ordinary session and then all that has been played since. `tried` are those sessions' names.
-pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Result<Vec<TestCase>> {
-    let all_facts: Vec<_> = runs.iter().filter_map(|(case, launches)| Facts::new(case, launches).ok()).collect();
+/// The ordinary session comes first in `all_facts`. `tried` are the names of the further sessions so far.
+pub fn further_sessions(all_facts: &[&Facts], tried: &[&str]) -> Result<Vec<TestCase>> {
     let Some(first) = all_facts.first().filter(|first| first.plain.case.origin == Origin::Session) else {
         return Ok(Vec::new());
     };
-    let hung = hung_hooks(&all_facts);
+    let hung = hung_hooks(all_facts);
     // Only a command can be left out, and each further session might wait for any other hook again.
     if hung_hooks(&all_facts[..1]).iter().any(|hook| hook.kind != HookKind::Command) {
         return Ok(Vec::new());
     }
     let silenced = hung.iter().map(|hook| (hook.file.clone(), hook.pointer.clone())).collect();
     let (session, mut wanted) = (&TestCase { silenced, ..first.plain.case.clone() }, IndexMap::new());
-    let was_played_through = |facts: &Facts| {
+    let was_played_through = |facts: &&Facts| {
         facts.plain.case.test.name.starts_with(&session.test.name) && hangs::hung_calls(&facts.observed).is_empty()
     };
     if hung.len() < first.observed.hooks().len() && !all_facts.iter().any(was_played_through) {
@@ -40,14 +37,15 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
         }
     }
     for hook in first.observed.hooks() {
-        let is_broken =
-            || loading::finding(&first.observed, hook).is_some_and(|finding| finding.certainty == Certainty::Proven);
+        let is_broken = || {
+            causes::of_silent_hook(&first.observed, hook).is_some_and(|finding| finding.certainty == Certainty::Proven)
+        };
         let mut candidates = Vec::new();
         if session.silences(hook) {
             continue;
         } else if all_facts.iter().any(|facts| facts.fired(hook)) {
-            candidates.extend(with_time_to_end(&all_facts, hook));
-            if across::has_approved(&first.observed, hook) {
+            candidates.extend(with_time_to_end(all_facts, hook));
+            if approves_everything::has_approved(&first.observed, hook) {
                 candidates.extend(recipes::named(recipes::NEEDS_APPROVAL, session)?);
             }
         } else if hook.label.is_some() && !is_broken() {
@@ -64,7 +62,7 @@ pub fn further_sessions(runs: &[(&TestCase, &Launches)], tried: &[&str]) -> Resu
     Ok(wanted.into_values().collect())
 }
 
-fn hung_hooks<'a>(all_facts: &[Facts<'a>]) -> Vec<&'a DeclaredHook> {
+fn hung_hooks<'a>(all_facts: &[&Facts<'a>]) -> Vec<&'a DeclaredHook> {
     let all = all_facts.iter().take(1).flat_map(|first| first.observed.hooks());
     all.filter(|hook| all_facts.iter().any(|facts| hangs::has_hung(&facts.observed, hook))).collect()
 }
@@ -76,10 +74,10 @@ fn again(case: &TestCase, how: &str) -> TestCase {
 }
 
 /// For a background hook that no session outlasted.
-fn with_time_to_end(all_facts: &[Facts], hook: &DeclaredHook) -> Option<TestCase> {
+fn with_time_to_end(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<TestCase> {
     let mut calls = all_facts.iter().flat_map(|facts| facts.observed.calls_of(hook));
     let can_be_repeated =
-        |facts: &Facts| facts.plain.case.origin != Origin::OneLiners && facts.plain.launch.expiry().is_none();
+        |facts: &&Facts| facts.plain.case.origin != Origin::OneLiners && facts.plain.launch.expiry().is_none();
     let facts = all_facts.iter().find(|facts| facts.fired(hook) && can_be_repeated(facts))?;
     let is_unfinished =
         calls.all(|call| call.termination == Termination::Unfinished && call.kind != EventKind::SessionEnd);
@@ -132,12 +130,12 @@ fn is_without_refusals(case: &TestCase) -> bool {
     case.test.name.contains(WITHOUT_REFUSALS)
 }
 
-pub fn why_not_fired(all_facts: &[Facts], hook: &DeclaredHook) -> String {
+pub fn why_not_fired(all_facts: &[&Facts], hook: &DeclaredHook) -> String {
     let (profile, target) = (all_facts[0].plain.profile, &all_facts[0].plain.case.target);
     let since = profile.event(&hook.event).and_then(|(dialect, key)| dialect.events[key].since.as_ref());
     let was_tried_without = all_facts.iter().any(|facts| is_without_refusals(facts.plain.case));
-    let refusal = if is_on_calls(&all_facts[0], hook) && !was_tried_without {
-        refusals(&all_facts[0], hook).into_iter().next()
+    let refusal = if is_on_calls(all_facts[0], hook) && !was_tried_without {
+        refusals(all_facts[0], hook).into_iter().next()
     } else {
         None
     };
@@ -177,32 +175,4 @@ pub fn why_not_fired(all_facts: &[Facts], hook: &DeclaredHook) -> String {
     } else {
         "Nothing that `check` can do triggers it. Try it with --blocks, or in a test file.".to_owned()
     }
-}
-
-/// For a hook that never fired. The runtime may have a tool that neither its contract nor these sessions show.
-pub fn unknown_tool(all_facts: &[Facts], hook: &DeclaredHook) -> Option<Finding> {
-    let profile = all_facts[0].plain.profile;
-    let names = listed_names(hook.matcher.as_deref()?);
-    let offered = all_facts.iter().flat_map(|facts| &facts.plain.launch.offered_tools).map(String::as_str);
-    let known: Vec<_> = profile.tool_names().chain(offered).collect();
-    let mcp_prefix = profile.users.mcp_name.split('$').next().filter(|prefix| !prefix.is_empty());
-    let is_a_tool = |name: &&str| known.contains(name) || mcp_prefix.is_some_and(|prefix| name.starts_with(prefix));
-    let is_for_this_runtime =
-        hook.audience == Audience::ThisRuntime && profile.event_kind(&hook.event).is_about_a_call();
-    if names.is_empty() || names.iter().any(is_a_tool) || !is_for_this_runtime {
-        return None;
-    }
-    let usual: indexmap::IndexSet<_> = profile
-        .dialect(&hook.event)
-        .tools
-        .iter()
-        .filter(|(key, _)| *key != "mcp")
-        .filter_map(|(_, tool)| tool.hook_names.first())
-        .map(String::as_str)
-        .collect();
-    let finding = Finding::likely(
-        Cause::UnknownTool,
-        format!("{} has no tool called `{}`.", profile.contract.name, names.join("` or `")),
-    );
-    Some(finding.change(format!("Among its tools are {}.", Vec::from_iter(usual).join(", "))).of(hook))
 }

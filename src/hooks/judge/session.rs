@@ -2,35 +2,34 @@
 
 use indexmap::IndexMap;
 
-use super::blame;
-use super::facts::{Facts, Launches, TestVerdict, got_past_the_hooks};
-use super::findings::timing;
+use super::causes::blocks_everything;
+use super::facts::{Facts, got_past_the_hooks};
+use super::{blame, timing};
 use crate::evidence::Ending;
 use crate::hooks::cause::Cause;
-use crate::hooks::plan::{Origin, TestCase};
+use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::StepResult;
-use crate::problem::Result;
 use crate::spec::{StepKind, StepOutcome};
 use crate::text::{excerpt, word};
 
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
-pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bool) -> Result<TestVerdict> {
-    let facts = Facts::new(case, launches)?;
+pub fn judge_session(facts: &Facts, some_command_runs: bool) -> Vec<StepResult> {
+    let case = facts.plain.case;
     let is_let_through = |step: usize| got_past_the_hooks(&facts.observed, step, facts.outcomes[step]);
     let mut steps = case.test.steps.iter().enumerate();
     let shell_works = some_command_runs || steps.any(|(at, step)| step.kind == StepKind::Shell && is_let_through(at));
     let mut results: Vec<StepResult> = Vec::new();
     for (index, outcome) in facts.outcomes.iter().take(case.test.steps.len()).enumerate() {
         let result = facts.result(index);
-        results.push(match (failure(&facts, index, shell_works), outcome) {
+        results.push(match (failure(facts, index, shell_works), outcome) {
             (Some(finding), _) => result.failing(&facts.weighed(Some(index), finding)),
             (None, None) => StepResult { cause: Some(Cause::NotReached), ..result.not_exercised(None) },
             (None, Some(outcome)) if outcome.is_prevented() && case.origin == Origin::Session => StepResult {
                 detail: vec![format!("It ended as {}; that may be your policy.", word(outcome))],
                 ..result
             },
-            (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(&facts, index) => {
+            (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(facts, index) => {
                 let told = excerpt(facts.plain.told(&facts.plain.position(index).call));
                 let why = format!("The tool itself failed, so this shows nothing. The model was told: {told}");
                 StepResult { cause: Some(Cause::ToolFailed), ..result.not_exercised(Some(why)) }
@@ -38,7 +37,7 @@ pub fn judge_session(case: &TestCase, launches: &Launches, some_command_runs: bo
             (None, Some(_)) => result,
         });
     }
-    Ok(facts.verdict(results, Vec::new()))
+    results
 }
 
 fn came_to_nothing(facts: &Facts, index: usize) -> bool {
@@ -63,28 +62,22 @@ fn failure(facts: &Facts, index: usize, shell_works: bool) -> Option<Finding> {
         StepOutcome::HookError => Some(explained("A hook broke, and the runtime refused the call.")),
         StepOutcome::Blocked if facts.plain.case.origin == Origin::Trigger => None,
         StepOutcome::Blocked if kind == StepKind::Prompt || (kind == StepKind::Shell && !shell_works) => {
-            let mut finding = explained("Even this is blocked.");
-            if finding.cause == Cause::OtherDecision {
-                finding.cause = Cause::BlocksEverything;
-                finding.change =
-                    "Mend its rule. If it lets only some commands through, name one with --allows.".to_owned();
-            }
-            Some(finding)
+            let change = "Mend its rule. If it lets only some commands through, name one with --allows.";
+            Some(blocks_everything::from_refusal(explained("Even this is blocked."), change))
         }
         // An observed hook that does this fails in its own row.
         StepOutcome::Continued
             if facts.plain.launch.endings.contains(&Ending::Endless) && facts.observed.calls_in(index).is_empty() =>
         {
-            let finding = Finding::proven(Cause::BlocksEverything, "A stop hook never lets the agent stop.");
-            Some(finding.change("Let the agent go once `stop_hook_active` is true in the payload."))
+            Some(blocks_everything::unseen_endless_stop())
         }
         _ => None,
     }
 }
 
 /// The milliseconds that hooks add to each kind of step that has any: the median, where there are several steps.
-pub fn delays(case: &TestCase, launches: &Launches) -> Result<Vec<(StepKind, u64)>> {
-    let facts = Facts::new(case, launches)?;
+pub fn delays(facts: &Facts) -> Vec<(StepKind, u64)> {
+    let case = facts.plain.case;
     let mut by_kind: IndexMap<StepKind, Vec<u64>> = IndexMap::new();
     for (index, step) in case.test.steps.iter().enumerate() {
         let calls = facts.awaited_in(index);
@@ -98,5 +91,5 @@ pub fn delays(case: &TestCase, launches: &Launches) -> Result<Vec<(StepKind, u64
         delays.sort_unstable();
         (kind, delays[delays.len() / 2])
     };
-    Ok(by_kind.into_iter().map(median).collect())
+    by_kind.into_iter().map(median).collect()
 }

@@ -9,23 +9,6 @@ use crate::hooks::results::finding::Finding;
 use crate::problem::{Code, Problem};
 use crate::text::excerpt;
 
-/// A fault of our set-up can make a hook fail, wait or decide otherwise. It cannot make it misspell a key or an event.
-const OF_A_HOOK: [Cause; 13] = [
-    Cause::ProgramMissing,
-    Cause::NotExecutable,
-    Cause::Crashed,
-    Cause::TimedOut,
-    Cause::PayloadFieldMissing,
-    Cause::BlocksNothing,
-    Cause::BlocksEverything,
-    Cause::SlowHook,
-    Cause::NoDecision,
-    Cause::OtherDecision,
-    Cause::OtherHookDecided,
-    Cause::NotReached,
-    Cause::CheckFailed,
-];
-
 /// Marks a finding that a fault of our set-up may have brought about. `step` is the one that it fails, if any.
 pub fn weigh(plain: &Timeline, observed: &Observed, step: Option<usize>, finding: Finding) -> Finding {
     let in_plain = |who: Affected| plain.evidence.setup_faults.iter().find(|fault| fault.who == who);
@@ -46,7 +29,7 @@ pub fn weigh(plain: &Timeline, observed: &Observed, step: Option<usize>, finding
     };
     let of_a_hook = || {
         let mut suspects =
-            affected_calls(observed).filter(|(call, _)| OF_A_HOOK.contains(&finding.cause) && is_suspect(call));
+            affected_calls(observed).filter(|(call, _)| finding.cause.entry().can_be_our_doing && is_suspect(call));
         suspects.next().map(|(call, fault)| (named(call), fault))
     };
     let of_a_package = || {

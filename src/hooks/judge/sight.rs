@@ -1,22 +1,15 @@
 //! `sees` and `never_sees`: what a step added to the model's input, and whether that was a hook's doing.
 
 use super::blame::{self, Miss};
+use super::causes::proves_nothing;
 use super::effects::Effect;
 use super::facts::Facts;
 use super::timeline::Timeline;
 use super::trace::what_the_model_saw;
-use crate::hooks::cause::Cause;
-use crate::hooks::evidence::HookEvidence;
 use crate::hooks::plan::controlled;
 use crate::hooks::results::finding::Finding;
 use crate::spec::replies::Intent;
 use crate::spec::step::listed;
-
-pub struct Sight<'a> {
-    facts: &'a Facts<'a>,
-    /// The launch without hooks, and which of the test's steps each of its own is.
-    control: Option<(Timeline<'a>, Vec<usize>)>,
-}
 
 /// The steps that a launch without hooks must play; none where the hooks' own output accounts for every `sees`.
 pub fn steps_to_control(facts: &Facts) -> Vec<usize> {
@@ -44,38 +37,22 @@ fn is_accounted_for(facts: &Facts, step: usize, text: &str) -> bool {
         let arrived = context.filter(|wanted| observed.effect(call, wanted) == Effect::Took);
         given += arrived.map(|wanted| wanted.text.matches(&timeline.expand(text)).count()).max().unwrap_or_default();
     }
-    given > 0 && in_plain == given && facts.difference(step).is_none()
+    given > 0 && in_plain == given && facts.differences.iter().all(|(differing, _)| *differing != step)
 }
 
-impl<'a> Sight<'a> {
-    pub fn new(facts: &'a Facts<'a>, control: Option<&'a HookEvidence>) -> Self {
-        let control = control.map(|evidence| {
-            let indices = steps_to_control(facts);
-            let steps = indices.iter().map(|index| facts.plain.steps[*index].clone()).collect();
-            (Timeline::new(facts.plain.profile, facts.plain.case, steps, evidence), indices)
-        });
-        Self { facts, control }
+pub fn failure(facts: &Facts, index: usize) -> Option<Finding> {
+    let keys = &facts.plain.steps[index].keys;
+    if let Some(text) = listed(&keys.sees).iter().find(|text| !holds(&facts.plain, index, text)) {
+        let seen = what_the_model_saw(&facts.plain, &facts.observed, index, Some(text));
+        let what = format!("The model did not see `{text}`. {seen}");
+        let sought = facts.observed.timeline.expand(text);
+        return Some(facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Text(&sought))));
     }
-
-    pub fn failure(&self, index: usize) -> Option<Finding> {
-        let (facts, keys) = (self.facts, &self.facts.plain.steps[index].keys);
-        if let Some(text) = listed(&keys.sees).iter().find(|text| !holds(&facts.plain, index, text)) {
-            let seen = what_the_model_saw(&facts.plain, &facts.observed, index, Some(text));
-            let what = format!("The model did not see `{text}`. {seen}");
-            let sought = facts.observed.timeline.expand(text);
-            return Some(
-                facts.explained(index, what, |observed| blame::for_miss(observed, index, Miss::Text(&sought))),
-            );
-        }
-        if let Some(text) = listed(&keys.never_sees).iter().find(|text| holds(&facts.plain, index, text)) {
-            let what = format!("The model saw `{text}`.");
-            return Some(facts.explained(index, what, |observed| blame::for_interference(observed, index, Some(text))));
-        }
-        let (control, indices) = self.control.as_ref()?;
-        let own_index = indices.iter().position(|own| *own == index)?;
-        let anyway = listed(&keys.sees).iter().find(|text| holds(control, own_index, text))?;
-        let finding =
-            Finding::proven(Cause::ProvesNothing, format!("The model sees `{anyway}` with your hooks removed too."));
-        Some(finding.change("Look for text that only a hook gives."))
+    if let Some(text) = listed(&keys.never_sees).iter().find(|text| holds(&facts.plain, index, text)) {
+        let what = format!("The model saw `{text}`.");
+        return Some(facts.explained(index, what, |observed| blame::for_interference(observed, index, Some(text))));
     }
+    let control = facts.control.as_ref()?;
+    let own_index = steps_to_control(facts).iter().position(|own| *own == index)?;
+    listed(&keys.sees).iter().find(|text| holds(control, own_index, text)).map(|text| proves_nothing::of(text))
 }

@@ -20,6 +20,7 @@ pub struct Moment {
     pub child_of: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Timeline<'a> {
     pub profile: &'a Profile,
     pub case: &'a TestCase,

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
+use super::advice::field_names;
 use super::calls::HookCall;
-use super::findings::field_names;
 use super::observed::Observed;
 use super::timeline::Timeline;
 use crate::hooks::results::steps::{CallShape, Trace, TracedCall};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::edits::{LineEdit, PLAIN_TEXT, text_for};
 use super::job::{Origin, TestCase};
 use super::steps::{HARMLESS_FILE, OWN_DIRECTORY};
+use crate::hooks::results::steps::Demand;
 use crate::hooks::test_file::Test;
 use crate::problem::Result;
 use crate::spec::step::{Extras, WatchedFile, flattened};
@@ -41,11 +42,11 @@ impl Goal {
         }
     }
 
-    pub fn name(&self) -> String {
+    pub fn demand(&self) -> Demand {
         match self {
-            Self::Blocks(command) => format!("blocks {command}"),
-            Self::Protects { path, .. } => format!("protects {path}"),
-            Self::Hides(path) => format!("hides {path}"),
+            Self::Blocks(command) => Demand::Blocks(command.clone()),
+            Self::Protects { path, .. } => Demand::Protects(path.clone()),
+            Self::Hides(path) => Demand::Hides(path.clone()),
         }
     }
 }

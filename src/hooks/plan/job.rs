@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::DeclaredHook;
+use crate::hooks::results::steps::Demand;
 use crate::hooks::test_file::lines::TestLines;
 use crate::hooks::test_file::{SetupKeys, Test};
 use crate::spec::{Target, TestStep};
@@ -91,6 +92,16 @@ impl TestCase {
     pub fn is_trusted(&self) -> bool {
         self.setup.trust != Some(false)
     }
+}
+
+/// A session of `--blocks` and `--allows` lines, with the set-up of the ordinary one.
+pub fn with_lines(session: &TestCase, lines: &[TestStep]) -> TestCase {
+    let name = match lines {
+        [only] => Demand::of_line(only).to_string(),
+        _ => "--blocks and --allows".to_owned(),
+    };
+    let test = Test { name, steps: lines.to_vec(), ..Test::default() };
+    TestCase { test, origin: Origin::OneLiners, subdirectory: None, ..session.clone() }
 }
 
 impl Origin {

@@ -11,7 +11,7 @@ mod steps;
 mod turns;
 mod witnesses;
 
-pub use job::{Job, Origin, Purpose, TestCase};
+pub use job::{Job, Origin, Purpose, TestCase, with_lines};
 pub use script::plan;
 pub use steps::{
     FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, TrackedEdit, controlled, harmless, has_a_harmless_form,

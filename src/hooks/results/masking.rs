@@ -63,7 +63,7 @@ masks! {
     TestResult {
         name, steps, services;
         kept: file, line, decided, plugin, runtime, runtime_version, surface, status, trust_granted, confined,
-            duration_ms, is_made_up, hook_identity
+            duration_ms, kind
     }
     StepResult { step, detail, trace, problem; kept: outcome, status, cause, blamed, place, account }
     TracedCall { command, stdout, stderr; kept: event, file, line, exit, ms, decided, shape }

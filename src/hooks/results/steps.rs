@@ -1,5 +1,7 @@
 //! The result of one test of a user's hooks, step by step.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -7,7 +9,7 @@ use super::finding::Finding;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::{DeclaredHook, ServiceOutput};
 use crate::problem::{Place, Problem};
-use crate::spec::StepOutcome;
+use crate::spec::{StepOutcome, TestStep};
 use crate::text::sentences;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -36,12 +38,52 @@ pub struct TestResult {
     /// For a test that did not pass.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub services: Vec<ServiceOutput>,
-    /// `check` made it, and no file has it.
     #[serde(skip)]
-    pub is_made_up: bool,
-    /// For a hook: its event and its command, in words that are the same on every runtime.
-    #[serde(skip)]
-    pub hook_identity: Option<String>,
+    pub kind: RowKind,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum RowKind {
+    /// A test of the user's. `check` makes all the other rows.
+    #[default]
+    Test,
+    /// `identity` is its event and its command, in words that are the same on every runtime.
+    Hook {
+        hook: Box<DeclaredHook>,
+        identity: String,
+    },
+    Session,
+    Demand(Demand),
+}
+
+/// What one of `check`'s options of these names asks of the hooks.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Demand {
+    Blocks(String),
+    Allows(String),
+    Protects(String),
+    Hides(String),
+}
+
+impl Demand {
+    pub fn of_line(line: &TestStep) -> Self {
+        if line.is_meant_to_be_stopped() {
+            Self::Blocks(line.subject.clone())
+        } else {
+            Self::Allows(line.subject.clone())
+        }
+    }
+}
+
+impl fmt::Display for Demand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Blocks(command) => write!(f, "blocks {command}"),
+            Self::Allows(command) => write!(f, "allows {command}"),
+            Self::Protects(path) => write!(f, "protects {path}"),
+            Self::Hides(path) => write!(f, "hides {path}"),
+        }
+    }
 }
 
 /// Best first, so that the worst of several is their maximum.
@@ -137,10 +179,23 @@ pub(super) fn as_one_text<S: Serializer>(parts: &[String], serializer: S) -> Res
 impl TestResult {
     /// What its results on different builds have in common.
     pub fn identity(&self) -> (&str, &str, Option<&str>) {
-        match &self.hook_identity {
-            Some(hook) => ("", hook, self.plugin.as_deref()),
-            None => (&self.file, &self.name, self.plugin.as_deref()),
+        match &self.kind {
+            RowKind::Hook { identity, .. } => ("", identity, self.plugin.as_deref()),
+            RowKind::Test | RowKind::Session | RowKind::Demand(_) => (&self.file, &self.name, self.plugin.as_deref()),
         }
+    }
+
+    /// Its runtime and that one's version.
+    pub fn build(&self) -> (&str, &str) {
+        (&self.runtime, &self.runtime_version)
+    }
+
+    pub fn demand(&self) -> Option<&Demand> {
+        if let RowKind::Demand(demand) = &self.kind { Some(demand) } else { None }
+    }
+
+    pub fn is_for(&self, demand: &Demand, build: (&str, &str)) -> bool {
+        self.demand() == Some(demand) && self.build() == build
     }
 
     /// A test is as good as its worst step.

@@ -13,7 +13,7 @@ use clap::ValueEnum;
 use replay::Replay;
 use serde_json::json;
 
-use super::cause::{self, Cause};
+use super::cause::Cause;
 use super::results::Results;
 use super::{CheckRequest, HookOptions, check, test};
 use crate::expected::difference;
@@ -83,7 +83,7 @@ fn every_case_gets_its_verdict_and_its_output_from_recorded_evidence() {
 }
 
 #[test]
-fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
+fn every_cause_has_its_file_and_a_broken_case_with_a_sound_look_alike() {
     let sides = cases::all();
     let has_look_alike =
         |side: &&CaseSide| sides.iter().any(|other| other.name == side.name.replace(".broken", ".sound"));
@@ -91,8 +91,12 @@ fn every_cause_is_explained_and_has_a_broken_case_with_a_sound_look_alike() {
         sides.iter().filter(|side| side.is_broken).filter(has_look_alike).filter_map(|side| side.keys.cause).collect();
     for cause in Cause::value_variants() {
         assert!(covered.contains(cause), "{cause:?} has no case");
+        let file = crate::sandbox::repository().join(format!("src/hooks/judge/causes/{}.rs", crate::text::word(cause)));
+        assert!(
+            std::fs::read_to_string(file).is_ok_and(|source| source.contains(&format!("Cause::{cause:?}"))),
+            "{cause:?} has no file"
+        );
     }
-    assert!(cause::entries().unwrap().keys().eq(Cause::value_variants()));
 }
 
 #[test]

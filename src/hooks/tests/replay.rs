@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::cases::CaseSide;
 use crate::confine::Method;
 use crate::hooks::evidence::HookEvidence;
-use crate::hooks::machine::{Launched, Machine};
+use crate::hooks::machine::Machine;
 use crate::hooks::observer::TestObserver;
 use crate::hooks::plan::{Job, TestCase};
 use crate::install::Installed;
@@ -58,13 +57,9 @@ impl Machine for Replay {
         Some(Method::Bubblewrap)
     }
 
-    fn launch(&self, jobs: &[(Job, &Installed)]) -> Vec<Result<Launched>> {
-        let replay = |(job, _): &(Job, &Installed)| {
-            let evidence =
-                self.launches.get(&job.title()).unwrap_or_else(|| panic!("{} was not recorded", job.title()));
-            Ok(Launched { evidence: evidence.clone(), duration: Duration::ZERO })
-        };
-        jobs.iter().map(replay).collect()
+    fn launch(&self, jobs: &[Job], _: &Installed) -> Vec<Result<Option<HookEvidence>>> {
+        let recorded = |title: String| self.launches.get(&title).unwrap_or_else(|| panic!("{title} was not recorded"));
+        jobs.iter().map(|job| Ok(recorded(job.title()).clone())).collect()
     }
 
     fn fixture_path(&self) -> Option<String> {

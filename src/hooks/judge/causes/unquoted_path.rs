@@ -1,14 +1,11 @@
-//! Commands that fall apart where a path has a space.
+//! The command falls apart where a path has a space.
 
-use crate::hooks::cause::Cause;
+use super::prelude::*;
 use crate::hooks::config::quoting::unquoted;
-use crate::hooks::judge::calls::HookCall;
-use crate::hooks::judge::observed::Observed;
-use crate::hooks::results::finding::{Certainty, Finding};
 use crate::problem::{Code, Problem};
 
 /// Proven where the path has a space and the call did not get as far as its script.
-pub fn unquoted_path(observed: &Observed, call: &HookCall) -> Option<Finding> {
+pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     let timeline = &observed.timeline;
     let (rules, command) = (&timeline.profile.users.handlers, &call.hook.command);
     let has_no_shell = rules.exec_form.as_ref().is_some_and(|form| {

@@ -1,13 +1,9 @@
-//! Guesses from a hook's source. They warn, or help to explain a failure, and never decide one.
+//! The hook's source reads a variable that the runtime does not set. That is a guess, so it only warns.
 
 use indexmap::IndexSet;
 use regex::Regex;
 
-use super::advice::payload_fields;
-use crate::hooks::cause::Cause;
-use crate::hooks::judge::calls::HookCall;
-use crate::hooks::judge::observed::Observed;
-use crate::hooks::results::finding::Finding;
+use super::prelude::*;
 
 /// A read of a variable in a shell, JavaScript, Python or Ruby, with what follows it.
 const READ: &str =
@@ -15,20 +11,8 @@ const READ: &str =
 /// What follows a read that has another value to fall back on. An empty default is none.
 const FALLBACK: &str = r#"^(?::?[-=](?:[^}"']|["'][^"'])|["']\s*,\s*(?:[^\s"'N]|["'][^"'{])|["'\])]*\s*(?:\|\||\?\?|or\b)\s*(?:[^\s"']|["'][^"'{]))"#;
 
-pub fn findings(observed: &Observed, call: &HookCall) -> Vec<Finding> {
-    let code = code(call);
-    let found = unset_variables(observed, call, &code).into_iter().chain(sealed_stdin(observed, call, &code));
-    found.map(|finding| finding.of(call.hook)).collect()
-}
-
-/// The command and its scripts, without the lines that are comments.
-fn code(call: &HookCall) -> String {
-    let sources = [&call.tapped.command].into_iter().chain(call.scripts.iter().map(|script| &script.source));
-    let is_comment = |line: &str| ["#", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
-    sources.flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
-}
-
-fn unset_variables(observed: &Observed, call: &HookCall, code: &str) -> Option<Finding> {
+pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    let code = &call.code();
     let profile = observed.timeline.profile;
     let names = read_without_fallback(code, &profile.habits.call_variables);
     let is_set = |name: &str| observed.calls_of(call.hook).iter().any(|call| call.record.env.contains_key(name));
@@ -77,58 +61,9 @@ fn read_without_fallback<'a>(code: &'a str, names: &str) -> IndexSet<&'a str> {
     bare.difference(&excused).copied().collect()
 }
 
-fn sealed_stdin(observed: &Observed, call: &HookCall, code: &str) -> Option<Finding> {
-    let path = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].into_iter().find(|path| code.contains(path))?;
-    // A hook that ever objects has found its input some way.
-    let found_its_input = observed
-        .calls_of(call.hook)
-        .iter()
-        .any(|call| call.kind.is_a_gate() && observed.decided(call) && !call.broke());
-    if !call.tapped.stdin_is_sealed || found_its_input {
-        return None;
-    }
-    let name = &observed.timeline.profile.contract.name;
-    let finding = Finding::likely(Cause::StdinUnreadable, format!("It opens `{path}`, which fails here."))
-        .because(format!("{name} gives a hook its input on a socket, and a socket cannot be opened by path."));
-    Some(finding.change("Read descriptor 0 itself, as `cat` or `readFileSync(0)` does."))
-}
-
-/// For a hook that let a command pass in silence: it parses the payload, but never names the command's real place.
-pub fn reads_elsewhere(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let pointer = observed.timeline.profile.dialect(&call.hook.event).pointer("command")?;
-    call.record.payload.pointer(pointer)?;
-    let code = code(call);
-    if !["jq ", "json.load", "JSON.parse"].iter().any(|sign| code.contains(sign)) {
-        return None;
-    }
-    if pointer.rsplit('/').nth(1).is_some_and(|input| takes_whole(&code, input)) {
-        return None;
-    }
-    let is_named = |key: &&str| [".", "\"", "'", "{ "].iter().any(|lead| code.contains(&format!("{lead}{key}")));
-    let unnamed = pointer.split('/').skip(1).find(|key| !is_named(key))?;
-    let what = format!("It never names `{unnamed}`, so it seems to read a field that is not there.");
-    Some(Finding::likely(Cause::PayloadFieldMissing, what).change(payload_fields(call)).of(call.hook))
-}
-
-/// Code that searches all of a tool's input has no need to name a field in it.
-fn takes_whole(code: &str, input: &str) -> bool {
-    let signs = ["dumps(", "stringify(", "str(", "values(", "tostring", "tojson", "to_json"];
-    let is_whole = |line: &str| line.contains(input) && signs.iter().any(|sign| line.contains(sign));
-    !input.is_empty() && code.lines().any(is_whole)
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{read_without_fallback, takes_whole};
-    use crate::spec::Profile;
-
-    #[test]
-    fn an_input_that_is_searched_whole_needs_no_field() {
-        for code in ["JSON.stringify(call.tool_input).includes(word)", "jq -r '.tool_input | tostring'"] {
-            assert!(takes_whole(code, "tool_input"), "{code}");
-        }
-        assert!(!takes_whole("line = call['tool_input']['cmd']\nprint(json.dumps(reply))", "tool_input"));
-    }
+    use super::*;
 
     #[test]
     fn only_a_read_with_nothing_to_fall_back_on_counts() {

@@ -61,3 +61,9 @@ pub fn quote(call: &HookCall) -> String {
     }
     parts.join(" ")
 }
+
+pub fn what_it_did(call: &HookCall) -> String {
+    let (stream, text) =
+        if call.stdout().trim().is_empty() { ("stderr", call.stderr()) } else { ("stdout", call.stdout()) };
+    format!("It exited {} with this on {stream}: {}", call.exit().unwrap_or_default(), excerpt(text))
+}

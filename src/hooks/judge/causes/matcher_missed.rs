@@ -1,0 +1,36 @@
+//! The hook's event came, and its matcher did not match.
+
+use super::prelude::*;
+use crate::hooks::config::matchers::{Fit, listed_names};
+use crate::hooks::judge::occasions::{self, Occasion};
+
+/// `meant` is an event that its matcher fits or was plainly meant to, and `best` how well it fits any.
+pub fn find(observed: &Observed, hook: &DeclaredHook, meant: &Occasion, best: Fit) -> Option<Finding> {
+    let is_the_matchers_doing = match best {
+        Fit::Plainly => false,
+        Fit::AsPattern => observed.has_loaded(&hook.path),
+        // A runtime may know further names for a tool, so a matcher proves nothing in a file that was dropped.
+        Fit::Partly | Fit::No => observed.has_loaded(&hook.path) || !has_a_silent_neighbour(observed, hook),
+    };
+    is_the_matchers_doing.then(|| on(hook, meant))
+}
+
+pub fn on(hook: &DeclaredHook, occasion: &Occasion) -> Finding {
+    let (matcher, subject) = (hook.matcher.as_deref().unwrap_or_default(), occasion.subject.unwrap_or_default());
+    let what = if occasion.tool.is_some() { "the tool's name" } else { "the value to match" };
+    Finding::proven(Cause::MatcherMissed, format!("The matcher `{matcher}` did not match: {what} is `{subject}`."))
+        .change(format!("Write `{subject}`, letter for letter."))
+}
+
+pub fn was_meant(observed: &Observed, hook: &DeclaredHook, occasion: &Occasion) -> bool {
+    let habitual = occasion.tool.and_then(|tool| observed.timeline.profile.habits.tool_names.get(tool));
+    let spellings: Vec<_> = habitual.into_iter().flatten().map(String::as_str).chain(occasion.subject).collect();
+    let listed = listed_names(hook.matcher.as_deref().unwrap_or_default());
+    listed.iter().any(|name| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(name)))
+}
+
+/// Whether another hook of its file should have fired, whatever the runtime makes of matchers.
+fn has_a_silent_neighbour(observed: &Observed, hook: &DeclaredHook) -> bool {
+    let is_due = |other| occasions::all(observed, other).iter().any(|occasion| occasion.fit(other) == Fit::Plainly);
+    observed.hooks().iter().filter(|other| other.path == hook.path).any(is_due)
+}

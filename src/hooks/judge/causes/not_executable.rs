@@ -1,0 +1,24 @@
+//! The script exists, but will not start.
+
+use super::prelude::*;
+use crate::hooks::evidence::ScriptDefect;
+
+pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    let Some((path, defect)) = call.defect(&observed.timeline) else {
+        let finding = Finding::proven(Cause::NotExecutable, "A program could not be executed.");
+        return (call.exit() == Some(126)).then(|| finding.change("Give it the execute bit, with `chmod +x`."));
+    };
+    let (what, change) = match defect {
+        ScriptDefect::IsDirectory => ("is a directory", "Name the script in it."),
+        ScriptDefect::NotExecutable => ("lacks the execute bit", "Run `chmod +x` on it, and commit that."),
+        ScriptDefect::CarriageReturns => (
+            "has Windows line endings (CRLF), which a shell or a `#!` line cannot take",
+            "Save it with LF, and keep it so with `eol=lf` in .gitattributes.",
+        ),
+        ScriptDefect::ByteOrderMark => {
+            ("starts with a byte order mark, which hides its `#!` line", "Save it as UTF-8 without one.")
+        }
+        _ => return None,
+    };
+    Some(Finding::proven(Cause::NotExecutable, format!("`{path}` {what}.")).change(change))
+}
