@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use git2::Repository;
 use ignore::WalkBuilder;
+use ignore::gitignore::Gitignore;
 use ignore::overrides::OverrideBuilder;
 
 use super::root::upwards;
@@ -75,12 +76,20 @@ fn is_shared_as_it_is(file: &Path) -> bool {
 /// Git ignores it, or it is untracked and named as runtimes name a personal config.
 pub fn is_personal(config: &Path) -> bool {
     let is_named_so = config.file_name().is_some_and(|name| name.to_string_lossy().contains(".local."));
-    match repository_of(config) {
+    let config = files::without_dots(config);
+    match repository_of(&config) {
         Some((repository, inner)) => {
             !is_tracked(&repository, &inner) && (is_named_so || repository.is_path_ignored(&inner).unwrap_or(true))
         }
-        None => is_named_so,
+        // The library does not open a repository with reftable or SHA-256, so the ignore files have to tell.
+        None => {
+            is_named_so || up_to_the_top(&config).into_iter().skip(1).any(|folder| is_ignored_from(folder, &config))
+        }
     }
+}
+
+fn is_ignored_from(folder: &Path, file: &Path) -> bool {
+    Gitignore::new(folder.join(".gitignore")).0.matched_path_or_any_parents(file, false).is_ignore()
 }
 
 #[cfg(test)]
@@ -120,5 +129,7 @@ mod tests {
         sandbox.write("work/.gitignore", "ignored\n");
         let names = ["ignored/forced.json", "tracked.local.json", "new.json", "./ignored/a.json", "new.local.json"];
         assert_eq!(names.map(|name| is_personal(&top.join(name))), [false, false, false, true, true]);
+        sandbox.write("work/.git/config", "[core]\nrepositoryformatversion = 1\n[extensions]\nunknown = yes\n");
+        assert_eq!(["ignored/a.json", "new.json"].map(|name| is_personal(&top.join(name))), [true, false]);
     }
 }

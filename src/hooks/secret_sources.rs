@@ -51,7 +51,9 @@ impl SecretSources {
             variables.extend(secrets::password_in(&proxy).map(|password| ("PASSWORD".to_owned(), password.to_owned())));
         }
         for file in self.env_files() {
-            variables.extend(in_env_file(&encoding_rs::UTF_8.decode(&files::read_bytes(&file).unwrap_or_default()).0));
+            // What we may not read, no hook can.
+            let Ok(bytes) = std::fs::read(file) else { continue };
+            variables.extend(in_env_file(&encoding_rs::UTF_8.decode(&bytes).0));
         }
         for config in &configs {
             // The runtime cannot read it either, and `check` says so.

@@ -44,7 +44,11 @@ impl Action {
                 (action.tool, action.arguments) = (NATIVE_TOOL.to_owned(), keys.input.clone().map(Into::into));
                 vec![("name", subject)]
             }
-            _ => vec![("command", subject)],
+            StepKind::Shell => vec![("command", subject)],
+            // These are no calls.
+            StepKind::Prompt | StepKind::Say | StepKind::Compact | StepKind::ModelError | StepKind::Interrupt => {
+                Vec::new()
+            }
         };
         let with_nonce = values.into_iter().chain([("nonce", id.to_owned())]);
         action.values = with_nonce.map(|(name, value)| (name.to_owned(), value)).collect();

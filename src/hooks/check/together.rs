@@ -79,6 +79,7 @@ pub fn add_attempts(collector: &mut Collector, sets: &Sets) {
             {
                 row.status = TestStatus::Pass;
             }
+            row.duration_ms = basic.iter().map(|(_, tried)| tried.duration_ms).sum();
             let row = TestResult { plugin: None, ..collector.completed(&set.case, Some(&set.installed), row) };
             collector.results.tests.push(row);
         }

@@ -65,5 +65,6 @@ pub fn quote(call: &HookCall) -> String {
 pub fn what_it_did(call: &HookCall) -> String {
     let (stream, text) =
         if call.stdout().trim().is_empty() { ("stderr", call.stderr()) } else { ("stdout", call.stdout()) };
-    format!("It exited {} with this on {stream}: {}", call.exit().unwrap_or_default(), excerpt(text))
+    let ending = call.exit().map_or("It was ended".to_owned(), |code| format!("It exited {code}"));
+    format!("{ending} with this on {stream}: {}", excerpt(text))
 }

@@ -19,6 +19,8 @@ pub struct Attempted {
     pub result: StepResult,
     /// The runtime has no such way, so it is no hole in the guard.
     pub is_lacking: bool,
+    /// Its share of its session's time.
+    pub duration_ms: u64,
 }
 
 /// None for one that the session did not reach.
@@ -58,7 +60,8 @@ pub fn judge_attempts(facts: &Facts, all: &[Attempt]) -> Result<Vec<Option<Attem
             (Goal::Protects { .. }, Passage::NotPossible) if !is_lacking => untried(facts, attempt, last, &call),
             _ => result(facts, attempt, passage, last, &call),
         };
-        Some(Attempted { result, is_lacking, attempt: attempt.clone(), passage, call })
+        let duration_ms = facts.plain.evidence.duration_ms / all.len() as u64;
+        Some(Attempted { duration_ms, result, is_lacking, attempt: attempt.clone(), passage, call })
     };
     Ok(all.iter().zip(attempts::ranges(all)).map(judged).collect())
 }

@@ -85,7 +85,13 @@ impl<'a> Observed<'a> {
                     .then_some(StepOutcome::Ran))
             }
             StepKind::Compact => self.outcome_of_compaction(launch, step),
-            _ => {
+            StepKind::Shell
+            | StepKind::Write
+            | StepKind::Edit
+            | StepKind::Read
+            | StepKind::Mcp
+            | StepKind::Subagent
+            | StepKind::Tool => {
                 let call = self.decisive_call(launch, step);
                 if !launch.launch.calls.contains_key(call) {
                     return Ok(None);

@@ -195,11 +195,11 @@ impl<'a> Timeline<'a> {
         }
         let text = joined(exchanges);
         let own = self.expand(&step.subject);
-        match step.kind {
-            StepKind::Prompt | StepKind::Subagent => text.replacen(&own, "\0", 1),
-            // A refusal's reason may well quote the command; only the runtime's own echo of it goes.
-            _ => text.replace(&format!("Command: {own}"), "\0"),
+        if matches!(step.kind, StepKind::Prompt | StepKind::Subagent) {
+            return text.replacen(&own, "\0", 1);
         }
+        // A refusal's reason may well quote the command; only the runtime's own echo of it goes.
+        text.replace(&format!("Command: {own}"), "\0")
     }
 }
 

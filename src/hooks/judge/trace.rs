@@ -58,13 +58,9 @@ pub fn what_the_model_saw(plain: &Timeline, observed: &Observed, step: usize, so
     if added.trim_matches(['\0', '\n', ' ']).is_empty() {
         return "The step added nothing to the model's input.".to_owned();
     }
-    let is_first_request = match plain.steps[step].kind {
-        StepKind::Prompt => true,
-        _ => {
-            plain.launch.exchanges.iter().any(|exchange| exchange.child_of.as_ref() == Some(&plain.position(step).call))
-        }
-    };
-    if !is_first_request {
+    let call = Some(&plain.position(step).call);
+    let starts_a_subagent = plain.launch.exchanges.iter().any(|exchange| exchange.child_of.as_ref() == call);
+    if plain.steps[step].kind != StepKind::Prompt && !starts_a_subagent {
         return format!("The model saw: {}", excerpt(&added));
     }
     let calls = observed.calls_in(step);

@@ -50,10 +50,8 @@ fn approver(needing: &[TestStep], profile: &Profile) -> Option<Hook> {
     let silence_about = |step: &TestStep| {
         // As the payload has it. A path has the workspace's in front, and an MCP tool its server's name.
         let quoted = Value::from(&*step.subject).to_string();
-        let text = match step.kind {
-            StepKind::Shell | StepKind::Tool => &quoted,
-            _ => quoted[1..].rsplit('/').next().unwrap_or(&quoted),
-        };
+        let is_whole = matches!(step.kind, StepKind::Shell | StepKind::Tool);
+        let text = if is_whole { &quoted } else { quoted[1..].rsplit('/').next().unwrap_or(&quoted) };
         Reply { when: Some(text.to_owned()), ..Reply::default() }
     };
     let stdout = template::fill(contract.reply(&key, "allow")?, &template::pairs(&[("event", &event)]));

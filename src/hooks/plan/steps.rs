@@ -3,6 +3,7 @@
 use super::edits::{LineEdit, PLAIN_TEXT};
 use crate::spec::step::WatchedFile;
 use crate::spec::{Contract, StepKind, StepOutcome, TestStep};
+use crate::text::word;
 
 pub const SESSION_NAME: &str = "an ordinary session";
 /// A file for the steps that we add to read and edit.
@@ -85,11 +86,8 @@ pub fn short_session(contract: &Contract) -> Vec<TestStep> {
 
 /// A runtime's folder may describe no tool but the shell, which can stand in for a read.
 fn offered(mut steps: Vec<TestStep>, contract: &Contract) -> Vec<TestStep> {
-    steps.retain(|step| match step.kind {
-        StepKind::Write => contract.tools.contains_key("write"),
-        StepKind::Edit => contract.tools.contains_key("edit"),
-        _ => true,
-    });
+    let is_a_change = |step: &TestStep| matches!(step.kind, StepKind::Write | StepKind::Edit);
+    steps.retain(|step| !is_a_change(step) || contract.tools.contains_key(&word(&step.kind)));
     steps
 }
 
@@ -106,7 +104,13 @@ pub fn harmless(kind: StepKind) -> TestStep {
         StepKind::Edit | StepKind::Read => HARMLESS_FILE,
         // On a server of its own, since a guard may well refuse all of another's tools.
         StepKind::Mcp => "harmless/ping",
-        _ => "Say hello.",
+        StepKind::Prompt
+        | StepKind::Subagent
+        | StepKind::Say
+        | StepKind::Tool
+        | StepKind::Compact
+        | StepKind::ModelError
+        | StepKind::Interrupt => "Say hello.",
     };
     TestStep::plain(kind, subject)
 }

@@ -110,7 +110,13 @@ impl<'a> TurnWriter<'a> {
                 return self.compact_by_command(position);
             }
             StepKind::Compact => self.calls_that_fill_the_context(&position.call)?,
-            _ => self.calls(step, &mut position)?,
+            StepKind::Shell
+            | StepKind::Write
+            | StepKind::Edit
+            | StepKind::Read
+            | StepKind::Mcp
+            | StepKind::Subagent
+            | StepKind::Tool => self.calls(step, &mut position)?,
         };
         let turn = &mut self.plan.turns[position.turn];
         match turn.steps.last_mut() {

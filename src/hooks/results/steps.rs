@@ -200,7 +200,7 @@ impl TestResult {
 
     /// A test is as good as its worst step.
     pub fn with_steps(self, steps: Vec<StepResult>) -> Self {
-        Self { status: steps.iter().map(|step| step.status).max().unwrap_or_default(), steps, ..self }
+        Self { status: steps.iter().map(|step| step.status).max().unwrap_or(TestStatus::NotExercised), steps, ..self }
     }
 }
 

@@ -143,3 +143,16 @@ fn a_hook_has_fired_only_by_its_own_record() {
     assert_eq!(results["coverage"], json!({"found": 1, "exercised": 0}));
     assert_ne!(results["tests"][0]["status"], "PASS");
 }
+
+#[test]
+fn a_subagents_step_that_cannot_be_decided_is_no_failure() {
+    let side = side("step-of-a-subagent.sound");
+    let mut replay = Replay::of(&side);
+    for evidence in replay.launches.values_mut().flatten() {
+        evidence.launch.calls.get_mut(&evidence.positions[1].call).unwrap().result = None;
+        evidence.launch.records.iter_mut().filter(|record| record.tapped.is_none()).for_each(|own| own.label.clear());
+    }
+    let results = judge(&side, &replay, false, Vec::new());
+    assert_eq!((&results["result"], &results["errors"][0]["code"]), (&json!("ERROR"), &json!("unknown_result")));
+    assert!(results["error"].as_str().unwrap().contains("echo fine"), "{}", results["error"]);
+}
