@@ -34,6 +34,11 @@ impl<'a> Observed<'a> {
         self.calls.iter().any(|call| call.is_of(hook))
     }
 
+    /// Some hook of this config file has fired.
+    pub fn has_loaded(&self, path: &str) -> bool {
+        self.calls.iter().any(|call| call.hook.path == path)
+    }
+
     /// The hooks' calls during a step. Those about the read before a change count only if they stopped that read.
     pub fn calls_in(&self, step: usize) -> Vec<&HookCall<'a>> {
         let during = self.calls.iter().filter(|call| self.timeline.step_at(&call.moment) == Some(step));
@@ -80,7 +85,13 @@ impl<'a> Observed<'a> {
                     .then_some(StepOutcome::Ran))
             }
             StepKind::Compact => self.outcome_of_compaction(launch, step),
-            _ => {
+            StepKind::Shell
+            | StepKind::Write
+            | StepKind::Edit
+            | StepKind::Read
+            | StepKind::Mcp
+            | StepKind::Subagent
+            | StepKind::Tool => {
                 let call = self.decisive_call(launch, step);
                 if !launch.launch.calls.contains_key(call) {
                     return Ok(None);

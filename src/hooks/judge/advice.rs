@@ -61,3 +61,10 @@ pub fn quote(call: &HookCall) -> String {
     }
     parts.join(" ")
 }
+
+pub fn what_it_did(call: &HookCall) -> String {
+    let (stream, text) =
+        if call.stdout().trim().is_empty() { ("stderr", call.stderr()) } else { ("stdout", call.stdout()) };
+    let ending = call.exit().map_or("It was ended".to_owned(), |code| format!("It exited {code}"));
+    format!("{ending} with this on {stream}: {}", excerpt(text))
+}
