@@ -6,6 +6,8 @@ pub const MCP_NAME: &str = "agent-hook-mcp-tap";
 pub const LABEL_ARGUMENT: &str = "agent_hook_probe_label";
 /// Stands before a program that is to be started with no shell.
 pub const EXEC_FORM: &str = "--exec";
+/// A file in the launch with the path of the project's repository, which may lie outside the launch.
+pub const PROJECT_PATH_FILE: &str = "project-top";
 pub const COMMAND_DESCRIPTOR: i32 = 9;
 const END_OF_COMMAND: &str = "AGENT_HOOK_PROBE_END";
 

@@ -20,7 +20,7 @@ use nix::unistd::{ForkResult, fork};
 use relay::Relay;
 
 use super::records::{self, Header};
-use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME};
+use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME, PROJECT_PATH_FILE};
 use crate::evidence::{HookEnd, Tapped};
 use crate::stderr;
 
@@ -60,7 +60,7 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
         ..Tapped::default()
     };
     let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
-    let header = Header { cwd, env: environment(launch), tapped: Some(tapped) };
+    let header = Header { cwd, env: environment(launch)?, tapped: Some(tapped) };
     // Opened now, because after the hook's exit the runtime waits for us alone.
     let mut ends = records::store(launch, &label, &header, &payload)?.open_ends()?;
 
@@ -116,11 +116,13 @@ fn original(arguments: Vec<OsString>) -> io::Result<(Command, String)> {
     }
 }
 
-/// Every variable's name, but only the values that are places in the launch: the others may be keys.
-fn environment(launch: &Path) -> BTreeMap<String, String> {
+/// Every variable's name, but only the values that are places in the launch or the project: the others may be keys.
+fn environment(launch: &Path) -> io::Result<BTreeMap<String, String>> {
+    let project = std::fs::read_to_string(launch.join(PROJECT_PATH_FILE))?;
     let entry = |(name, value): (OsString, OsString)| {
-        let value = if Path::new(&value).starts_with(launch) { value } else { OsString::new() };
+        let is_place = Path::new(&value).starts_with(launch) || Path::new(&value).starts_with(&project);
+        let value = if is_place { value } else { OsString::new() };
         (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned())
     };
-    std::env::vars_os().map(entry).collect()
+    Ok(std::env::vars_os().map(entry).collect())
 }

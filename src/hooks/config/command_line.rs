@@ -43,13 +43,13 @@ fn is_launcher(program: &str) -> bool {
     is_shell(name) || LAUNCHERS.contains(&name) || LAUNCHERS.contains(&without_version)
 }
 
-/// `places` holds the values of the variables that are known.
-pub fn named_files(command: &str, places: &BTreeMap<String, String>, workspace: &str) -> Vec<NamedFile> {
+/// `places` holds the values of the variables that are known, and `top` is the repository's.
+pub fn named_files(command: &str, places: &BTreeMap<String, String>, top: &str) -> Vec<NamedFile> {
     let Ok(variable) = VARIABLE.as_ref() else { return Vec::new() };
     // A value with a space falls apart outside quotes, so there it goes in before the command is split.
     let mut command = command.to_owned();
     for Unquoted { range, variable } in unquoted(&command.clone()).into_iter().rev() {
-        let value = variable.map_or(Some(workspace), |name| places.get(name).map(String::as_str));
+        let value = variable.map_or(Some(top), |name| places.get(name).map(String::as_str));
         if let Some(value) = value.filter(|value| value.contains(' ')) {
             command.replace_range(range, &shell_words::join(value.split(' ')));
         }
@@ -60,7 +60,7 @@ pub fn named_files(command: &str, places: &BTreeMap<String, String>, workspace: 
         None => "${0}".to_owned(),
     });
     let value = |name: &str| match name {
-        "0" => Some(workspace.to_owned()),
+        "0" => Some(top.to_owned()),
         _ => places.get(name).filter(|value| !value.is_empty()).cloned(),
     };
     let filled = |word: &String| {

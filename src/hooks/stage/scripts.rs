@@ -26,7 +26,7 @@ pub fn inspect(hooks: &[DeclaredHook], records: &[Record], stage: &Stage) -> BTr
     let mut scripts: BTreeMap<String, Vec<ScriptFile>> = BTreeMap::new();
     for ((label, _), call) in telling {
         let Some(tapped) = &call.tapped else { continue };
-        let named = command_line::named_files(&tapped.command, &call.env, &stage.places.workspace);
+        let named = command_line::named_files(&tapped.command, &call.env, &stage.top().to_string_lossy());
         scripts.entry(label.clone()).or_default().extend(named.iter().filter_map(|file| look_at(file, call, stage)));
     }
     scripts

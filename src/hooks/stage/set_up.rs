@@ -12,6 +12,7 @@ use super::mirror::{Mirror, Provisions};
 use super::programs::{self, setup_failed};
 use crate::confine::NetworkAccess;
 use crate::engine::adapters::Places;
+use crate::helpers::tap_call::PROJECT_PATH_FILE;
 use crate::hooks::config::plugins::ORIGINALS_PREFIX;
 use crate::hooks::config::{self, Roots};
 use crate::hooks::plan::{HARMLESS_FILE, Job};
@@ -60,6 +61,8 @@ impl<'a> Stage<'a> {
         let copier = conditions.provisions.copier.clone();
         let (plugin, modified, env, notes) = Default::default();
         let mut stage = Self { job, conditions, profile, places, plugin, copier, git, modified, env, notes };
+        let project_path_file = Path::new(&stage.places.launch).join(PROJECT_PATH_FILE);
+        fs_err::write(project_path_file, stage.top().to_string_lossy().as_bytes()).map_err(setup_failed)?;
         stage.set_variables()?;
         if let Some(mirror) = mirror {
             stage.cut_off(mirror)?;
@@ -88,6 +91,12 @@ impl<'a> Stage<'a> {
     pub fn roots(&self) -> Roots<'_> {
         let (workspace, home) = (Path::new(&self.places.workspace), Path::new(&self.places.home));
         Roots { home: Some(home), plugin: self.plugin.as_deref(), ..Roots::of(workspace) }
+    }
+
+    /// That of the repository which holds the workspace.
+    pub fn top(&self) -> PathBuf {
+        let mirror = self.conditions.provisions.mirror.as_ref();
+        mirror.and_then(Mirror::top).unwrap_or(self.places.workspace.clone().into())
     }
 
     fn expand(&self, text: &str) -> String {
@@ -268,9 +277,7 @@ impl<'a> Stage<'a> {
 
     /// Hooks ask git what has changed, and must not learn that we rewrote these files.
     pub fn hide_from_git<'p>(&self, files: impl Iterator<Item = &'p Path>) -> Result<()> {
-        let mirror = self.conditions.provisions.mirror.as_ref();
-        let top = mirror.and_then(Mirror::top).unwrap_or(self.places.workspace.clone().into());
-        git::exclude(&top, &[format!("{ORIGINALS_PREFIX}*")]).map_err(git::failed)?;
+        git::exclude(&self.top(), &[format!("{ORIGINALS_PREFIX}*")]).map_err(git::failed)?;
         let was_unchanged =
             |file: &&Path| git::with_real_folder(file).is_some_and(|file| !self.modified.contains(&file));
         self.git.hide_changes(files.filter(was_unchanged)).map_err(git::failed)

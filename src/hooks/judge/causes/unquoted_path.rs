@@ -15,7 +15,7 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     if has_no_shell {
         return None;
     }
-    // The tap keeps only the values that are places in the launch. A home is one person's, and seldom has a space.
+    // The tap keeps only the values that are places in the launch or the project. A home is one person's, and seldom has a space.
     let place_of = |variable: Option<&str>| match variable {
         None => Some(&timeline.launch.workspace),
         Some(name)
