@@ -1,6 +1,7 @@
 //! A config file, read leniently and with the place of every value. Whether it is valid is for its runtime to say.
 
 pub mod front_matter;
+mod yaml_lines;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,6 +14,7 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use self::yaml_lines::YamlLines;
 use crate::files;
 use crate::problem::Problem;
 
@@ -37,8 +39,8 @@ pub struct Document {
     spans: HashMap<String, Range<usize>>,
     /// Likewise each member of a JSON object, with its key and one comma.
     whole_members: HashMap<String, Range<usize>>,
-    /// The text as it was saved, where `bytes` is no longer that.
-    saved: Option<String>,
+    /// For YAML, where `bytes` no longer has the lines that were saved.
+    yaml_lines: YamlLines,
     /// Members that a later one of the same name replaces, each with its offset.
     pub replaced: Vec<(String, usize)>,
 }
@@ -83,7 +85,7 @@ impl Document {
             marked_as,
             spans: HashMap::new(),
             whole_members: HashMap::new(),
-            saved: None,
+            yaml_lines: YamlLines::default(),
             replaced: Vec::new(),
         };
         match syntax {
@@ -106,23 +108,27 @@ impl Document {
         Ok(())
     }
 
-    fn parse_yaml(&mut self, text: &str) -> Result<(), Unreadable> {
-        let value: Value = serde_saphyr::from_str(text).map_err(|error| Unreadable {
+    fn read_yaml(&mut self, text: &str, complaint: &str) -> Result<Value, Unreadable> {
+        let unreadable = |error: serde_saphyr::Error| Unreadable {
             line: error.location().and_then(|place| place.line().try_into().ok()).unwrap_or(1),
-            why: format!("It is not valid YAML: {}", error.to_string().lines().next().unwrap_or_default()),
-        })?;
-        let json = value.to_string();
+            why: format!("{complaint}: {}", error.to_string().lines().next().unwrap_or_default()),
+        };
+        let value = serde_saphyr::from_str(text).map_err(unreadable)?;
+        self.yaml_lines = serde_saphyr::from_str(text).map_err(unreadable)?;
+        Ok(value)
+    }
+
+    fn parse_yaml(&mut self, text: &str) -> Result<(), Unreadable> {
+        let json = self.read_yaml(text, "It is not valid YAML")?.to_string();
         self.parse_json(&json)?;
-        (self.bytes, self.saved) = (json.into_bytes(), Some(text.to_owned()));
+        self.bytes = json.into_bytes();
         Ok(())
     }
 
     fn parse_front_matter(&mut self, text: &str) -> Result<(), Unreadable> {
         let Some(lines) = front_matter::member_of(text, "hooks") else { return Ok(()) };
-        let value: Value = serde_saphyr::from_str(&text[lines.clone()]).map_err(|error| Unreadable {
-            line: files::line_at(text, lines.start),
-            why: format!("Its `hooks` are not valid YAML: {}", error.to_string().lines().next().unwrap_or_default()),
-        })?;
+        let on_its_line = "\n".repeat(files::line_at(text, lines.start) - 1) + &text[lines.clone()];
+        let value = self.read_yaml(&on_its_line, "Its `hooks` are not valid YAML")?;
         let (key, json) = ("hooks: ", value["hooks"].to_string());
         let at_its_offset = " ".repeat(lines.start + key.len()) + &json;
         if let Ok(Some(root)) = jsonc_parser::parse_to_ast(&at_its_offset, &Default::default(), &Default::default())
@@ -131,7 +137,7 @@ impl Document {
             self.note_json("/hooks", &root);
         }
         self.bytes.splice(lines, format!("{key}{json}\n").into_bytes());
-        (self.value, self.saved) = (value, Some(text.to_owned()));
+        self.value = value;
         Ok(())
     }
 
@@ -202,20 +208,8 @@ impl Document {
     }
 
     pub fn line_of(&self, pointer: &str) -> usize {
-        let Some(saved) = &self.saved else { return self.line_at(self.span(pointer).map_or(0, |span| span.start)) };
-        // Its event, and then the start of its longest text, are looked for in the YAML.
-        let texts = self
-            .value
-            .pointer(pointer)
-            .and_then(Value::as_object)
-            .into_iter()
-            .flatten()
-            .filter_map(|(_, value)| value.as_str());
-        let longest = texts
-            .max_by_key(|text| text.len())
-            .and_then(|text| text.split(['\n', '"', '\'']).max_by_key(|part| part.len()));
-        let clues = pointer.split('/').skip(1).take(2).chain(longest);
-        files::line_at(saved, clues.fold(0, |offset, clue| offset + saved[offset..].find(clue).unwrap_or_default()))
+        let in_yaml = self.yaml_lines.line_of(pointer);
+        in_yaml.unwrap_or_else(|| self.line_at(self.span(pointer).map_or(0, |span| span.start)))
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

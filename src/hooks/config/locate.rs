@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::UTF_8;
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -123,8 +124,9 @@ fn scoped_files(patterns: &ScopedFiles, owner: &str, matching: impl Fn(&String) 
     let mut found = Vec::new();
     for (patterns, is_agent) in [(&patterns.skills, false), (&patterns.agents, true)] {
         for file in patterns.iter().flat_map(&matching) {
-            let text = files::read_text(&file.path).unwrap_or_default();
-            if front_matter::member_of(&text, "hooks").is_none() {
+            // One that cannot be read may have hooks, so it stays, and is reported when they are looked for.
+            let text = files::read_bytes(&file.path).ok().map(|bytes| UTF_8.decode(&bytes).0.into_owned());
+            if text.as_ref().is_some_and(|text| front_matter::member_of(text, "hooks").is_none()) {
                 continue;
             }
             let named_after =
@@ -132,7 +134,7 @@ fn scoped_files(patterns: &ScopedFiles, owner: &str, matching: impl Fn(&String) 
             let name = named_after.file_name().unwrap_or_default().to_string_lossy();
             let name = name.trim_end_matches(".md").trim_end_matches(".agent").to_owned();
             let scope = if is_agent {
-                Scope::Agent(front_matter::name_in(&text).unwrap_or(name))
+                Scope::Agent(text.and_then(|text| front_matter::name_in(&text)).unwrap_or(name))
             } else {
                 Scope::Skill(format!("{owner}{name}"))
             };

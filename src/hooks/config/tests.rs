@@ -112,3 +112,41 @@ fn a_command_names_its_scripts_and_not_its_words() {
         assert_eq!(named_files(command, &places, "/work").into_iter().map(|file| file.path).collect::<Vec<_>>(), paths);
     }
 }
+
+#[test]
+fn a_hook_in_yaml_has_the_line_on_which_its_entry_starts() {
+    let skill = "---
+name: tidy
+description: Its hooks run ./lint.sh on PostToolUse and on Stop
+hooks:
+  # On Stop, ./lint.sh runs once more.
+  PostToolUse:
+    - matcher: Edit
+      hooks:
+        - {type: command, command: ./lint.sh, timeout: 5, async: false, note: ~}
+    - matcher: Write
+      hooks:
+        - type: command
+          command: ./lint.sh
+  Stop:
+    - hooks:
+        - command: >
+            ls
+          type: command
+---
+";
+    let lines = |runtime, name, bytes: &[u8]| -> Vec<_> {
+        tapped(runtime, name, bytes).0.iter().map(|hook| hook.line).collect()
+    };
+    let from_windows = format!("\u{feff}{}", skill.replace('\n', "\r\n"));
+    let in_latin1 = [skill.as_bytes(), b"Caf\xe9"].concat();
+    for saved in [skill.as_bytes(), from_windows.as_bytes(), &in_latin1] {
+        assert_eq!(lines("claude", ".claude/skills/tidy/SKILL.md", saved), [9, 12, 16]);
+    }
+    let broken = skill.replace("matcher: Write", "matcher: Write: Edit");
+    assert_eq!(lines("claude", ".claude/agents/tidy.md", broken.as_bytes()), [10]);
+
+    let whole = "# hooks: pre_tool_call runs a.sh\n1: 2.5\nhooks:\n  pre_tool_call:\n  - &first\n    command: a.sh\n  - command: a.sh\n  - *first\n";
+    let document = Document::parse(whole.as_bytes(), crate::document::Syntax::Yaml).unwrap();
+    assert_eq!([1, 2].map(|index| document.line_of(&format!("/hooks/pre_tool_call/{index}"))), [7, 8]);
+}
