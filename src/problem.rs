@@ -1,5 +1,6 @@
 //! Why something could not be tested. A problem is exit 2, and never a failed check.
 
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -71,18 +72,47 @@ impl Problem {
         Self::new(Code::Internal, message.to_string(), "This is a bug in agent-hook-probe; please report it.")
     }
 
+    pub fn no_temporary_directory(error: io::Error) -> Self {
+        let message = format!("Could not make a directory in the temporary directory: {}.", cause_of(&error));
+        Self::new(
+            Code::Io,
+            message,
+            "Check that the temporary directory (TMPDIR) exists, is writable and has free space.",
+        )
+    }
+
     pub fn interrupted() -> Self {
         Self::new(Code::Interrupted, "The run was interrupted.", "Run it again.")
     }
 }
 
-/// Only the kind of failure is kept, because an I/O error's text can hold a path.
-impl From<std::io::Error> for Problem {
-    fn from(error: std::io::Error) -> Self {
-        Self::new(
-            Code::Io,
-            format!("Could not set up or read the fixture: {}.", error.kind()),
-            "Check that the temporary directory (TMPDIR) exists, is writable and has free space.",
-        )
+/// In the system's words. Any other text of an I/O error can hold a path, so only its kind is kept.
+fn cause_of(error: &io::Error) -> String {
+    if error.raw_os_error().is_some() { error.to_string() } else { error.kind().to_string() }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        let remedy = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Free some space, or set TMPDIR to another directory.",
+            ErrorKind::PermissionDenied => "Check that you can read the project's files and start its programs.",
+            _ => "Run it again. If that fails too, add --keep-fixture, and report it with what the fixture holds.",
+        };
+        Self::new(Code::Io, format!("A file, process or connection could not be used: {}.", cause_of(&error)), remedy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_io_error_names_no_path_and_blames_the_temporary_directory_only_for_lack_of_space() {
+        let said = |kind| Problem::from(io::Error::new(kind, "/home/someone/secret")).one_line();
+        for kind in [ErrorKind::NotFound, ErrorKind::PermissionDenied, ErrorKind::BrokenPipe, ErrorKind::AddrInUse] {
+            let line = said(kind);
+            assert!(line.contains(&kind.to_string()) && !line.contains("TMPDIR") && !line.contains("secret"), "{line}");
+        }
+        assert!(said(ErrorKind::StorageFull).contains("TMPDIR"));
     }
 }

@@ -27,13 +27,17 @@ pub struct Fixture {
 impl Fixture {
     pub fn create(keep: bool) -> Result<Self> {
         // Runtimes resolve links in their working directory, and compare the result with what we trusted.
-        let parent = dunce::canonicalize(process::temp_dir())?;
+        let parent = dunce::canonicalize(process::temp_dir()).map_err(Problem::no_temporary_directory)?;
         if parent.to_str().is_none() {
             let message = "The temporary directory's path is not valid Unicode, so it cannot go into a config file.";
             return Err(Problem::new(Code::Io, message, ANOTHER_DIRECTORY));
         }
         janitor::sweep(&parent);
-        let root = tempfile::Builder::new().prefix(FIXTURE_PREFIX).tempdir_in(parent)?.keep();
+        let root = tempfile::Builder::new()
+            .prefix(FIXTURE_PREFIX)
+            .tempdir_in(parent)
+            .map_err(Problem::no_temporary_directory)?
+            .keep();
         let mut fixture = Self { root, keep, launches: AtomicUsize::new(1), janitor: None };
         process::make_private(&fixture.root)?;
         check_room(&fixture.root, ROOM_TO_START_MB)?;

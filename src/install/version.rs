@@ -50,7 +50,8 @@ fn in_python_environment(package: &str, program: &Path) -> Option<String> {
 }
 
 pub fn asked_version(contract: &Contract, program: &Path, limit: Duration) -> Result<Option<String>> {
-    let home = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(process::temp_dir())?;
+    let home = tempfile::Builder::new().prefix("agent-hook-probe-").tempdir_in(process::temp_dir());
+    let home = home.map_err(Problem::no_temporary_directory)?;
     let env = isolated_env(contract, home.path(), home.path())?;
     let command = process::Command {
         program: program.to_owned(),

@@ -88,3 +88,14 @@ fn each_of_claudes_words_for_a_spent_allowance_is_a_usage_limit() {
         assert_untested(sandbox.run(&["claude", "--json", "--claude", &script(&sandbox, "claude", &body)]), code);
     }
 }
+
+#[test]
+fn a_temporary_directory_that_is_missing_is_blamed_without_its_path() {
+    let sandbox = Sandbox::new();
+    let unknown = script(&sandbox, "codex", "echo codex-cli 0.177.3");
+    for program in [&unknown, installed("codex").to_str().unwrap()] {
+        let mut command = sandbox.command(&["codex", "--json", "--codex", program]);
+        let report = assert_untested(Run::of(command.env("TMPDIR", sandbox.root.join("PLANTED"))), "io").to_string();
+        assert!(report.contains("TMPDIR") && !report.contains("PLANTED"), "{report}");
+    }
+}
