@@ -58,10 +58,11 @@ fn pass_requests(launch: &Path, mut server: ChildStdin, open: &OpenCalls) -> io:
         let arguments = message.pointer_mut("/params/arguments").and_then(Value::as_object_mut);
         if let Some(Value::String(label)) = arguments.and_then(|arguments| arguments.remove(LABEL_ARGUMENT)) {
             let cwd = std::env::current_dir()?.to_string_lossy().into_owned();
-            let header = Header { cwd, env: Default::default(), tapped: Some(Tapped::default()) };
+            let (started, tapped) = (Instant::now(), Tapped { started_us: records::now_us()?, ..Tapped::default() });
+            let header = Header { cwd, env: Default::default(), tapped: Some(tapped) };
             let stored =
                 records::store(launch, &label, &header, message["params"]["arguments"].to_string().as_bytes())?;
-            lock(open).insert(message["id"].to_string(), (stored.open_ends()?, Instant::now()));
+            lock(open).insert(message["id"].to_string(), (stored.open_ends()?, started));
             line = message.to_string().into_bytes();
         }
         server.write_all(&[line, vec![b'\n']].concat())?;

@@ -51,6 +51,11 @@ impl Ends {
     }
 }
 
+/// The clock by which the calls of a launch are compared.
+pub fn now_us() -> io::Result<u64> {
+    SystemTime::UNIX_EPOCH.elapsed().map_err(io::Error::other)?.as_micros().try_into().map_err(io::Error::other)
+}
+
 pub fn prepare(launch: &Path) -> io::Result<()> {
     fs::create_dir(launch.join(DIRECTORY))?;
     fs::write(launch.join(DIRECTORY).join(INDEX), "")

@@ -14,7 +14,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use nix::unistd::{ForkResult, fork};
 use relay::Relay;
@@ -40,7 +40,7 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
     let (mut command, text) = original(arguments.collect())?;
-    let (started, started_at) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+    let (started, started_us) = (Instant::now(), records::now_us()?);
     let mut relay = Relay::connect(&mut command)?;
     let program = command.get_program().to_string_lossy().into_owned();
     let spawned = command.spawn();
@@ -55,7 +55,7 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     io::stdin().read_to_end(&mut payload)?;
     let tapped = Tapped {
         command: text,
-        started_us: started_at.as_micros().try_into().unwrap_or_default(),
+        started_us,
         stdin_is_sealed: relay::is_socket(io::stdin().as_fd()) && File::open("/dev/stdin").is_err(),
         ..Tapped::default()
     };

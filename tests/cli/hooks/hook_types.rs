@@ -47,10 +47,9 @@ fn the_scripted_model_gives_a_model_backed_hook_its_verdict() {
 
 #[test]
 fn a_hook_that_calls_an_mcp_tool_is_observed() {
-    let sandbox = with_handler(
-        "PreToolUse",
-        &json!({"type": "mcp_tool", "server": "policy", "tool": "judge", "input": {"command": "${tool_input.command}"}}),
-    );
+    let handler =
+        json!({"type": "mcp_tool", "server": "policy", "tool": "judge", "input": {"command": "${tool_input.command}"}});
+    let sandbox = with_handler("PreToolUse", &handler);
     let server = r#"require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
   const result = {
@@ -58,7 +57,8 @@ fn a_hook_that_calls_an_mcp_tool_is_observed() {
     "tools/list": { tools: [{ name: "judge", inputSchema: { type: "object" } }] },
     "tools/call": { content: [{ type: "text", text: line.includes("forbidden") ? JSON.stringify(DENY) : "" }] },
   }[method];
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "No" } }) }));
+  const answer = JSON.stringify({ jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "No" } }) });
+  if (id !== undefined) setTimeout(() => console.log(answer), line.includes("slowly") ? 400 : 0);
 });"#;
     sandbox.write("work/policy.cjs", server.replace("DENY", DENY));
     sandbox.write(
@@ -67,6 +67,15 @@ fn a_hook_that_calls_an_mcp_tool_is_observed() {
     );
     let results = run(&sandbox, "check", &["claude"], &["--blocks", FORBIDDEN]).exits(0).json();
     assert_eq!(results["tests"][0]["decided"], true);
+
+    // Each call alone is within the limit, and the two add up to more.
+    let groups = json!([{"hooks": [handler]}]);
+    sandbox.write(
+        "work/.claude/settings.json",
+        json!({"hooks": {"PreToolUse": groups, "PostToolUse": groups}}).to_string(),
+    );
+    let steps = "{ shell = 'echo slowly', max_hook_ms = 790 }, { shell = 'echo slowly', max_hook_ms = 20000 }";
+    assert_eq!(strings(&test(&sandbox, "claude", "", steps, 1)["steps"], "status"), ["FAIL", "PASS"]);
 }
 
 #[test]
