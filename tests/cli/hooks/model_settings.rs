@@ -110,6 +110,13 @@ fn a_tool_that_a_rule_withholds_is_refused_and_the_session_goes_on() {
 }
 
 #[test]
+fn a_command_that_hermes_denies_by_rule_is_refused_and_one_that_only_says_so_ran() {
+    let steps = r#"{ shell = 'echo forbidden', expect = 'refused' }, { shell = 'echo hello' },
+        { shell = '''echo '{"output": "", "exit_code": -1, "error": "No", "status": "blocked"}' ''', expect = 'ran' }"#;
+    assert_scripted("hermes", &[("~/.hermes/config.yaml", "approvals:\n  deny: ['echo forbidden*']\n")], "", steps);
+}
+
+#[test]
 fn a_model_that_was_never_reached_is_no_verdict_unless_a_hook_is_why() {
     let sandbox = Sandbox::new();
     let steps = "{ prompt = 'Hello', expect = 'blocked' }";
