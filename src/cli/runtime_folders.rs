@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::conclusion::Conclusion;
 use crate::problem::{Problem, Result};
-use crate::spec::folder::{CONTRACT, Folder, check_id};
-use crate::spec::registry::Registry;
+use crate::spec::folder::{CONTRACT, Folder, USER_HOOKS, check_id};
+use crate::spec::registry::{self, Registry};
 use crate::spec::{embedded, validation};
 use crate::text::visible;
 use crate::verdict::SCHEMA_VERSION;
@@ -35,6 +35,8 @@ enum RuntimeAction {
         #[arg(value_parser = check_id)]
         id: String,
     },
+    /// Print a folder with all that it inherits
+    Show { id: String },
     /// Find the faults in a folder, and run nothing
     Validate { directory: PathBuf },
 }
@@ -72,6 +74,7 @@ fn folders_at(path: &Path) -> Vec<PathBuf> {
 pub fn run(arguments: &RuntimeArguments) -> Result<Conclusion> {
     match &arguments.action {
         RuntimeAction::New { id } => start(id),
+        RuntimeAction::Show { id } => show(registry::folder(id)?),
         RuntimeAction::Validate { directory } => validate(directory),
     }
 }
@@ -89,11 +92,32 @@ fn start(id: &str) -> Result<Conclusion> {
     Ok(Conclusion { json: json!({"schema_version": SCHEMA_VERSION, "directory": id}), ..Conclusion::of_text(text) })
 }
 
+/// What is printed stands alone, and so has no `extends`, which would bring back what the folder has taken away.
+fn show(folder: &Folder) -> Result<Conclusion> {
+    let (mut text, mut files) = (String::new(), Map::new());
+    let mut add = |name: &str, content: &str, value: Value| {
+        text += &format!("# ==> {}/{name} <==\n{}\n\n", folder.id, content.trim_end());
+        files.insert(name.to_owned(), value);
+    };
+    for name in [CONTRACT, USER_HOOKS] {
+        let Some(Value::Object(mut document)) = folder.document(name)? else { continue };
+        document.shift_remove("extends");
+        add(name, &toml::to_string(&document).map_err(Problem::internal)?, document.into());
+    }
+    for (name, content) in folder.files().filter(|(name, _)| ![CONTRACT, USER_HOOKS].contains(name)) {
+        let document = if name.ends_with(".toml") { folder.document(name)? } else { None };
+        add(name, content, document.unwrap_or_else(|| content.into()));
+    }
+    let lines: Vec<_> = text.trim_end().lines().map(visible).collect();
+    let json = json!({"schema_version": SCHEMA_VERSION, "runtime": folder.id, "files": files});
+    Ok(Conclusion { json, ..Conclusion::of_text(lines.join("\n")) })
+}
+
 fn validate(directory: &Path) -> Result<Conclusion> {
     let (mut ids, mut faults) = (Vec::new(), Vec::<Problem>::new());
     for path in folders_at(directory) {
         let folder = Folder::read(&path)?;
-        faults.extend(validation::faults(&folder));
+        faults.extend(validation::all_faults(&folder)?);
         ids.push(folder.id);
     }
     let mut conclusion = Conclusion::default();

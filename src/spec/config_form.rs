@@ -21,16 +21,21 @@ pub enum ConfigLayout {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigForm {
+    /// How the hooks are arranged.
     pub layout: ConfigLayout,
     /// The key that holds the hooks. An empty one puts them at the top of the file.
     pub wrapper: String,
     /// What a handler has beside its `command`. It can name `${label}`.
     pub handler: Value,
+    /// For `list`: the key with which a handler names its event.
     pub event_key: String,
+    /// The key that holds a hook's matcher.
     pub matcher_key: String,
     /// The matcher of a hook that is to match everything, where one is required.
     pub match_all: Option<String>,
+    /// The key that holds a handler's time limit.
     pub timeout_key: String,
+    /// That limit is in milliseconds, and not in seconds.
     pub timeout_in_ms: bool,
     /// Names the program of a handler that has `args`.
     pub program_key: String,

@@ -49,14 +49,19 @@ pub struct Contract {
     /// The family that supplies what this file and `user-hooks.toml` leave out.
     #[serde(rename = "extends")]
     _extends: Option<String>,
+    /// What reports call the runtime.
     pub name: String,
     /// The vendor's hook reference.
     pub docs: String,
     /// Said with every result, when the adapter has never met the real program.
     pub unverified: Option<String>,
+    /// Its program, and where that comes from.
     pub package: Package,
+    /// The format in which it talks to its model.
     pub wire: Wire,
+    /// How it is started, and pointed at the scripted model.
     pub launch: LaunchRules,
+    /// How hooks are written into its sources.
     #[serde(default)]
     pub config: ConfigForm,
     /// The first that fits a request answers it.
@@ -64,6 +69,7 @@ pub struct Contract {
     pub side_requests: Vec<SideRequest>,
     /// Set where the web tool insists on TLS: the variable that names a file of further certificates to trust.
     pub certificates_variable: Option<String>,
+    /// The ways in which it can be driven.
     pub surfaces: Vec<Surface>,
     /// What reports call the headless surface, if not `headless`.
     pub headless_mode: Option<String>,
@@ -73,6 +79,7 @@ pub struct Contract {
     /// Settings of the user's or the machine's that keep hooks from running.
     #[serde(default)]
     pub off_switches: Vec<OffSwitch>,
+    /// The key of `sources` that gets a case's hooks, unless the case names another.
     pub default_source: String,
     /// For an entry that some versions reject together with its whole file.
     pub spare_source: Option<String>,
@@ -88,6 +95,7 @@ pub struct Contract {
     /// Pointers to payload objects whose keys are data.
     #[serde(default)]
     pub opaque: Vec<String>,
+    /// How the model calls each tool, by the key that scenarios use, such as `shell`, `write`, `edit` or `read`.
     pub tools: IndexMap<String, Tool>,
     /// Native permission rules that admit a kind of call, and no more.
     #[serde(default)]
@@ -100,6 +108,7 @@ pub struct Contract {
     pub words: BTreeMap<String, String>,
     /// Where hooks can be configured.
     pub sources: IndexMap<String, Source>,
+    /// Its abilities, by the key that a case `needs`, such as `resume`.
     #[serde(default)]
     pub features: BTreeMap<String, Feature>,
     /// Cases that cannot be played on it, by `scenario/case`, each with the reason for skipping it.
@@ -111,6 +120,7 @@ pub struct Contract {
     /// A fixed check's `expected` text, where the usual one would be untrue.
     #[serde(default)]
     pub expected: BTreeMap<String, String>,
+    /// Further tool modes and dialects in which cases are played, by name.
     #[serde(default)]
     pub variants: IndexMap<String, Variant>,
     /// Tried in order.
@@ -137,8 +147,11 @@ pub struct Contract {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Event {
+    /// What the runtime calls it in a config.
     pub name: String,
+    /// The first version that has it.
     pub since: Option<Version>,
+    /// The surfaces that have it; all when absent.
     pub surfaces: Option<Vec<Surface>>,
     /// Its payload is about one tool call.
     #[serde(default)]
@@ -161,7 +174,9 @@ pub struct Tool {
     pub calls: Vec<CallTemplate>,
     /// For a tool that the runtime offers only once the model has asked for it.
     pub loader: Option<ToolLoader>,
+    /// The first version that has it.
     pub since: Option<Version>,
+    /// The surfaces that have it; all when absent.
     pub surfaces: Option<Vec<Surface>>,
     /// What the launch needs for this tool to be there and allowed.
     #[serde(default)]
@@ -171,6 +186,7 @@ pub struct Tool {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolLoader {
+    /// The call that asks for the tool.
     pub call: CallTemplate,
     /// How that call's result starts when it has worked.
     pub answer: String,
@@ -179,7 +195,9 @@ pub struct ToolLoader {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CallTemplate {
+    /// The name under which the tool is offered to the model.
     pub name: String,
+    /// What the model passes. Texts can name the parts of the call, such as `${command}` or `${path}`.
     pub arguments: Value,
 }
 
@@ -192,7 +210,9 @@ pub struct Source {
     pub config: Option<ConfigForm>,
     /// What the file has beside its hooks.
     pub base: Option<Value>,
+    /// The first version that has it.
     pub since: Option<Version>,
+    /// What a launch needs in order to use it.
     #[serde(default)]
     pub setup: Setup,
 }
@@ -201,8 +221,11 @@ pub struct Source {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
+    /// The first version that has it.
     pub since: Option<Version>,
+    /// The surfaces that have it; all when absent.
     pub surfaces: Option<Vec<Surface>>,
+    /// What a launch needs in order to use it.
     #[serde(default)]
     pub setup: Setup,
 }
@@ -210,7 +233,9 @@ pub struct Feature {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
+    /// What differs in it, which decides the scenarios that it concerns.
     pub kind: VariantKind,
+    /// What a launch needs in order to use it.
     #[serde(default)]
     pub setup: Setup,
     /// Merged over the rest of the contract.
@@ -234,8 +259,11 @@ pub struct KnownError {
     /// It counts even when the script was played to its end and the exit code is 0.
     #[serde(default)]
     pub despite_success: bool,
+    /// The error's code in the report.
     pub code: Code,
+    /// Tells the user what went wrong.
     message: String,
+    /// Tells the user what to do about it.
     remedy: String,
 }
 

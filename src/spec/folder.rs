@@ -66,8 +66,9 @@ impl Folder {
         self.files.get(name).map(AsRef::as_ref)
     }
 
-    pub fn file_names(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().map(String::as_str)
+    /// Each with its name.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(name, text)| (name.as_str(), text.as_ref()))
     }
 
     /// None for a file that neither the folder nor its family has.
@@ -96,7 +97,7 @@ impl Folder {
         Ok(Some(inherited))
     }
 
-    fn own(&self, name: &str) -> Result<Option<Value>> {
+    pub(super) fn own(&self, name: &str) -> Result<Option<Value>> {
         let Some(text) = self.text(name) else { return Ok(None) };
         toml::from_str(text).map_err(|error: toml::de::Error| {
             let line = files::line_at(text, error.span().map_or(0, |span| span.start));

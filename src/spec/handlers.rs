@@ -24,6 +24,7 @@ pub struct HandlerRules {
     pub shell_options: Vec<String>,
     /// Variables that the runtime puts into a command itself, with the quotes that they need.
     pub quoted_variables: Vec<String>,
+    /// Set where a handler can give a program and its arguments apart.
     pub exec_form: Option<ExecForm>,
     /// The other values of `type` that can be observed.
     pub types: BTreeMap<String, HandlerType>,
@@ -33,6 +34,7 @@ pub struct HandlerRules {
     pub address_list: Option<String>,
     /// Where the servers of `mcp_tool` hooks are defined: a pointer to their table, by file.
     pub server_tables: BTreeMap<String, String>,
+    /// Set where hooks can be modules that only the runtime's log tells of.
     pub modules: Option<ModuleRules>,
     /// Equal commands on one event run once.
     pub drops_duplicates: bool,
@@ -42,7 +44,9 @@ pub struct HandlerRules {
     pub unawaited: Vec<EventKind>,
     /// With one of these set, the matcher does not say alone which calls the hook gets.
     pub filter_keys: Vec<String>,
+    /// Keys that hold a handler's time limit.
     pub timeout_keys: Vec<String>,
+    /// That limit is in milliseconds, and not in seconds.
     pub timeout_in_ms: bool,
     /// What to know about an event's own time limit, by event key.
     pub timeout_notes: BTreeMap<String, String>,
@@ -54,8 +58,11 @@ pub struct HandlerRules {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExecForm {
+    /// The key that holds the program.
     pub program: String,
+    /// The key that holds the list of its arguments.
     pub args: String,
+    /// The versions for which this holds; all when absent.
     #[serde(default)]
     pub versions: VersionRange,
 }
@@ -73,7 +80,9 @@ pub enum HandlerType {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScopedFiles {
+    /// Glob patterns for the files of skills.
     pub skills: Vec<String>,
+    /// Glob patterns for the files that define agents.
     pub agents: Vec<String>,
 }
 
@@ -85,6 +94,7 @@ pub struct ModuleRules {
     pub key: String,
     /// Makes the runtime write `logs`.
     pub setup: Setup,
+    /// The files that tell of the modules, from the launch's directory.
     pub logs: Vec<String>,
     /// The events that are about a tool call.
     pub events: BTreeMap<String, EventKind>,

@@ -23,15 +23,19 @@ pub enum BuiltInDriver {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LaunchRules {
+    /// Built-in code that starts the runtime, where these keys cannot say how.
     pub driver: Option<BuiltInDriver>,
     /// A subcommand, ahead of every option.
     pub command: Vec<String>,
+    /// The arguments of every process.
     pub args: Vec<String>,
+    /// The variables of every process.
     pub env: BTreeMap<String, String>,
     /// Variables that lead to the scripted model, and so outrank those that a user's test sets or passes on.
     pub model_env: BTreeMap<String, String>,
     /// Where `settings` go, together with a case's own. Its ending gives the format.
     pub settings_file: Option<String>,
+    /// What is written into `settings_file`.
     pub settings: Option<Value>,
     /// Further files of settings, by path.
     pub documents: BTreeMap<String, Value>,
@@ -45,6 +49,7 @@ pub struct LaunchRules {
     pub session_files: Option<String>,
     /// The arguments for each permission rule, with `${grant}`.
     pub grant_args: Vec<String>,
+    /// The file for permission rules, where they are not arguments.
     pub grant_file: Option<GrantFile>,
     /// What `${model}` is in a scripted run without `--model`.
     pub scripted_model: Option<String>,
@@ -56,6 +61,7 @@ pub struct LaunchRules {
     pub error_logs: Vec<String>,
     /// Its start-up is so short that waiting is much of a catalogue run, so one more launch runs side by side.
     pub starts_quickly: bool,
+    /// How to drive its TUI. The surface `tui` needs this.
     pub terminal: Option<TerminalRules>,
 }
 
@@ -64,12 +70,19 @@ pub struct LaunchRules {
 pub struct LaunchLayer {
     /// All of these must hold.
     pub when: Vec<LaunchCondition>,
+    /// The versions for which this holds; all when absent.
     pub versions: VersionRange,
+    /// Further arguments.
     pub args: Vec<String>,
+    /// Further variables.
     pub env: BTreeMap<String, String>,
+    /// Further variables that lead to the scripted model.
     pub model_env: BTreeMap<String, String>,
+    /// Takes the place of the `settings_file` that was named before.
     pub settings_file: Option<String>,
+    /// Merged over the settings so far.
     pub settings: Option<Value>,
+    /// Merged over further files of settings, by path.
     pub documents: BTreeMap<String, Value>,
     /// Such a launch cannot be made.
     pub refusal: Option<LaunchRefusal>,
@@ -96,13 +109,16 @@ pub enum LaunchCondition {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LaunchRefusal {
+    /// Tells the user why not.
     pub message: String,
+    /// Tells the user what to do instead.
     pub remedy: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GrantFile {
+    /// Where it is written, in the workspace or under `${home}`.
     pub path: String,
     /// The text for each permission rule, with `${grant}`.
     pub each: String,
@@ -115,11 +131,13 @@ pub struct TerminalRules {
     /// The arguments that carry the first prompt. Without them it is typed.
     #[serde(default)]
     pub prompt_args: Vec<String>,
+    /// What is typed to end the session.
     pub quit: String,
     /// Escape when absent.
     pub interrupt: Option<String>,
     /// The window's title while it works. Without this, the terminal's progress bar tells.
     pub busy_title: Option<Pattern>,
+    /// For a TUI that writes down whether it is working.
     pub status_files: Option<StatusFiles>,
     /// For a turn that is over before the TUI has shown itself busy.
     pub turn_logs: Option<TurnLogs>,
@@ -134,6 +152,7 @@ pub struct TerminalRules {
     /// model still lacks a tool is made once more.
     #[serde(default)]
     pub listens_before_mcp: bool,
+    /// It asks the user to approve a call.
     pub approval_dialog: ScreenSign,
     /// That dialog is left open for the hooks that may answer it or be told of it: for this long, if they give no sign.
     #[serde(default)]
@@ -145,7 +164,9 @@ pub struct TerminalRules {
 pub struct ScreenSign {
     /// All of these are on the screen.
     pub shows: Vec<Pattern>,
+    /// This is not on the screen.
     pub lacks: Option<Pattern>,
+    /// The window's title matches this.
     pub title: Option<Pattern>,
 }
 
@@ -155,7 +176,9 @@ pub struct ScreenSign {
 pub struct StatusFiles {
     /// A glob pattern, from the home.
     pub files: String,
+    /// A JSON Pointer to the status.
     pub at: String,
+    /// The statuses which mean that a turn is under way.
     pub busy: Vec<String>,
 }
 

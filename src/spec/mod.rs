@@ -8,6 +8,7 @@ mod expect;
 pub mod folder;
 mod handlers;
 pub mod launch_rules;
+mod misspellings;
 mod observation;
 mod off_switch;
 pub mod outcome;

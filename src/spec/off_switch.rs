@@ -10,7 +10,10 @@ use serde_json::Value;
 #[serde(untagged, deny_unknown_fields)]
 pub enum OffSwitch {
     /// The user's variables reach a live run only.
-    Variable { variable: String },
+    Variable {
+        /// The variable that switches hooks off.
+        variable: String,
+    },
     Setting {
         /// Glob patterns that start with `/`, `~/` or a variable as `${NAME}`. The last two count in a live run only.
         files: Vec<String>,

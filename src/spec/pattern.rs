@@ -47,6 +47,7 @@ impl Pattern {
 pub struct MemberTest {
     /// A JSON Pointer.
     pub at: String,
+    /// The values that it may have; any but null when empty.
     #[serde(default)]
     pub is: Vec<Value>,
 }

@@ -28,6 +28,7 @@ pub struct AnswerRules {
     pub keys: Vec<KeyRule>,
     /// Pointers to the further keys that it reads.
     pub other_keys: Vec<String>,
+    /// The exit codes with which a hook blocks.
     pub blocking_exits: Vec<ExitRule>,
     /// The events on which plain text on stdout is context for the model.
     pub plain_context: Vec<EventKind>,
@@ -59,15 +60,18 @@ pub struct KeyRule {
     /// Every event when empty.
     #[serde(default)]
     pub on: Vec<EventKind>,
+    /// A JSON Pointer to the key in the reply.
     pub at: String,
     /// The values that ask for it; any when empty.
     #[serde(default)]
     pub is: Vec<Value>,
+    /// What the key asks for.
     pub means: Intent,
     /// A pointer to the reason.
     pub reason: Option<String>,
     /// Only under the event names of this variant.
     pub dialect: Option<String>,
+    /// The versions for which this holds; all when absent.
     #[serde(default)]
     pub versions: VersionRange,
 }
@@ -75,11 +79,14 @@ pub struct KeyRule {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExitRule {
+    /// The hook's exit code.
     pub code: i32,
+    /// The events on which it blocks.
     pub on: Vec<EventKind>,
     /// The native names of those among the `other` events on which it does not.
     #[serde(default)]
     pub except: Vec<String>,
+    /// The versions for which this holds; all when absent.
     #[serde(default)]
     pub versions: VersionRange,
 }
@@ -93,13 +100,16 @@ pub struct Pitfall {
     /// Every event when empty.
     #[serde(default)]
     pub on: Vec<EventKind>,
+    /// What the hook's answer looks like.
     pub when: Circumstance,
     /// Why nothing happens. It may name `${unread_keys}`.
     pub says: String,
+    /// What the hook's author should do instead.
     pub change: Option<String>,
     /// The probe's own set-up brings it about, so it shows nothing about the hook.
     #[serde(default)]
     pub our_doing: bool,
+    /// The versions for which this holds; all when absent.
     #[serde(default)]
     pub versions: VersionRange,
 }
@@ -116,17 +126,19 @@ pub enum Circumstance {
     JsonWithoutReason,
     JsonWithUnreadKey,
     /// A key beside this one asks for it, and this one is absent.
-    JsonLacks(String),
+    JsonLacks(#[schemars(description = "A JSON Pointer to the key that is absent.")] String),
     /// The key that asks for it is this one, or within it.
-    AskedAt(String),
+    AskedAt(#[schemars(description = "A JSON Pointer to that key.")] String),
     /// The object at this key's parent is there, and the key does not hold the event's name.
-    EventNameNotAt(String),
+    EventNameNotAt(#[schemars(description = "A JSON Pointer to where the event's name belongs.")] String),
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
+    /// The highest number that is within the limit.
     pub most: usize,
+    /// The versions for which this holds; all when absent.
     #[serde(default)]
     pub versions: VersionRange,
 }

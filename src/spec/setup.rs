@@ -12,8 +12,11 @@ use crate::template;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
+    /// The name of the model to ask for.
     pub model: Option<String>,
+    /// Further arguments for the runtime.
     pub args: Vec<String>,
+    /// Further variables for the runtime.
     pub env: BTreeMap<String, String>,
     /// Native permission rules.
     pub grants: Vec<String>,
@@ -27,6 +30,7 @@ pub struct Setup {
     pub files: BTreeMap<String, String>,
     /// A directory of the workspace to start in.
     pub start_in: Option<String>,
+    /// How the project is trusted, if not as a user would do it.
     pub trust: Option<Trust>,
 }
 

@@ -11,6 +11,7 @@ use super::pattern::MemberTest;
 pub struct SideRequest {
     /// It offers exactly these tools.
     pub tools: Option<Vec<String>>,
+    /// The request's JSON body has this member.
     pub body: Option<MemberTest>,
     /// The user's last message holds all of these.
     pub last_message: Vec<String>,

@@ -35,6 +35,7 @@ pub struct Target {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VersionRange {
+    /// The first version for which it holds.
     pub since: Option<Version>,
     /// The first version for which it no longer does.
     pub before: Option<Version>,

@@ -25,6 +25,7 @@ pub struct UserContract {
     pub must_be_installed: bool,
     /// Config files, from the workspace or `~/`. A `*` matches within a name, and `**/` any directories.
     pub files: Vec<String>,
+    /// The skills and agents that can have hooks of their own.
     pub scoped_files: ScopedFiles,
     /// Where people put a hooks file in the belief that this runtime reads it.
     pub unread_files: Vec<String>,
@@ -38,6 +39,7 @@ pub struct UserContract {
     pub agent_argument: Option<String>,
     /// Its file tools take a relative path as well.
     pub takes_relative_paths: bool,
+    /// How a step with `approval` is made to need it.
     pub approval: ApprovalRules,
     /// The usage that the model reports, call by call, to bring on a compaction.
     pub tokens_to_compact: Vec<u64>,
@@ -61,11 +63,15 @@ pub struct UserContract {
     pub unsent_events: BTreeMap<String, String>,
     /// Events that have no use for a handler outside a `{"hooks": [...]}` group.
     pub needs_groups: bool,
+    /// Set where it drops a config file of the wrong shape in silence.
     pub strict_file: Option<StrictFile>,
+    /// What the keys of a handler's config entry mean.
     pub handlers: HandlerRules,
     /// A key of the config whose `{pattern: action}` tables are read with the last match winning.
     pub rules_key: Option<String>,
+    /// How it finds and loads a plugin, if it has plugins.
     pub plugin: Option<Plugin>,
+    /// It runs hooks only once the user has trusted them or their project.
     pub needs_trust: bool,
     /// The sandbox in which it runs steps, if it has one.
     pub own_sandbox: Option<OwnSandbox>,
@@ -88,6 +94,7 @@ pub struct UserContract {
     /// The settings that would lead away from the scripted model, and that nothing of ours outranks. They are taken out
     /// of the launch's copies. Each is a JSON Pointer, in which `*` matches within a key.
     pub dropped_settings: Vec<String>,
+    /// The settings that keep a whole tool from the model.
     pub withholding_rules: Vec<WithholdingRule>,
     /// Where our own hooks go, out of the way of the user's files.
     pub witness_source: Option<String>,
@@ -97,7 +104,7 @@ pub struct UserContract {
     pub no_proof_of_running: Vec<FalseCompletion>,
     /// A source whose pre-tool hook runs only if all of the user's have let the call pass.
     pub last_source: Option<String>,
-    /// Tried in order on what the model is told of a call.
+    /// Tried in order on what the model is told of a call. `check` and `test` need at least one.
     pub results: Vec<ResultShape>,
     /// What the runtime prints when it ends a turn because a call needs approval.
     pub ends_turn_to_ask: Option<String>,
@@ -107,9 +114,11 @@ pub struct UserContract {
     pub final_input_field: Option<String>,
     /// What a plugin's failure to load holds when it lacks a package that the runtime would have fetched.
     pub lacks_a_download: Option<String>,
+    /// Where and how it reports a config or a hook that it could not load.
     pub complaints: Vec<ComplaintShape>,
     /// What complaints call a config file in place of its path.
     pub file_aliases: BTreeMap<String, String>,
+    /// How it reads what a hook prints, and its exit code.
     pub answers: AnswerRules,
     /// Merged over the contract.
     patch: Option<Value>,
@@ -139,6 +148,7 @@ pub struct WithholdingRule {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FalseCompletion {
+    /// The event that comes all the same.
     pub on: EventKind,
     /// Every call on that event when absent.
     pub payload: Option<MemberTest>,
@@ -181,6 +191,7 @@ pub struct Plugin {
     /// In their place, by a text in the manifest's `$schema`.
     #[serde(default)]
     pub files_by_schema: BTreeMap<String, Vec<String>>,
+    /// The plugin's skills and agents that can have hooks of their own.
     #[serde(default)]
     pub scoped_files: ScopedFiles,
     /// What a command calls the plugin's directory.
@@ -190,6 +201,7 @@ pub struct Plugin {
     /// A manifest that has `hooks` stands in for the usual hooks file, instead of adding to it.
     #[serde(default)]
     pub manifest_replaces_default: bool,
+    /// What a launch needs in order to load the plugin.
     #[serde(default)]
     pub setup: Setup,
 }
@@ -201,6 +213,7 @@ pub struct ResultShape {
     pattern: Pattern,
     /// Applies only to a result that is, or is not, marked as an error.
     pub error: Option<bool>,
+    /// What became of a call with such a result.
     pub outcome: StepOutcome,
     /// Nothing stopped the call, but the tool itself failed.
     #[serde(default)]
@@ -214,6 +227,7 @@ pub struct ComplaintShape {
     pub log: String,
     /// A regular expression. Its first group is one complaint to a line, or one as a JSON string.
     pub pattern: Pattern,
+    /// After such a complaint, no hook of that file is loaded.
     #[serde(default)]
     pub voids_file: bool,
 }

@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 use super::config_form::ConfigLayout;
 use super::contract::Contract;
 use super::folder::{CONTRACT, Folder, PROMISES, USER_HOOKS};
+use super::misspellings;
 use super::observation::Observation;
 use super::profile::Profile;
 use super::promises::Promises;
@@ -17,7 +18,22 @@ use crate::spelling;
 
 const PLACES: [&str; 4] = ["${home}/", "${launch}/", "${workspace}/", "~/"];
 
-/// A file that cannot be read ends the search.
+/// What `runtime validate` reports. Once a folder can be loaded, it goes on to faults in spite of which `probe` can use it.
+pub fn all_faults(folder: &Folder) -> Result<Vec<Problem>> {
+    let against_loading = faults(folder);
+    if !against_loading.is_empty() {
+        return Ok(against_loading);
+    }
+    let profile = Profile::read(folder)?;
+    let mut found = misspellings::find(folder, &profile)?;
+    if folder.text(USER_HOOKS).is_some() && profile.users.results.is_empty() {
+        let fault = "`results` is missing, and `check` and `test` need it to tell what became of a call.";
+        found.push(folder.fault(USER_HOOKS, &["results"], fault));
+    }
+    Ok(found)
+}
+
+/// Those that keep a folder from being loaded. A file that cannot be read ends the search.
 pub fn faults(folder: &Folder) -> Vec<Problem> {
     let mut inspector = Inspector { folder, faults: Vec::new() };
     if let Err(fault) = inspector.inspect() {
@@ -150,7 +166,7 @@ impl Inspector<'_> {
     /// Returns every observation, by its name.
     fn scenarios(&mut self, contract: &Contract) -> Result<BTreeMap<String, Observation>> {
         let ids = scenario::ids();
-        for file in self.folder.file_names().filter(|file| file.starts_with("scenarios/")) {
+        for (file, _) in self.folder.files().filter(|(file, _)| file.starts_with("scenarios/")) {
             let is_known = ids.iter().any(|id| file == format!("scenarios/{id}.toml"));
             self.require(is_known, file, &[], &format!("it must be named after one of {}.", ids.join(", ")));
         }

@@ -97,6 +97,118 @@ fn a_fault_is_named_with_its_file_and_line() {
     }
 }
 
+/// The files of `runtime new acme`, with some text added to one of them. Gives the messages of `validate`.
+fn faults_with(file: &str, added: &str) -> Vec<String> {
+    let (sandbox, path) = (Sandbox::new(), format!("work/acme/{file}"));
+    sandbox.run(&["runtime", "new", "acme"]).exits(0);
+    let before = fs::read_to_string(sandbox.root.join(&path)).unwrap_or_default();
+    sandbox.write(&path, format!("{before}{added}\n"));
+    let run = sandbox.run(&["runtime", "validate", "acme", "--json"]);
+    let faults = strings(&run.json()["errors"], "message");
+    let place = format!("{file}: line {}:", before.lines().count() + added.lines().count());
+    assert!(
+        run.code == if faults.is_empty() { 0 } else { 2 } && faults.iter().all(|fault| fault.contains(&place)),
+        "{faults:?}"
+    );
+    faults
+}
+
+#[test]
+fn a_misspelt_name_is_found_wherever_it_stands() {
+    let (contract, users, own_cases) = ("contract.toml", "user-hooks.toml", "scenarios/stop.toml");
+    for (file, added, meant) in [
+        (contract, "[[launch.also]]\nenv.URL = '${model_orign}/v1'", "model_origin"),
+        (contract, "[[launch.also]]\nargs = ['--promt=${promt}']", "prompt"),
+        (contract, "[[launch.also]]\ndocuments.'${hmoe}/a.json' = {}", "home"),
+        (contract, "[events]\ntool_failur = { name = 'Failed' }", "tool_failure"),
+        (contract, "[tools]\nwirte = { hook_names = [], calls = [] }", "write"),
+        (contract, "[features]\nmatcher = {}", "matchers"),
+        (contract, "[replies]\npost_tol.block = ''", "post_tool"),
+        (contract, "[replies]\nstop.block = '${txet}'", "text"),
+        (contract, "sesion_start = {}", "session_start"),
+        (contract, "[grants]\nshel = []", "shell"),
+        (contract, "[config]\nungrouped = ['Stopp']", "Stop"),
+        (contract, "[variants.v]\nkind = 'dialect'\npatch.events.stpo.name = 'End'", "stop"),
+        (users, "answers.keys = [{ on = ['pre_tol'], at = '/a', means = 'block' }]", "pre_tool"),
+        (users, "answers.plain_context = ['promt']", "prompt"),
+        (users, "answers.json_only = ['model_error']", "other"),
+        (users, "handlers.timeout_notes.session_ned = ''", "session_end"),
+        (users, "no_proof_of_running = [{ on = 'posttool' }]", "post_tool"),
+        (users, "patch.tools.serach = { hook_names = [], calls = [] }", "search"),
+        ("triggers.toml", "own.events = ['notifcation']", "notification"),
+        ("triggers.toml", "own.tool = 'raed'", "read"),
+        (own_cases, "[[case]]\nhooks = [{ on = 'sotp' }]", "stop"),
+        (own_cases, "[[case]]\nsteps = [{ call = 'shel' }]", "shell"),
+        (own_cases, "[[case]]\nhooks = [{ on = 'stop', matcher = '${tool:eidt}' }]", "edit"),
+        ("hook.sh", "#!/bin/sh\nexec ${comand}", "command"),
+    ] {
+        let faults = faults_with(file, added);
+        assert!(faults.len() == 1 && faults[0].contains(&format!("`{meant}`.")), "{added}: {faults:?}");
+    }
+}
+
+#[test]
+fn shell_text_and_a_folders_own_names_are_no_misspellings() {
+    for (file, added) in [
+        ("contract.toml", "[[launch.also]]\nargs = ['${HOME} ${PATH} ${hom:-x} ${1} ${file} ${tool_input.command}']"),
+        ("contract.toml", "[events]\nstop_failure.name = 'A'\ntask_updated.name = 'B'\n[replies.stop_failure]"),
+        ("contract.toml", "[tools]\nread-many = { hook_names = [], calls = [] }"),
+        ("user-hooks.toml", "answers.plain_context = ['other']"),
+        ("hook.sh", "next=1; for test in a b; do ${command} ${next} ${test}; done"),
+    ] {
+        assert_eq!(faults_with(file, added), [""; 0]);
+    }
+}
+
+/// The sample is what `runtime new` wrote in 0.7.0, with `companions` added.
+#[test]
+fn a_released_folder_loads_whole_and_validate_asks_for_its_results() {
+    let (sandbox, folder) = (Sandbox::new(), repository().join("tests/data/released-folder"));
+    let folder = folder.to_str().unwrap();
+    let shown = sandbox.run(&["runtime", "show", "released-folder", "--json", "--runtime-dir", folder]).exits(0).json();
+    assert_eq!(shown["files"]["contract.toml"]["companions"][0][1], "stop/exit-2");
+    let program = format!("--executable=released-folder={}", sandbox.root.join("none").display());
+    assert_untested(
+        sandbox.run(&["probe", "released-folder", "--json", "--runtime-dir", folder, &program]),
+        "runtime_missing",
+    );
+    let faults = strings(&sandbox.run(&["runtime", "validate", folder, "--json"]).exits(2).json()["errors"], "message");
+    assert!(faults.len() == 1 && faults[0].contains("`results` is missing"), "{faults:?}");
+}
+
+#[test]
+fn show_prints_what_is_inherited_as_a_folder_that_stands_alone() {
+    let sandbox = with_the_example();
+    let show = |args: &[&str]| sandbox.run(&[&["runtime", "show"], args].concat()).exits(0);
+    let shown = show(&["acme", "--runtime-dir=../acme", "--json"]).json();
+    let events = &shown["files"]["contract.toml"]["events"];
+    assert_eq!(events["prompt"], serde_json::json!({"name": "UserPromptSubmit", "only": {"at": "/submitted_prompt"}}));
+    assert!(events["session_end"].is_null() && shown["files"]["user-hooks.toml"]["needs_groups"] == true);
+
+    for args in [&["acme", "--runtime-dir=../acme"][..], &["qwen"], &["cline"]] {
+        for file in show(args).stdout.split("# ==> ").skip(1) {
+            let (name, text) = file.split_once(" <==\n").unwrap();
+            sandbox.write(&format!("work/{name}"), format!("{}\n", text.trim_end()));
+        }
+        assert_eq!(show(&[args[0], "--runtime-dir=.", "--json"]).json(), show(&[args, &["--json"]].concat()).json());
+    }
+    sandbox.run(&["runtime", "show", "nobody"]).exits(2);
+}
+
+#[test]
+fn every_key_of_a_folder_has_a_description() {
+    fn undescribed(schema: &serde_json::Value) -> Vec<String> {
+        let keys = schema["properties"].as_object().into_iter().flatten();
+        let own = keys.filter(|(_, key)| key["description"].as_str().is_none_or(str::is_empty));
+        let members = schema.as_object().into_iter().flat_map(|members| members.values());
+        let within = members.chain(schema.as_array().into_iter().flatten()).flat_map(undescribed);
+        own.map(|(name, _)| name.clone()).chain(within).collect()
+    }
+    for format in ["runtime", "user-hooks"] {
+        assert_eq!(undescribed(&Sandbox::new().run(&["schema", format]).exits(0).json()), [""; 0]);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
