@@ -50,12 +50,14 @@ pub struct MemberTest {
     /// The values that it may have; any but null when empty.
     #[serde(default)]
     pub is: Vec<Value>,
+    /// A regular expression, for a member that must be a text.
+    matches: Option<Pattern>,
 }
 
 impl MemberTest {
     pub fn holds_for(&self, value: &Value) -> bool {
-        value
-            .pointer(&self.at)
-            .is_some_and(|member| !member.is_null() && (self.is.is_empty() || self.is.contains(member)))
+        let Some(member) = value.pointer(&self.at).filter(|member| !member.is_null()) else { return false };
+        let is_matched = |pattern: &Pattern| member.as_str().is_some_and(|text| pattern.is_in(text));
+        (self.is.is_empty() || self.is.contains(member)) && self.matches.as_ref().is_none_or(is_matched)
     }
 }
