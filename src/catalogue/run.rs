@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::judge::{self, Verdict};
-use super::plan::{Batch, Binder, Unit, companions};
+use super::plan::{Batch, Binder, Unit};
 use super::report::{ModelKind, Payloads, Report, Status};
 use crate::engine::observer::Observer;
 use crate::engine::{self, Fixture, Launcher, live, pool, second_try};
@@ -114,17 +114,12 @@ pub fn play(
     report.checks.sort_by_cached_key(|check| names.iter().position(|name| *name == check.name));
 }
 
-/// Cases that a launch did not reach get a further one. Companions are played apart before any of them is faulted.
+/// Cases that a launch did not reach get a further one.
 fn play_through(batch: &Batch, launch: Launch, options: &ProbeOptions, observer: &dyn Observer) -> Vec<BatchResult> {
     let (mut due, mut results) = (vec![batch.clone()], Vec::new());
     while let Some(batch) = due.pop() {
         let mut result = examine(launch, &batch, options);
-        let further = if batch.parts.is_empty() || result.went_well() {
-            Batch::pack(std::mem::take(&mut result.unreached))
-        } else {
-            result = BatchResult::default();
-            batch.parts
-        };
+        let further = Batch::pack(std::mem::take(&mut result.unreached));
         observer.launches_added(further.len());
         observer.launch_finished();
         due.extend(further);
@@ -148,7 +143,7 @@ pub fn batches(
     let units: Vec<_> = scenarios.iter().flat_map(|scenario| binder.bind(scenario, &mut report.skipped)).collect();
     let questions = units.iter().flat_map(|unit| &unit.trials).flat_map(|trial| &trial.questions);
     let names = questions.map(|question| question.name.clone()).collect();
-    Ok((companions::join(Batch::pack(units), &contract.companions), names))
+    Ok((Batch::pack(units), names))
 }
 
 fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult {
@@ -192,11 +187,6 @@ fn examine(launch: Launch, batch: &Batch, options: &ProbeOptions) -> BatchResult
 }
 
 impl BatchResult {
-    fn went_well(&self) -> bool {
-        let has_failed = |verdict: &Verdict| matches!(verdict, Verdict::Check(check) if check.status == Status::Fail);
-        self.problems.is_empty() && self.unreached.is_empty() && !self.verdicts.iter().any(has_failed)
-    }
-
     fn add_to(self, report: &mut Report) {
         for verdict in self.verdicts {
             match verdict {

@@ -114,9 +114,9 @@ pub struct Contract {
     /// Cases that cannot be played on it, by `scenario/case`, each with the reason for skipping it.
     #[serde(default)]
     pub unplayable: BTreeMap<String, String>,
-    /// Lists of cases, each as `scenario/case`, that play one after the other in one turn, though their hooks differ.
-    #[serde(default)]
-    pub companions: Vec<Vec<String>>,
+    /// Has no effect. Folders that were written for 0.7.0 can have it.
+    #[serde(default, rename = "companions")]
+    _companions: Vec<Vec<String>>,
     /// A fixed check's `expected` text, where the usual one would be untrue.
     #[serde(default)]
     pub expected: BTreeMap<String, String>,

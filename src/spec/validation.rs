@@ -56,7 +56,7 @@ impl Inspector<'_> {
         self.sources(&contract);
         self.user_hooks(&Profile::read(self.folder)?);
         self.folder.parse::<Triggers>(TRIGGERS)?;
-        let observations = self.scenarios(&contract)?;
+        let observations = self.scenarios()?;
         self.promises(&observations)
     }
 
@@ -164,23 +164,19 @@ impl Inspector<'_> {
     }
 
     /// Returns every observation, by its name.
-    fn scenarios(&mut self, contract: &Contract) -> Result<BTreeMap<String, Observation>> {
+    fn scenarios(&mut self) -> Result<BTreeMap<String, Observation>> {
         let ids = scenario::ids();
         for (file, _) in self.folder.files().filter(|(file, _)| file.starts_with("scenarios/")) {
             let is_known = ids.iter().any(|id| file == format!("scenarios/{id}.toml"));
             self.require(is_known, file, &[], &format!("it must be named after one of {}.", ids.join(", ")));
         }
-        let (mut observations, mut cases) = (BTreeMap::new(), Vec::new());
+        let mut observations = BTreeMap::new();
         for id in ids {
             let scenario = Scenario::read(id, self.folder)?;
             for case in &scenario.cases {
-                cases.push(scenario.name_of(case, "self"));
                 observations
                     .extend(case.observe.iter().map(|(suffix, seen)| (scenario.name_of(case, suffix), seen.clone())));
             }
-        }
-        for name in contract.companions.iter().flatten() {
-            self.require(cases.contains(name), CONTRACT, &["companions"], &format!("there is no case `{name}`."));
         }
         Ok(observations)
     }

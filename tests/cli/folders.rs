@@ -80,7 +80,6 @@ fn a_fault_is_named_with_its_file_and_line() {
         ("contract.toml", "oldest = \"", "oldest = \"about ", "oldest"),
         ("contract.toml", "name = \"Acme\"", "name = Acme", ""),
         ("contract.toml", "${home}/.qwen/settings.json\" }", "/etc/settings.json\" }", "out of the fixture"),
-        ("contract.toml", "name = \"Acme\"", "companions = [['stop/none']]\nname = 'Acme'", "no case `stop/none`"),
         ("promises.toml", "decisions/deny\"", "decisions/denny\"", "the nearest is `decisions/deny`"),
         ("promises.toml", "\"blocked\"", "\"stopped\"", "never gives `stopped`"),
         ("user-hooks.toml", "files =", "file =", "`file`"),

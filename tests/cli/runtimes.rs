@@ -90,25 +90,3 @@ fn list_shows_what_is_on_path_and_in_the_cache() {
     assert_as_expected("tests/expected/list.txt", &list(&["list"]).stdout);
     assert_eq!(list(&["list", "--json"]).json()["runtimes"][1]["on_path"], "1.5.16");
 }
-
-#[cfg(unix)]
-#[test]
-fn a_check_that_fails_beside_its_companion_is_played_again_alone() {
-    let sandbox = Sandbox::new();
-    copy_claudes_folder(&sandbox, &[("companions = []", "companions = [['mcp/spoils', 'mcp/sound']]")]);
-    let case = |name: &str, keys: &str| {
-        format!("[[case]]\nname = '{name}'\n{keys}\nobserve.self = {{ see = 'fired', hook = 'own' }}\n")
-    };
-    let spoils = case("spoils", "setup.settings.disableAllHooks = true\nhooks = [{ on = 'pre_tool', name = 'own' }]");
-    let sound = case("sound", "hooks = [{ on = 'stop', name = 'own' }]");
-    sandbox.write("work/claude/scenarios/mcp.toml", format!("replaces = true\n{spoils}{sound}"));
-    let promise = "[[promise]]\nsays = 'It fires.'\nsource = 'https://example.invalid'\nexpects.'mcp/sound' = 'fires'";
-    sandbox.write("work/claude/promises.toml", promise);
-
-    let options = ["--runtime-dir=claude", "--scenario=mcp", "--keep-fixture"];
-    let report = sandbox.probe("claude", &pinned("claude"), &options).exits(0).json();
-    assert_eq!(strings(&report["checks"], "name"), ["mcp/sound"]);
-    assert_eq!(report["behaviours"]["mcp/spoils"], "silent");
-    let first_launch = std::path::Path::new(report["fixture_path"].as_str().unwrap()).join("1/title");
-    assert_eq!(std::fs::read_to_string(first_launch).unwrap(), "mcp/spoils + mcp/sound\n");
-}

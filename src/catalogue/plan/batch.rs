@@ -16,8 +16,6 @@ const MOST_UNITS: usize = 24;
 #[derive(Debug, Clone)]
 pub struct Batch {
     pub units: Vec<Unit>,
-    /// The launches that were joined to make this one, if any were.
-    pub parts: Vec<Batch>,
 }
 
 impl Unit {
@@ -26,7 +24,7 @@ impl Unit {
     }
 
     /// Such a case is judged by how the turn ends, so nothing may follow it.
-    pub(super) fn is_about_the_ending(&self) -> bool {
+    fn is_about_the_ending(&self) -> bool {
         self.trials.iter().any(|trial| !trial.ends.is_empty())
     }
 
@@ -61,24 +59,17 @@ impl Batch {
         for unit in units {
             match batches.iter_mut().find(|batch| batch.takes(&unit)) {
                 Some(batch) => batch.units.push(unit),
-                None => batches.push(Self { units: vec![unit], parts: Vec::new() }),
+                None => batches.push(Self { units: vec![unit] }),
             }
         }
-        Self::put_longest_first(&mut batches);
+        // The longest first, so that no core is left waiting for one at the end.
+        batches.sort_by_key(|batch| std::cmp::Reverse(batch.units.len()));
         batches
     }
 
-    /// So that no core is left waiting for one at the end.
-    pub(super) fn put_longest_first(batches: &mut [Self]) {
-        batches.sort_by_key(|batch| std::cmp::Reverse(batch.units.len()));
-    }
-
-    /// That of its first case, or of each part's.
+    /// That of its first case.
     pub fn title(&self) -> String {
-        if self.parts.is_empty() {
-            return self.units[0].trials[0].title.clone();
-        }
-        self.parts.iter().map(Self::title).collect::<Vec<_>>().join(" + ")
+        self.units[0].trials[0].title.clone()
     }
 
     fn takes(&self, unit: &Unit) -> bool {

@@ -4,7 +4,6 @@ mod batch;
 mod bind;
 mod binding;
 mod calls;
-pub mod companions;
 mod hooks;
 #[cfg(test)]
 mod tests;

@@ -82,12 +82,11 @@ pub fn sample_snapshot() -> Value {
     read_json(repository().join("tests/data/revision-1.json"))
 }
 
-/// Into the working directory, with these replacements in its contract. It has no companions, so cases can be replaced.
+/// Into the working directory, with these replacements in its contract.
 #[cfg(unix)]
 pub fn copy_claudes_folder(sandbox: &Sandbox, changes: &[(&str, &str)]) {
     Run::of(sandbox.command_for("cp").arg("-R").arg(repository().join("contracts/claude")).arg(".")).exits(0);
-    let companions = regex::Regex::new(r"(?s)companions = \[.*?\n\]").unwrap();
-    let mut contract = companions.replace(&sandbox.read("work/claude/contract.toml"), "companions = []").into_owned();
+    let mut contract = sandbox.read("work/claude/contract.toml");
     for (old, new) in changes {
         assert!(contract.contains(old), "{old}");
         contract = contract.replace(old, new);

@@ -71,8 +71,7 @@ fn can_be_reached(trial: &Trial, evidence: &Evidence, most_changes: usize, goal:
 }
 
 fn assert_an_ignored_interrupt_gives_no_verdict(trial: &Trial, evidence: &Evidence) {
-    // The calls of an earlier companion are over before the cut.
-    if !evidence.endings.contains(&Ending::Cut) || !trial.accepts(Ending::Cut) {
+    if !evidence.endings.contains(&Ending::Cut) {
         return;
     }
     let Some(call) = trial.calls.last() else { return };
