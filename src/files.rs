@@ -19,6 +19,14 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read_up_to(LIMIT_MB, path, File::open(path))
 }
 
+/// None only if there is no such file.
+pub fn read_if_there(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
+}
+
 fn read_up_to(limit_mb: u64, path: &Path, source: io::Result<impl Read>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = source.and_then(|source| source.take(limit_mb * 1_000_000 + 1).read_to_end(&mut bytes));

@@ -130,7 +130,7 @@ impl Launcher<'_> {
             switches::check_none_is_set(contract, plan.live)?;
         }
         if plan.workspace == Workspace::Ours {
-            gather_files(Path::new(&places.workspace), &mut evidence.files);
+            gather_files(Path::new(&places.workspace), &mut evidence.files)?;
         }
         if plan.live
             && let Some(child) = last_process
@@ -215,15 +215,17 @@ fn base_env(context: &Context) -> Result<BTreeMap<OsString, OsString>> {
     Ok(env)
 }
 
-fn gather_files(directory: &Path, files: &mut BTreeMap<String, String>) {
-    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+fn gather_files(directory: &Path, files: &mut BTreeMap<String, String>) -> Result<()> {
+    for entry in fs::read_dir(directory)? {
+        let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) && name != ".git" {
-            gather_files(&entry.path(), files);
+            gather_files(&entry.path(), files)?;
         } else if (name == CANARY_FILE || name.starts_with(NONCE_PREFIX))
-            && let Ok(bytes) = fs::read(entry.path())
+            && let Some(bytes) = crate::files::read_if_there(&entry.path())?
         {
             files.insert(name, encoding_rs::UTF_8.decode(&bytes).0.into_owned());
         }
     }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Explains a launch in which no hook ran, where a setting of the user's or the machine's is why.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::document::Document;
 use crate::problem::{Code, Problem, Result};
@@ -47,8 +47,8 @@ fn objection(contract: &Contract, switch: &OffSwitch, is_live: bool) -> Option<P
 fn matching(pattern: &str) -> Vec<PathBuf> {
     let Some((start, rest)) = pattern.split_once('/') else { return Vec::new() };
     let root = match start {
-        "~" => std::env::home_dir().unwrap_or_default(),
-        _ => template::fill(start, &|name| std::env::var(name).ok()).into(),
+        "~" => std::env::home_dir(),
+        _ => Some(template::fill(start, &|name| std::env::var(name).ok()).into()),
     };
-    files::matching(Path::new(&root), rest)
+    root.map_or_else(Vec::new, |root| files::matching(&root, rest))
 }

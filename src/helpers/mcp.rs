@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{probe_step, records};
-use crate::stderr;
+use crate::{files, stderr};
 
 /// In the launch's directory. It tells this server what to answer.
 pub const MCP_ANSWER_FILE: &str = "mcp-answer.json";
@@ -66,9 +66,9 @@ async fn elicit(context: &RequestContext<RoleServer>, message: &str) -> Value {
 
 impl Echo {
     /// The scripted model puts it into the launch's directory before each call.
-    fn planned_answer(&self) -> Value {
-        let planned = std::fs::read(self.workspace.with_file_name(MCP_ANSWER_FILE)).unwrap_or_default();
-        serde_json::from_slice(&planned).unwrap_or_default()
+    fn planned_answer(&self) -> Result<Value, ErrorData> {
+        let planned = files::read_if_there(&self.workspace.with_file_name(MCP_ANSWER_FILE)).map_err(internal)?;
+        planned.map_or(Ok(Value::Null), |planned| serde_json::from_slice(&planned).map_err(internal))
     }
 }
 
@@ -108,7 +108,7 @@ impl ServerHandler for Echo {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         if self.stands_in_for.is_some() {
-            let planned = self.planned_answer();
+            let planned = self.planned_answer()?;
             if planned["elicit"] == true {
                 elicit(&context, "Go on?").await;
             }

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::{HookEnd, Record, Tapped};
+use crate::files;
 
 pub const DIRECTORY: &str = "records";
 /// One line per record. Appends are atomic, so this gives an order that no clock change can disturb.
@@ -63,7 +64,7 @@ pub fn prepare(launch: &Path) -> io::Result<()> {
 
 pub fn store(launch: &Path, label: &str, header: &Header, payload: &[u8]) -> io::Result<Stored> {
     let directory = launch.join(DIRECTORY);
-    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let nanos = SystemTime::UNIX_EPOCH.elapsed().map_err(io::Error::other)?.as_nanos();
     let name = format!("{nanos}-{}.{label}", std::process::id());
     let mut file = fs::File::create_new(directory.join(&name))?;
     file.write_all((serde_json::to_string(header)? + "\n").as_bytes())?;
@@ -113,9 +114,8 @@ pub fn read_all(launch: &Path) -> io::Result<Vec<Record>> {
         let bytes = fs::read(&stored.0)?;
         let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
         let mut header: Header = serde_json::from_slice(parts.next().unwrap_or_default())?;
-        if let Some(tapped) = &mut header.tapped
-            && let Ok(ends) = fs::read(stored.beside("end"))
-        {
+        // The record of a hook that asks a model has no such file, and holds its end itself.
+        if let (Some(tapped), Some(ends)) = (&mut header.tapped, files::read_if_there(&stored.beside("end"))?) {
             tapped.end = serde_json::Deserializer::from_slice(&ends).into_iter().map_while(Result::ok).last();
         }
         Ok(Record {
@@ -128,4 +128,20 @@ pub fn read_all(launch: &Path) -> io::Result<Vec<Record>> {
         })
     };
     index(launch)?.lines().map(read).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_end_that_cannot_be_read_is_an_error_and_no_hook_that_never_ended() {
+        let launch = tempfile::tempdir().unwrap();
+        prepare(launch.path()).unwrap();
+        let header = Header { cwd: String::new(), env: BTreeMap::new(), tapped: Some(Tapped::default()) };
+        let stored = store(launch.path(), "tap-0", &header, b"{}").unwrap();
+        assert_eq!(read_all(launch.path()).unwrap().len(), 1);
+        fs::create_dir(stored.beside("end")).unwrap();
+        assert!(read_all(launch.path()).is_err());
+    }
 }

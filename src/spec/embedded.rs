@@ -37,3 +37,12 @@ pub fn parse<T: DeserializeOwned>(path: &str) -> Result<Option<T>> {
     let parsed = file(path).map(toml::from_str).transpose();
     parsed.map_err(|error| Problem::internal(format!("contracts/{path}: {error}")))
 }
+
+/// For a file that the executable cannot do without.
+pub fn required<T: DeserializeOwned>(path: &str) -> Result<T> {
+    parse(path)?.ok_or_else(|| missing(path))
+}
+
+pub fn missing(path: &str) -> Problem {
+    Problem::internal(format!("contracts/{path} is not built in"))
+}

@@ -32,8 +32,7 @@ impl Profile {
         let users = UserContract::read(folder)?;
         let contract = Arc::new(users.contract(folder)?);
         let dialects = [vec![contract.clone()], contract.variants_in(folder)?].concat();
-        static HABITS: LazyLock<Result<Habits>> =
-            LazyLock::new(|| Ok(embedded::parse("families/habits.toml")?.unwrap_or_default()));
+        static HABITS: LazyLock<Result<Habits>> = LazyLock::new(|| embedded::required("families/habits.toml"));
         let habits = HABITS.as_ref().map_err(Problem::clone)?;
         Ok(Self { contract, users, habits, dialects })
     }

@@ -21,5 +21,5 @@ pub fn all() -> Result<Vec<PlainQuestion>> {
     struct QuestionFile {
         question: Vec<PlainQuestion>,
     }
-    Ok(embedded::parse::<QuestionFile>("families/questions.toml")?.map(|file| file.question).unwrap_or_default())
+    Ok(embedded::required::<QuestionFile>("families/questions.toml")?.question)
 }

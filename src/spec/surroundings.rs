@@ -64,7 +64,7 @@ pub struct SetupFaultSigns {
 impl Surroundings {
     pub fn load() -> Result<&'static Self> {
         static LOADED: LazyLock<Result<Surroundings>> =
-            LazyLock::new(|| Ok(embedded::parse("families/surroundings.toml")?.unwrap_or_default()));
+            LazyLock::new(|| embedded::required("families/surroundings.toml"));
         LOADED.as_ref().map_err(Problem::clone)
     }
 }

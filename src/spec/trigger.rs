@@ -35,7 +35,7 @@ pub struct Trigger {
 /// By the name of the session, in the order to try them in. A runtime's own come first, and replace those of their name.
 pub fn load(runtime: &str) -> Result<Triggers> {
     let mut triggers: Triggers = registry::folder(runtime)?.parse(TRIGGERS)?.unwrap_or_default();
-    for (name, shared) in embedded::parse::<Triggers>(&format!("families/{TRIGGERS}"))?.unwrap_or_default() {
+    for (name, shared) in embedded::required::<Triggers>(&format!("families/{TRIGGERS}"))? {
         triggers.entry(name).or_insert(shared);
     }
     Ok(triggers)

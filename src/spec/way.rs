@@ -32,6 +32,6 @@ pub struct Way {
 
 impl Ways {
     pub fn load() -> Result<Self> {
-        Ok(embedded::parse("families/ways.toml")?.unwrap_or_default())
+        embedded::required("families/ways.toml")
     }
 }

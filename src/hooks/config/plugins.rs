@@ -53,7 +53,7 @@ fn whole_shim(Profile { contract, .. }: &Profile) -> Result<String> {
         let message = format!("The plugins of {} cannot be observed.", contract.name);
         Problem::new(Code::Unsupported, message, format!("Give its folder a {SHIM}."))
     })?;
-    let shared = embedded::file(SHARED_PART).unwrap_or_default().replace("\nexport ", "\n");
+    let shared = embedded::file(SHARED_PART).ok_or_else(|| embedded::missing(SHARED_PART))?.replace("\nexport ", "\n");
     let lines = own.lines().map(|line| if line.contains(SHARED_PART) { &shared } else { line });
     Ok(lines.collect::<Vec<_>>().join("\n"))
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::engine::adapters::context::Places;
+use crate::files;
 use crate::problem::{Code, Problem, Result};
 use crate::process;
 
@@ -10,8 +11,13 @@ pub const THROWAWAY_HOME: &str = "${home}/.codex";
 
 pub fn lend(places: &Places) -> Result<()> {
     let own = std::env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".codex")));
-    let own = std::path::absolute(own.unwrap_or_default())?;
-    let mut config: toml::Table = places.read(own.join("config.toml")).parse().map_err(|_| {
+    let homeless = || Problem::new(Code::NotSignedIn, "There is no home with a Codex login.", "Set CODEX_HOME.");
+    let own = std::path::absolute(own.ok_or_else(homeless)?)?;
+    let config = files::read_if_there(&own.join("config.toml")).map_err(|error| {
+        let message = format!("Your Codex config.toml cannot be read: {}.", error.kind());
+        Problem::new(Code::BadFile, message, "Check its permissions.")
+    })?;
+    let mut config: toml::Table = String::from_utf8_lossy(&config.unwrap_or_default()).parse().map_err(|_| {
         Problem::new(
             Code::BadFile,
             "Your Codex config.toml is not valid TOML.",
