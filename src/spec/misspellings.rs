@@ -27,7 +27,7 @@ enum Kind {
     Feature,
     Placeholder,
     /// An event as `user-hooks.toml` names it, where all but a few are `other`.
-    EventKind,
+    RuleEvent,
     /// An event under the runtime's own name.
     NativeEvent,
 }
@@ -72,7 +72,7 @@ impl Word {
             | (USER_HOOKS, ["answers", "blocking_exits", "except"] | ["event_aliases", _]) => Some(Names(NativeEvent)),
             (USER_HOOKS, ["answers", _, "on"] | ["answers", "plain_context" | "json_only"])
             | (USER_HOOKS, ["handlers", "unawaited"] | ["handlers", "modules", "events", _])
-            | (USER_HOOKS, ["no_proof_of_running", "on"]) => Some(Names(EventKind)),
+            | (USER_HOOKS, ["no_proof_of_running", "on"]) => Some(Names(RuleEvent)),
             (TRIGGERS, [_, "events"]) | (_, ["case", "hooks", "on"]) => Some(Names(Event)),
             (TRIGGERS, [_, "features"]) | (_, ["case", "needs"]) => Some(Names(Feature)),
             (TRIGGERS, [_, "tool"]) | (_, ["case", "observe", _, "tool"]) => Some(Names(Tool)),
@@ -134,7 +134,7 @@ impl Vocabulary {
             }
         }
         let kinds: Vec<_> = known.of(Kind::Event).map(|key| EventKind::of(key).key()).collect();
-        known.add(Kind::EventKind, kinds.iter().map(String::as_str));
+        known.add(Kind::RuleEvent, kinds.iter().map(String::as_str));
         Ok(known)
     }
 
@@ -155,7 +155,7 @@ impl Vocabulary {
         if self.has(kind, name) {
             return None;
         }
-        if kind == Kind::EventKind && self.has(Kind::Event, name) {
+        if kind == Kind::RuleEvent && self.has(Kind::Event, name) {
             return Some(format!("`{name}` cannot be named here, where it is one of the events called `other`."));
         }
         Some(fault(kind, name, spelling::nearest(name, self.of(kind))?))
@@ -191,7 +191,7 @@ impl Vocabulary {
 
 fn fault(kind: Kind, name: &str, nearest: &str) -> String {
     let what = match kind {
-        Kind::Event | Kind::EventKind | Kind::NativeEvent => "event",
+        Kind::Event | Kind::RuleEvent | Kind::NativeEvent => "event",
         Kind::Tool => "tool",
         Kind::Feature => "feature",
         Kind::Placeholder => "placeholder",
