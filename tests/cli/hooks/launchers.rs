@@ -73,7 +73,8 @@ fn node_may_be_a_shim_that_reads_the_users_tool_versions() {
     }
     // Otherwise mise would fall back on the next `node` on PATH.
     script(&sandbox, "next/node", "exit 9");
-    sandbox.write("home/.tool-versions", format!("nodejs {version}\n"));
+    // Mise looks for it only in the project and above, where a real home is.
+    sandbox.write(".tool-versions", format!("nodejs {version}\n"));
     let check = Mode::Usual.command(&sandbox, "check", "codex");
     for mut command in [check, sandbox.command(&["codex", "--runtime-version", &pinned("codex")])] {
         installed("codex");

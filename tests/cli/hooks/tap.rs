@@ -47,30 +47,17 @@ fn a_hook_meets_the_same_conditions_with_and_without_the_tap() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_two_launches_have_cores_of_their_own_only_when_they_run_side_by_side() {
-    let cores_of_each = |option: &str| {
-        let sandbox = Sandbox::new();
-        let spy =
-            hook("SessionStart", "", "nproc >\"$HOME/cores\"; grep Cpus_allowed: /proc/self/status >>\"$HOME/cores\"");
-        sandbox.write("work/.claude/settings.json", spy.to_string());
-        write_test(&sandbox, "", "{ prompt = 'Hello' }");
-        let results = run(&sandbox, "test", &["claude"], &["--keep-fixture", option]).exits(0).json();
-        let fixture = results["fixture_path"].as_str().unwrap();
-        [1, 2].map(|launch| std::fs::read_to_string(format!("{fixture}/{launch}/1/home/cores")).unwrap())
-    };
-    let count = |seen: &str| seen.lines().next().unwrap().parse::<usize>().unwrap();
-    let ([alone, also_alone], [one, other]) = (cores_of_each("--jobs=1"), cores_of_each("--jobs=2"));
-    assert_eq!(alone, also_alone);
-    if count(&alone) % 2 == 0 {
-        assert_ne!(one, other);
-        assert_eq!([count(&one), count(&other)], [count(&alone) / 2; 2]);
-    } else {
-        assert_eq!([one, other], [alone, also_alone]);
-    }
+fn a_hook_sees_every_core_while_launches_run_side_by_side() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/.claude/settings.json", hook("SessionStart", "", "echo \"cores: $(nproc).\"").to_string());
+    let cores = Run::of(&mut sandbox.command_for("nproc")).stdout;
+    write_test(&sandbox, "", &format!("{{ prompt = 'Hello', sees = 'cores: {}.' }}", cores.trim()));
+    run(&sandbox, "test", &["claude"], &["--jobs=2"]).exits(0);
 }
 
 fn start_tap(sandbox: &Sandbox, script: &str) -> Child {
     sandbox.write("records/index", "");
+    sandbox.write("project-top", sandbox.root.join("work").to_str().unwrap());
     std::fs::create_dir(sandbox.root.join("bin")).unwrap();
     let tap = sandbox.root.join("bin/agent-hook-tap");
     std::os::unix::fs::symlink(binary(), &tap).unwrap();
