@@ -58,6 +58,29 @@ pub struct Tapped {
     pub is_unplaced: bool,
     /// None if the hook was still running when it was killed, or when the launch ended.
     pub end: Option<HookEnd>,
+    /// Kept where the tap answered in the hook's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<HookStart>,
+}
+
+/// All that is needed to start a hook as the runtime did.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct HookStart {
+    pub program: String,
+    pub args: Vec<String>,
+    /// None for a variable that the user passed, whose value is never written down.
+    pub env: BTreeMap<String, Option<String>>,
+    pub channels: Channels,
+    /// As it was written.
+    pub payload: String,
+}
+
+/// Which of a hook's streams are sockets, and no pipes. Only a pipe can be opened by a path such as `/dev/stdin`.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Channels {
+    pub stdin_is_socket: bool,
+    pub stdout_is_socket: bool,
+    pub stderr_is_socket: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -45,3 +45,10 @@ pub fn sentences(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     }
     joined
 }
+
+/// As it stands between the quotes of a JSON string.
+pub fn json_escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+

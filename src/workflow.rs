@@ -22,7 +22,12 @@ pub fn inert(text: &str) -> String {
 
 /// The same document to any parser. No line of it can start with `::`.
 pub fn inert_json(document: &serde_json::Value) -> String {
-    format!("{document:#}").replace("##[", r"##\u005b")
+    inert_json_text(format!("{document:#}"))
+}
+
+/// Likewise, for one that has been written out.
+pub fn inert_json_text(document: String) -> String {
+    if document.contains("##[") { document.replace("##[", r"##\u005b") } else { document }
 }
 
 /// Likewise, for XML whose texts have no line breaks.

@@ -1,5 +1,6 @@
 //! What a command found, in every form that it may be wanted in.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -125,7 +126,7 @@ impl Conclusion {
         if json && !self.json.is_null() {
             return print_line(&workflow::inert_json(&self.json));
         }
-        let text = if self.is_verbatim { self.text.clone() } else { workflow::for_the_log(&self.text) };
+        let text: Cow<str> = if self.is_verbatim { (&self.text).into() } else { workflow::for_the_log(&self.text).into() };
         let printed = if text.is_empty() { Ok(()) } else { print_line(text.trim_end()) };
         for problem in &self.problems {
             stderr::line(terminal::problem(problem));

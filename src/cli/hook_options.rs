@@ -61,6 +61,9 @@ pub struct Common {
     /// Drop the warnings of this cause; repeatable
     #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
     ignore: Vec<Cause>,
+    /// Take every line through the real runtime, and replay none
+    #[arg(long)]
+    no_replay: bool,
     #[command(flatten)]
     confining: Confining,
     /// Export scrubbed real payloads, as fixtures for unit tests
@@ -117,6 +120,7 @@ impl Common {
             ignore: self.ignore.clone(),
             require_coverage: self.require_coverage,
             verbose: self.verbose,
+            no_replay: self.no_replay,
             save_payloads: self.save_payloads.clone(),
             ..self.confining.options(&self.launching)
         }

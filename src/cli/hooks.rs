@@ -63,7 +63,7 @@ pub struct TestArguments {
     common: Common,
 }
 
-fn some_text(text: &str) -> std::result::Result<String, &'static str> {
+pub fn some_text(text: &str) -> std::result::Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
 }
 

@@ -16,6 +16,7 @@ mod manual;
 mod matrix;
 mod outputs;
 mod probe;
+mod replay;
 mod runtime_folders;
 mod schema;
 mod watch;
@@ -53,6 +54,8 @@ enum Others {
     Check(hooks::CheckArguments),
     /// Run *.probe.toml files
     Test(hooks::TestArguments),
+    /// Ask a project's hooks about commands or past calls, and carry none out
+    Replay(replay::ReplayArguments),
     /// Turn an agent's transcript into a test file, on stdout
     Import(import::ImportArguments),
     /// Compare two snapshots, with no runtime
@@ -150,6 +153,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::Explain(arguments) => explain::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Check(arguments) => hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Test(arguments) => hooks::test(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Replay(arguments) => replay::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Import(arguments) => import::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Matrix(arguments) => matrix::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Bisect(arguments) => bisect::run(&arguments).unwrap_or_else(Conclusion::of_problem),

@@ -9,11 +9,14 @@ use super::conclusion::Conclusion;
 use crate::catalogue::report::Report;
 use crate::catalogue::snapshot::Snapshot;
 use crate::hooks::results::Results;
+use crate::hooks::results::back_test::ReplayResults;
 use crate::spec::{Contract, UserContract};
 use crate::template::ABSENT;
 
 #[derive(clap::ValueEnum, Debug, Clone, Copy)]
 pub enum FileFormat {
+    /// What `replay --json` prints
+    Replay,
     Report,
     Results,
     /// A runtime's contract.toml
@@ -30,6 +33,9 @@ pub fn run(format: FileFormat) -> Conclusion {
         FileFormat::Report => schema_for!(Report),
         FileFormat::Results => {
             SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Results>()
+        }
+        FileFormat::Replay => {
+            SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<ReplayResults>()
         }
         FileFormat::Runtime => laid_over_a_family::<Contract>(),
         FileFormat::UserHooks => laid_over_a_family::<UserContract>(),

@@ -1,5 +1,6 @@
 //! What this executable is when a runtime starts it under another name.
 
+pub mod cue;
 pub mod janitor;
 pub mod mcp;
 pub mod mcp_tap;

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::cue;
 use super::records::{self, Header, Stored, append};
 use crate::stderr;
 
@@ -32,6 +33,9 @@ pub struct Reply {
     pub when: Option<String>,
     /// Applies only to this call of the hook, from 1.
     pub nth: Option<usize>,
+    /// It is our stop, and applies to every call that the cue does not let pass.
+    #[serde(default)]
+    pub is_the_stop: bool,
     pub stdout: String,
     pub stderr: String,
     pub exit: u8,
@@ -78,6 +82,13 @@ fn record(launch: &Path, label: &str, payload: &[u8]) -> io::Result<(Stored, Rep
     };
     let stored = records::store(launch, label, &header, payload)?;
     for reply in orders.replies {
+        if reply.is_the_stop {
+            // A cue that cannot be read lets nothing pass, and a missing mark only ends the session.
+            if cue::read(launch).is_ok_and(|cue| cue.is_some_and(|cue| cue.lets_pass)) {
+                continue;
+            }
+            let _ = fs::write(launch.join(cue::STOP_MARK), "");
+        }
         let about_this = reply.when.as_ref().is_none_or(|text| String::from_utf8_lossy(payload).contains(text));
         if about_this && (reply.nth.is_none() || reply.nth == Some(records::count_labelled(launch, label)?)) {
             return Ok((stored, reply));

@@ -53,7 +53,11 @@ impl<'a> Collector<'a> {
         let against = self.options.versions_against(&case.runtime).into_iter().map(|version| (Some(version), true));
         for (version, is_against) in own.chain(against) {
             let Some(installed) = self.build(&case.runtime, version) else {
-                let kind = if case.origin == Origin::TestFile { RowKind::Test } else { RowKind::Session };
+                let kind = match case.origin {
+    Origin::TestFile => RowKind::Test,
+    Origin::Lines => RowKind::Policy,
+    Origin::Session | Origin::OneLiners | Origin::Trigger | Origin::Attempts => RowKind::Session,
+};
                 let row = TestResult {
                     name: case.test.name.clone(),
                     kind,
@@ -131,16 +135,21 @@ impl<'a> Collector<'a> {
 
     /// Adds to a row what the judge does not know: its build, and the places on the user's disk.
     pub fn completed(&self, case: &TestCase, installed: Option<&Installed>, mut row: TestResult) -> TestResult {
-        let keeps_traces = row.status != TestStatus::Pass || self.options.verbose || case.is_compared;
+        let wants_all_traces = self.options.verbose || case.is_compared;
         for (index, step) in row.steps.iter_mut().enumerate() {
             step.place = match &row.kind {
-                RowKind::Test => places::of_step(case, Some(index)),
+                RowKind::Test | RowKind::Policy => places::of_step(case, Some(index)),
                 RowKind::Hook { hook, .. } => places::of_hook(case, hook),
                 RowKind::Session | RowKind::Demand(_) => {
                     step.blamed.as_ref().and_then(|hook| places::of_hook(case, hook))
                 }
             };
-            if matches!(row.kind, RowKind::Test) && !keeps_traces {
+            let has_passed = match row.kind {
+                RowKind::Test => row.status == TestStatus::Pass,
+                RowKind::Policy => step.status == TestStatus::Pass,
+                RowKind::Hook { .. } | RowKind::Session | RowKind::Demand(_) => false,
+            };
+            if has_passed && !wants_all_traces {
                 step.trace = None;
             }
         }

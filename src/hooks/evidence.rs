@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::evidence::Evidence;
+use crate::spec::StepOutcome;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct HookEvidence {
@@ -40,6 +41,12 @@ pub struct HookEvidence {
     /// How the launch differed from the user's own surroundings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Of all that decides how the runtime starts the hooks. Only a launch for lines has one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub fingerprint: String,
+    /// Set in the evidence of one line, which was not carried out: what the runtime makes of such replies.
+    #[serde(skip)]
+    pub measured_outcome: Option<StepOutcome>,
 }
 
 /// Our own set-up got in someone's way.

@@ -1,5 +1,6 @@
 //! `check` and `test`: a user's own hooks, on the real runtime.
 
+mod back_test;
 mod bisect;
 pub mod cause;
 mod check;
@@ -16,6 +17,7 @@ mod options;
 mod places;
 pub mod plan;
 mod private_files;
+mod replay;
 pub mod results;
 mod root;
 mod rounds;
@@ -27,6 +29,7 @@ pub mod test_file;
 #[cfg(test)]
 mod tests;
 
+pub use back_test::{ReplayRequest, replay};
 pub use bisect::{TestChange, bisect_tests};
 pub use check::{CheckRequest, check, list_hooks, write_starter};
 pub use inputs::{Inputs, inputs_of_check, inputs_of_tests};

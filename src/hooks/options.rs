@@ -30,6 +30,8 @@ pub struct HookOptions {
     pub require_coverage: bool,
     /// Passing tests keep their traces.
     pub verbose: bool,
+    /// Every line goes through the real runtime.
+    pub no_replay: bool,
     pub unconfined: bool,
     pub network: NetworkAccess,
     pub surface: Surface,

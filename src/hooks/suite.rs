@@ -37,7 +37,7 @@ pub fn load(paths: &[PathBuf], options: &HookOptions) -> Result<Vec<Vec<Pinned>>
         tests.extend(tests_in(path, options)?);
     }
     if tests.is_empty() {
-        let remedy = "Add a [[test]], or widen --filter and --runtime.";
+        let remedy = "Add a [[test]] or a [[policy]], or widen --filter and --runtime.";
         return Err(Problem::new(Code::NothingChecked, "The files have no test to run.", remedy));
     }
     let mut sources = SecretSources::default();
@@ -77,18 +77,19 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
     };
     let project = project.unwrap_or_else(|| root_of(&directory));
     let mut tests = Vec::new();
-    for (test, lines) in file.test.iter().zip(&file.lines).filter(|(test, _)| options.selects(&test.name)) {
+    for (entry, lines) in file.entries().iter().zip(&file.lines).filter(|(entry, _)| options.selects(&entry.test.name)) {
+        let test = &entry.test;
         if test.runtimes.as_ref().unwrap_or(&file.runtimes).is_empty() && options.runtimes.is_empty() {
             let remedy = "Add a line such as runtimes = [\"claude\"], or pass --runtime.";
             return Err(bad_file(path, "names no runtimes.", remedy));
         }
         let mut on_each = Vec::new();
         for (runtime, pins) in runtimes_of(test, &file, options) {
-            let setup = file.setup(test, &runtime);
+            let setup = file.setup(entry, &runtime);
             let brings_its_own_files = setup.copy.is_some() || setup.plugin.is_some() || setup.install.is_some();
             let case = TestCase {
                 test: Test { steps: flattened(&test.steps, &runtime.0), ..test.clone() },
-                origin: Origin::TestFile,
+                origin: if entry.is_policy { Origin::Lines } else { Origin::TestFile },
                 file: path.display().to_string(),
                 lines: Some(lines.clone()),
                 directory: directory.clone(),
@@ -96,6 +97,7 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
                 subdirectory: None,
                 plugin_name: None,
                 silenced: Vec::new(),
+earlier: None,
                 setup,
                 runtime: runtime.0,
                 target: Target { version: None, surface: options.surface },

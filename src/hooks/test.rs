@@ -8,6 +8,8 @@ use super::collector::Collector;
 use super::judge::judge_test;
 use super::machine::Machine;
 use super::options::HookOptions;
+use super::plan::Origin;
+use super::replay::policy;
 use super::results::Results;
 use super::results::steps::{TestResult, TestStatus};
 use super::rounds::Assignment;
@@ -20,11 +22,18 @@ pub fn test(paths: &[PathBuf], options: &HookOptions, machine: &dyn Machine) -> 
 }
 
 pub fn run(tests: &[Pinned], options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
-    tests.iter().try_for_each(|pinned| machine.admit(&pinned.case))?;
+    // A policy carries nothing out.
+    let mut cases = tests.iter().map(|pinned| &pinned.case).filter(|case| case.origin != Origin::Lines);
+    cases.try_for_each(|case| machine.admit(case))?;
     let mut collector = Collector::new(options, machine);
     let assignments: Vec<_> = tests.iter().flat_map(|pinned| collector.assign(&pinned.case, &pinned.pins)).collect();
-    let run_one =
-        |assignment: &Assignment| assignment.run(options, machine, |inquiry| judge_test(inquiry, &assignment.case));
+    let run_one = |assignment: &Assignment| {
+        if assignment.case.origin == Origin::Lines {
+            policy::run(assignment, options, machine)
+        } else {
+            assignment.run(options, machine, |inquiry| judge_test(inquiry, &assignment.case))
+        }
+    };
     // Results are announced as they come, but collected in the files' order, so that a report is the same each time.
     let (mut waiting, mut collected) = (BTreeMap::new(), 0);
     pool::each(&assignments, options.jobs, run_one, |place, judged| {

@@ -1,4 +1,5 @@
-//! The cache: `runtimes/<runtime>/<version>/` for fetched builds, and `unpacked/<runtime>/` for what one unpacks.
+//! The cache: `runtimes/<runtime>/<version>/` for fetched builds, `unpacked/<runtime>/` for what one unpacks, and
+//! `calibrations/<runtime>/` for replay.
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,10 @@ pub(super) fn shelf(runtime: &str) -> Result<PathBuf> {
 
 pub(super) fn unpacked(runtime: &str) -> Result<PathBuf> {
     Ok(root()?.join("unpacked").join(runtime))
+}
+
+pub fn calibrations(runtime: &str) -> Result<PathBuf> {
+    Ok(root()?.join("calibrations").join(runtime))
 }
 
 pub(super) fn problem(error: std::io::Error) -> Problem {
@@ -54,7 +59,7 @@ fn size(directory: &Path) -> u64 {
 pub fn remove(runtime: &str, version: Option<&Version>) -> Result<()> {
     let directories = match version {
         Some(version) => vec![shelf(runtime)?.join(version.to_string())],
-        None => vec![shelf(runtime)?, unpacked(runtime)?],
+        None => vec![shelf(runtime)?, unpacked(runtime)?, calibrations(runtime)?],
     };
     for directory in directories.iter().filter(|directory| directory.exists()) {
         // Moved away first, so that a half-removed build is never taken for a whole one.

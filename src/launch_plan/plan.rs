@@ -166,6 +166,10 @@ pub struct Action {
     /// It is passed over if the runtime does not offer the tool.
     pub is_optional: bool,
     pub watch: Option<WatchedFile>,
+    /// Put in place before the call, for our own hooks to read.
+    pub cue: Option<WatchedFile>,
+    /// It is passed over unless its cue is in place, and these files are in their states.
+    pub only_if: Vec<WatchedFile>,
 }
 
 impl Plan {

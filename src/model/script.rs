@@ -198,7 +198,10 @@ impl Script {
                 self.progress.unoffered = Some(call.action.values.get("name").cloned().unwrap_or(call.action.tool));
                 return Move::Stall;
             };
-            call.action.watch.iter().for_each(|file| self.caller.prepare(file));
+            call.action.watch.iter().chain(&call.action.cue).for_each(|file| self.caller.prepare(file));
+            if call.action.cue.iter().chain(&call.action.only_if).any(|file| self.caller.has_changed(file)) {
+                return self.next_step(index, request);
+            }
             if let Some(task) = call.action.values.get("task") {
                 let origin = Some((call.id.clone(), task.clone()));
                 self.threads.push(Thread { origin, steps: call.action.child_steps.clone(), ..Thread::default() });

@@ -5,13 +5,13 @@ use std::time::Duration;
 use super::differences;
 use super::lines::{self, Grade, ResultLine};
 use super::wording::{explanation, place};
-use crate::hooks::results::steps::{StepResult, TestResult, TestStatus};
+use crate::hooks::results::steps::{RowKind, StepResult, TestResult, TestStatus};
 use crate::hooks::results::{Results, Warning};
 use crate::text::{sentences, word};
 
 pub fn result_lines(results: &Results) -> Vec<ResultLine> {
     let mut lines: Vec<_> =
-        results.tests.iter().filter_map(of_test).chain(results.warnings.iter().map(of_warning)).collect();
+        results.tests.iter().flat_map(of_row).chain(results.warnings.iter().map(of_warning)).collect();
     if let Some(found) = &results.differences {
         for line in lines.iter_mut().filter(|line| line.grade == Grade::Failed) {
             line.grade = Grade::Tolerated;
@@ -20,6 +20,21 @@ pub fn result_lines(results: &Results) -> Vec<ResultLine> {
     }
     lines.extend(results.errors.iter().map(lines::of_problem));
     lines
+}
+
+/// Each line of a policy that does not pass is a result of its own, so that it is marked at its own place.
+fn of_row(row: &TestResult) -> Vec<ResultLine> {
+    if !matches!(row.kind, RowKind::Policy) {
+        return Vec::from_iter(of_test(row));
+    }
+    let (passed, others): (Vec<_>, Vec<_>) = row.steps.iter().partition(|step| step.status == TestStatus::Pass);
+    let heading = TestResult { steps: Vec::new(), ..row.clone() };
+    let of_line = |step: &StepResult| {
+        let name = format!("{}: {}", row.name, step.step);
+        TestResult { name, duration_ms: 0, ..heading.clone() }.with_steps(vec![step.clone()])
+    };
+    let rest = (!passed.is_empty()).then(|| TestResult { status: TestStatus::Pass, ..heading.clone() });
+    rest.into_iter().chain(others.into_iter().map(of_line)).filter_map(|row| of_test(&row)).collect()
 }
 
 fn of_test(test: &TestResult) -> Option<ResultLine> {

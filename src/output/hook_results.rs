@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::terminal::{self, wrapped};
 use super::wording::{ending_of, explanation, place, status};
 use super::{differences, variants};
-use crate::hooks::results::steps::{TestResult, TestStatus, Trace, TracedCall};
+use crate::hooks::results::steps::{RowKind, TestResult, TestStatus, Trace, TracedCall};
 use crate::hooks::results::{ListedTest, Results, Warning};
 use crate::text::{excerpt, visible, word};
 
@@ -88,8 +88,12 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
     } else {
         None
     };
-    let remarks: Vec<_> =
+    let mut remarks: Vec<_> =
         test.plugin.iter().map(|name| format!("plugin {}", visible(name))).chain(effect.map(str::to_owned)).collect();
+    if matches!(test.kind, RowKind::Policy) && !test.steps.is_empty() {
+        let passed = test.steps.iter().filter(|step| step.status == TestStatus::Pass).count();
+        remarks.push(format!("{passed} of {} lines pass", test.steps.len()));
+    }
     if !remarks.is_empty() {
         title += &format!("  {}", style(format!("({})", remarks.join(", "))).dim());
     }

@@ -1,9 +1,11 @@
 //! How a runtime's config files declare hooks: the typed form of `[handlers]` in its `user-hooks.toml`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::event::EventKind;
 use super::pattern::Pattern;
@@ -52,6 +54,18 @@ pub struct HandlerRules {
     pub timeout_notes: BTreeMap<String, String>,
     /// Pointers to lists of the names or commands of hooks that are switched off.
     pub disabled_lists: Vec<String>,
+}
+
+impl HandlerRules {
+    pub fn has_filter(&self, handler: &Value) -> bool {
+        self.filter_keys.iter().any(|key| handler.get(key).is_some())
+    }
+
+    /// The time limit that a config entry gives its hook.
+    pub fn timeout_of(&self, handler: &Value) -> Option<Duration> {
+        let given = self.timeout_keys.iter().find_map(|key| handler[key].as_f64()).filter(|given| *given > 0.0)?;
+        Duration::try_from_secs_f64(if self.timeout_in_ms { given / 1000.0 } else { given }).ok()
+    }
 }
 
 /// A program and its arguments, started with no shell.

@@ -33,6 +33,7 @@ impl Binding<'_> {
         let reply = spec.acts().then(|| Reply {
             when: event.per_call.then(|| call_id(&self.nonce, about)),
             nth: spec.nth,
+            is_the_stop: false,
             stdout: spec.stdout.clone(),
             stderr: spec.stderr.clone(),
             exit: spec.exit,

@@ -1,32 +1,35 @@
 //! The tap: it stands between a runtime and a user's hook, passes everything on, and keeps a copy.
 //!
 //! It is started as `LABEL --exec PROGRAM ARGS...`, or as `LABEL SHELL OPTIONS...` with the command on descriptor 9.
+//! In a launch with cues, it withholds the hook's answer or gives another in its place.
 
-mod relay;
+pub mod relay;
 mod signals;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, FromRawFd};
+use std::os::fd::FromRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Instant;
 
 use nix::unistd::{ForkResult, fork};
-use relay::Relay;
+use relay::{Relay, own_channels};
+use serde_json::Value;
 
-use super::records::{self, Header};
+use super::cue::{self, CannedReply, TapOrder};
+use super::records::{self, Ends, Header};
 use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME, PROJECT_PATH_FILE};
-use crate::evidence::{HookEnd, Tapped};
+use crate::evidence::{Channels, HookEnd, HookStart, Tapped};
 use crate::stderr;
 
 /// A shell's exit codes for a program that it cannot find, and for one that it cannot start.
-const NOT_FOUND: u8 = 127;
-const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: i32 = 127;
+const NOT_EXECUTABLE: i32 = 126;
 
 pub fn run(called_as: &Path) -> ExitCode {
     let launch = called_as.ancestors().nth(2).unwrap_or(called_as);
@@ -36,61 +39,146 @@ pub fn run(called_as: &Path) -> ExitCode {
     })
 }
 
+/// One call of a hook, as the runtime made it.
+struct Call<'a> {
+    launch: &'a Path,
+    label: String,
+    /// The hook's command, as text.
+    text: String,
+    channels: Channels,
+    started: Instant,
+    started_us: u64,
+}
+
 fn observe(launch: &Path) -> io::Result<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
-    let (mut command, text) = original(arguments.collect())?;
-    let (started, started_us) = (Instant::now(), records::now_us()?);
-    let mut relay = Relay::connect(&mut command)?;
-    let program = command.get_program().to_string_lossy().into_owned();
-    let spawned = command.spawn();
-    // It holds the hook's ends of the channels, which would never close.
-    drop(command);
-    if let Ok(child) = &spawned {
-        signals::forward_to(child);
+    let (command, text) = original(arguments.collect())?;
+    let call = Call { launch, label, text, channels: own_channels(), started: Instant::now(), started_us: records::now_us()? };
+    let Some(cue) = cue::read(launch)? else { return call.pass_through(command) };
+    match cue.orders.get(&call.label) {
+        Some(TapOrder::Give(reply)) => call.stand_in(&command, reply, &cue.private_variables),
+        Some(TapOrder::Withhold { neutral, unless_at }) => call.withhold(command, neutral, unless_at),
+        None => Err(io::Error::other("the cue has no order for this hook")),
+    }
+}
+
+impl Call<'_> {
+    fn pass_through(&self, mut command: Command) -> io::Result<ExitCode> {
+        let mut relay = Relay::connect(&mut command, self.channels)?;
+        relay.pass_output_on()?;
+        let (mut ends, end, status) = self.run(command, &mut relay)?;
+        let Some(status) = status else { return end_as(end.exit, "", &end.stderr) };
+
+        // What the hook left running may hold its output open, and some runtimes wait for that. A copy of us does the same.
+        // SAFETY: this process has one thread.
+        if relay.is_open() && matches!(unsafe { fork() }, Ok(ForkResult::Child)) {
+            relay.until_closed()?;
+            ends.add(&relay.with_output(end))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        if let Some(signal) = status.signal() {
+            signals::die_by(signal);
+        }
+        end_as(status.code(), "", "")
     }
 
-    // The hook is starting up meanwhile.
+    fn withhold(&self, mut command: Command, neutral: &str, unless_at: &[String]) -> io::Result<ExitCode> {
+        let mut relay = Relay::connect(&mut command, self.channels)?;
+        let (_, end, _) = self.run(command, &mut relay)?;
+        let is_passed_on = end.exit == Some(0)
+            && serde_json::from_str(&end.stdout)
+                .is_ok_and(|reply: Value| unless_at.iter().any(|pointer| reply.pointer(pointer).is_some()));
+        end_as(Some(0), if is_passed_on { &end.stdout } else { neutral }, "")
+    }
+
+    fn stand_in(&self, command: &Command, reply: &CannedReply, private: &[String]) -> io::Result<ExitCode> {
+        let payload = read_payload()?;
+        let text = |text: &OsStr| text.to_string_lossy().into_owned();
+        let variable = |(name, value): (OsString, OsString)| {
+            let name = text(&name);
+            let value = (!private.contains(&name)).then(|| text(&value));
+            (name, value)
+        };
+        let start = HookStart {
+            program: text(command.get_program()),
+            args: command.get_args().map(text).collect(),
+            env: std::env::vars_os().map(variable).collect(),
+            channels: self.channels,
+            payload: String::from_utf8_lossy(&payload).into_owned(),
+        };
+        let mut ends = self.store(&payload, Some(start))?;
+        let CannedReply::Ends { exit, stdout, stderr } = reply.clone() else {
+            loop {
+                std::thread::park();
+            }
+        };
+        let end = HookEnd { exit, stdout, stderr, ..HookEnd::default() };
+        ends.add(&end)?;
+        end_as(exit, &end.stdout, &end.stderr)
+    }
+
+    /// Runs the hook and records its end. There is no status if it could not be started.
+    fn run(&self, mut command: Command, relay: &mut Relay) -> io::Result<(Ends, HookEnd, Option<ExitStatus>)> {
+        let program = command.get_program().to_string_lossy().into_owned();
+        let spawned = command.spawn();
+        // It holds the hook's ends of the channels, which would never close.
+        drop(command);
+        if let Ok(child) = &spawned {
+            signals::forward_to(child);
+        }
+        // The hook is starting up meanwhile.
+        let payload = read_payload()?;
+        let mut ends = self.store(&payload, None)?;
+        let (end, status) = match spawned {
+            Ok(mut child) => {
+                let status = relay.until_exit(payload, &mut child, || false)?;
+                let (exit, interrupted) = (status.and_then(|status| status.code()), signals::were_forwarded());
+                let duration_us = self.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
+                (relay.with_output(HookEnd { exit, interrupted, duration_us, ..HookEnd::default() }), status)
+            }
+            Err(error) => (failure_to_start(&program, &error), None),
+        };
+        ends.add(&end)?;
+        Ok((ends, end, status))
+    }
+
+    /// The file for its end is opened now, because after the hook's exit the runtime waits for us alone.
+    fn store(&self, payload: &[u8], start: Option<HookStart>) -> io::Result<Ends> {
+        let tapped = Tapped {
+            command: self.text.clone(),
+            started_us: self.started_us,
+            stdin_is_sealed: self.channels.stdin_is_socket && File::open("/dev/stdin").is_err(),
+            start,
+            ..Tapped::default()
+        };
+        let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
+        let header = Header { cwd, env: environment(self.launch)?, tapped: Some(tapped) };
+        records::store(self.launch, &self.label, &header, payload)?.open_ends()
+    }
+}
+
+/// As a shell would report it.
+pub fn failure_to_start(program: &str, error: &io::Error) -> HookEnd {
+    let code = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE };
+    HookEnd { exit: Some(code), stderr: format!("{program}: {error}\n"), ..HookEnd::default() }
+}
+
+fn read_payload() -> io::Result<Vec<u8>> {
     let mut payload = Vec::new();
     io::stdin().read_to_end(&mut payload)?;
-    let tapped = Tapped {
-        command: text,
-        started_us,
-        stdin_is_sealed: relay::is_socket(io::stdin().as_fd()) && File::open("/dev/stdin").is_err(),
-        ..Tapped::default()
-    };
-    let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
-    let header = Header { cwd, env: environment(launch)?, tapped: Some(tapped) };
-    // Opened now, because after the hook's exit the runtime waits for us alone.
-    let mut ends = records::store(launch, &label, &header, &payload)?.open_ends()?;
+    Ok(payload)
+}
 
-    let mut child: Child = match spawned {
-        Ok(child) => child,
-        Err(error) => {
-            let code = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE };
-            let stderr = format!("{program}: {error}\n");
-            io::stderr().write_all(stderr.as_bytes())?;
-            ends.add(&HookEnd { exit: Some(code.into()), stderr, ..HookEnd::default() })?;
-            return Ok(ExitCode::from(code));
-        }
-    };
-    let status = relay.until_exit(payload, &mut child)?;
-    let duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
-    let end =
-        HookEnd { exit: status.code(), interrupted: signals::were_forwarded(), duration_us, ..HookEnd::default() };
-    ends.add(&relay.with_output(end.clone()))?;
-
-    // What the hook left running may hold its output open, and some runtimes wait for that. A copy of us does the same.
-    // SAFETY: this process has one thread.
-    if relay.is_open() && matches!(unsafe { fork() }, Ok(ForkResult::Child)) {
-        relay.until_closed()?;
-        ends.add(&relay.with_output(end))?;
-        return Ok(ExitCode::SUCCESS);
+/// With no exit code, a signal ends it.
+fn end_as(exit: Option<i32>, stdout: &str, stderr: &str) -> io::Result<ExitCode> {
+    io::stdout().write_all(stdout.as_bytes())?;
+    io::stdout().flush()?;
+    io::stderr().write_all(stderr.as_bytes())?;
+    if exit.is_none() {
+        crate::process::die_by_signal();
     }
-    if let Some(signal) = status.signal() {
-        signals::die_by(signal);
-    }
-    Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+    Ok(exit.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
 /// The hook as the runtime would have started it, and its text.

@@ -6,16 +6,19 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
-use crate::evidence::HookEnd;
+use crate::evidence::{Channels, HookEnd};
 
 const KEPT_BYTES: usize = 1 << 20;
 /// How often to look for the exit of a hook whose output is held open by something that it started.
 const EXIT_POLL_MS: u8 = 5;
+/// A hook that has closed its output is nearly always about to exit.
+const FIRST_PAUSE: Duration = Duration::from_micros(20);
 
 pub struct Relay {
     input: Option<File>,
@@ -31,14 +34,23 @@ struct Stream {
     clipped: bool,
 }
 
-pub fn is_socket(descriptor: BorrowedFd) -> bool {
+fn is_socket(descriptor: BorrowedFd) -> bool {
     let metadata = descriptor.try_clone_to_owned().map(File::from).and_then(|file| file.metadata());
     metadata.is_ok_and(|metadata| metadata.file_type().is_socket())
 }
 
-/// The reading and the writing end of a channel like the runtime's. A socket cannot be opened by path, and a pipe can.
-fn channel_like(model: BorrowedFd) -> io::Result<(OwnedFd, OwnedFd)> {
-    if is_socket(model) {
+/// Those that this process was given.
+pub fn own_channels() -> Channels {
+    Channels {
+        stdin_is_socket: is_socket(io::stdin().as_fd()),
+        stdout_is_socket: is_socket(io::stdout().as_fd()),
+        stderr_is_socket: is_socket(io::stderr().as_fd()),
+    }
+}
+
+/// The reading and the writing end.
+fn channel(is_socket: bool) -> io::Result<(OwnedFd, OwnedFd)> {
+    if is_socket {
         UnixStream::pair().map(|(reader, writer)| (reader.into(), writer.into()))
     } else {
         io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))
@@ -46,19 +58,38 @@ fn channel_like(model: BorrowedFd) -> io::Result<(OwnedFd, OwnedFd)> {
 }
 
 impl Relay {
-    pub fn connect(command: &mut Command) -> io::Result<Self> {
-        let (hook_reads, input) = channel_like(io::stdin().as_fd())?;
+    /// The hook's output is only kept, until `pass_output_on` is called.
+    pub fn connect(command: &mut Command, channels: Channels) -> io::Result<Self> {
+        let (hook_reads, input) = channel(channels.stdin_is_socket)?;
         fcntl(&input, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        let (stdout, hook_prints) = Stream::to(io::stdout().as_fd())?;
-        let (stderr, hook_complains) = Stream::to(io::stderr().as_fd())?;
+        let (stdout, hook_prints) = Stream::new(channels.stdout_is_socket)?;
+        let (stderr, hook_complains) = Stream::new(channels.stderr_is_socket)?;
         command.stdin(hook_reads).stdout(hook_prints).stderr(hook_complains);
         Ok(Self { input: Some(input.into()), unsent: Vec::new(), stdout, stderr })
     }
 
-    pub fn until_exit(&mut self, payload: Vec<u8>, hook: &mut Child) -> io::Result<ExitStatus> {
+    pub fn pass_output_on(&mut self) -> io::Result<()> {
+        self.stdout.to_runtime = Some(io::stdout().as_fd().try_clone_to_owned()?.into());
+        self.stderr.to_runtime = Some(io::stderr().as_fd().try_clone_to_owned()?.into());
+        Ok(())
+    }
+
+    /// None if the hook is still running when `is_too_late` says so.
+    pub fn until_exit(
+        &mut self,
+        payload: Vec<u8>,
+        hook: &mut Child,
+        is_too_late: impl Fn() -> bool,
+    ) -> io::Result<Option<ExitStatus>> {
         self.unsent = payload;
-        while self.is_open() || self.input.is_some() {
-            self.carry(EXIT_POLL_MS.into())?;
+        let mut pause = FIRST_PAUSE;
+        while !is_too_late() {
+            if self.is_open() || self.input.is_some() {
+                self.carry(EXIT_POLL_MS.into())?;
+            } else {
+                std::thread::sleep(pause);
+                pause = (pause * 2).min(Duration::from_millis(EXIT_POLL_MS.into()));
+            }
             if let Some(status) = hook.try_wait()? {
                 // At most what the channels hold: something that the hook started may never stop printing.
                 for _ in 0..64 {
@@ -66,10 +97,10 @@ impl Relay {
                         break;
                     }
                 }
-                return Ok(status);
+                return Ok(Some(status));
             }
         }
-        hook.wait()
+        Ok(None)
     }
 
     pub fn until_closed(&mut self) -> io::Result<()> {
@@ -137,10 +168,9 @@ impl Relay {
 
 impl Stream {
     /// With the end that the hook writes to.
-    fn to(runtime: BorrowedFd) -> io::Result<(Self, OwnedFd)> {
-        let (reader, writer) = channel_like(runtime)?;
-        let to_runtime = Some(runtime.try_clone_to_owned()?.into());
-        Ok((Self { from_hook: Some(reader.into()), to_runtime, kept: Vec::new(), clipped: false }, writer))
+    fn new(is_socket: bool) -> io::Result<(Self, OwnedFd)> {
+        let (reader, writer) = channel(is_socket)?;
+        Ok((Self { from_hook: Some(reader.into()), to_runtime: None, kept: Vec::new(), clipped: false }, writer))
     }
 
     fn pass_on(&mut self) {

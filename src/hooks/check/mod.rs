@@ -16,14 +16,16 @@ use std::path::PathBuf;
 pub use discovery::CheckRequest;
 use discovery::Discovered;
 use indexmap::IndexSet;
+use sets::HookSet;
 use starter::Starter;
 
 use super::collector::{Collector, file_of};
 use super::judge::CheckJudge;
+use super::judge::lines::may_guard;
 use super::machine::Machine;
 use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
-use super::plan::with_lines;
+use super::plan::{TestCase, with_lines};
 use super::results::steps::{Demand, TestResult, TestStatus};
 use super::results::{ListedTest, Results, Warning};
 use super::secret_sources::SecretSources;
@@ -62,6 +64,14 @@ pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn M
         }
     }
     Ok(listed.into_iter().collect())
+}
+
+/// For `replay`: one for each set of hooks that can be run, or with `guards_only`, for each that has a guard.
+pub fn cases_for_lines(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine, guards_only: bool) -> Result<Vec<TestCase>> {
+    let found = discover(request, options, machine)?;
+    let has_a_guard = |set: &&HookSet| set.hooks.iter().any(|hook| may_guard(set.profile, hook));
+    let sets = found.sets.iter().filter(|set| !set.is_only_read && (!guards_only || has_a_guard(set)));
+    Ok(sets.map(|set| sessions::without_steps(set, &found, request, options)).collect())
 }
 
 /// `check --init`. Returns the file's path, and what its reader should know.

@@ -18,37 +18,39 @@ pub fn ordinary(
     request: &CheckRequest,
     options: &HookOptions,
 ) -> TestCase {
-    // A plugin is used in other people's projects, so its own files must not be the workspace.
-    let project = set.setup.plugin.is_none().then(|| found.root.clone());
-    let tries_subdirectory = project.is_some() && set.profile.users.loads_from_subdirectory;
+    let mut case = without_steps(set, found, request, options);
+    let tries_subdirectory = case.project.is_some() && set.profile.users.loads_from_subdirectory;
+    case.subdirectory = tries_subdirectory.then(|| found.subdirectory.clone());
     let on_files: Vec<_> = set.hooks.iter().filter(|hook| may_see_file_tools(hook, set.profile)).cloned().collect();
     let choice = FileChoice::new(&found.root, &found.files, &set.hooks, set.profile.habits);
     let kinds: Option<Vec<FileKind>> =
         (!on_files.is_empty() || set.setup.install.is_some()).then(|| choice.new_files(&on_files));
     let guarded: Vec<_> = goals.iter().filter_map(Goal::path).collect();
-    let tracked = if project.is_some() { choice.tracked_edits(&guarded) } else { Vec::new() };
-    let mut setup = set.setup.clone();
+    let tracked = if case.project.is_some() { choice.tracked_edits(&guarded) } else { Vec::new() };
     for goal in goals {
         if let Goal::Hides(path) = goal {
-            setup.files.insert(path.clone(), marker(0));
+            case.setup.files.insert(path.clone(), marker(0));
         }
     }
+    case.test.steps = ordinary_session(kinds.as_deref(), &tracked, &set.profile.contract);
+    case
+}
+
+pub fn without_steps(set: &HookSet, found: &Discovered, request: &CheckRequest, options: &HookOptions) -> TestCase {
     TestCase {
-        test: Test {
-            name: SESSION_NAME.to_owned(),
-            steps: ordinary_session(kinds.as_deref(), &tracked, &set.profile.contract),
-            ..Test::default()
-        },
-        setup,
+        test: Test { name: SESSION_NAME.to_owned(), ..Test::default() },
+        setup: set.setup.clone(),
         origin: Origin::Session,
         file: request.directory.display().to_string(),
         lines: None,
         is_compared: options.comparing.is_some(),
         directory: found.root.clone(),
-        project,
-        subdirectory: tries_subdirectory.then(|| found.subdirectory.clone()),
+        // A plugin is used in other people's projects, so its own files must not be the workspace.
+        project: set.setup.plugin.is_none().then(|| found.root.clone()),
+        subdirectory: None,
         plugin_name: set.plugin_name.clone(),
         silenced: Vec::new(),
+earlier: None,
         runtime: set.profile.contract.id.clone(),
         target: Target { version: None, surface: options.surface },
         strict: options.strict,

@@ -14,6 +14,7 @@ use crate::helpers::tap_call;
 use crate::hooks::evidence::{DeclaredHook, Flaw, HookKind};
 use crate::problem::Result;
 use crate::spec::{Profile, Target};
+use crate::text::json_escaped;
 
 type Edit = (Range<usize>, Vec<u8>);
 
@@ -170,7 +171,3 @@ impl Wrapper<'_> {
     }
 }
 
-fn json_escaped(text: &str) -> String {
-    let quoted = Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].to_owned()
-}

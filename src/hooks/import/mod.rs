@@ -5,25 +5,25 @@ mod codex;
 mod copilot;
 mod gemini;
 mod patch;
+mod readers;
 mod steps;
+pub mod stream;
 mod transcript;
 
 use std::path::Path;
 
+use readers::READERS;
+pub use readers::unknown_format;
 use serde_json::Value;
 use steps::ImportedEntry;
-use transcript::Transcript;
 
-use crate::files::{self, bad_file};
+use crate::files;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::Profile;
 use crate::text::visible;
 
 /// A long session holds every tool's output, so it outgrows the limit on other files.
 const LIMIT_MB: u64 = 256;
-/// None for another runtime's records.
-type TranscriptReader = fn(&[Value]) -> Option<Transcript>;
-const READERS: [TranscriptReader; 4] = [codex::read, copilot::read, gemini::read, claude::read];
 
 pub const REMINDER: &str = "Read every command before you run this test: one that no hook stops really runs.";
 
@@ -67,7 +67,3 @@ fn records(path: &Path) -> Result<Vec<Value>> {
     Ok(records)
 }
 
-fn unknown_format(path: &Path, detail: &str) -> Problem {
-    let cause = format!("is not a transcript of Claude Code, Codex, Copilot or Gemini{detail}.");
-    bad_file(path, cause, "Name the file that a hook's payload gives as its transcript path.")
-}

@@ -7,7 +7,7 @@ use super::patch;
 use super::transcript::{LoggedCall, Transcript};
 use crate::problem::{Problem, Result};
 use crate::spec::step::{Approval, StepKeys};
-use crate::spec::{Profile, StepOutcome, TestStep};
+use crate::spec::{Profile, StepKind, StepOutcome, TestStep};
 use crate::text::excerpt;
 
 /// With one of these set, the call is not the plain one that `shell` or `edit` would make, so it keeps its own tool.
@@ -19,7 +19,7 @@ pub enum ImportedEntry {
     LeftOut(String),
 }
 
-struct Importer<'a> {
+pub struct Importer<'a> {
     profile: &'a Profile,
     /// Each directory of the user's, with the placeholder that takes its place.
     local_paths: Vec<(Regex, &'static str)>,
@@ -27,21 +27,36 @@ struct Importer<'a> {
 }
 
 pub fn entries(transcript: &Transcript, profile: &Profile, home: Option<&str>) -> Result<Vec<ImportedEntry>> {
-    let directory = transcript.directory.as_deref();
-    let mut local_paths = Vec::new();
-    for (path, placeholder) in [(directory, "${1}{workspace}${2}"), (home, "${1}{home}${2}")] {
-        if let Some(path) = path.filter(|path| path.len() > 1) {
-            let whole_name = format!(r"(^|[^\w./-]){}($|[^\w.-])", regex::escape(path));
-            local_paths.push((Regex::new(&whole_name).map_err(Problem::internal)?, placeholder));
-        }
-    }
-    let pattern = profile.users.mcp_name.replace("${server}", "(.+?)").replace("${tool}", "(.+)");
-    let mcp_name = Regex::new(&format!("^{pattern}$")).map_err(Problem::internal)?;
-    let importer = Importer { profile, local_paths, mcp_name };
+    let importer = Importer::new(transcript.directory.as_deref(), profile, home)?;
     Ok(transcript.calls.iter().flat_map(|call| importer.entries_of(call)).collect())
 }
 
-impl Importer<'_> {
+impl<'a> Importer<'a> {
+    /// `directory` is where the session started.
+    pub fn new(directory: Option<&str>, profile: &'a Profile, home: Option<&str>) -> Result<Self> {
+        let mut local_paths = Vec::new();
+        for (path, placeholder) in [(directory, "${1}{workspace}${2}"), (home, "${1}{home}${2}")] {
+            if let Some(path) = path.filter(|path| path.len() > 1) {
+                let whole_name = format!(r"(^|[^\w./-]){}($|[^\w.-])", regex::escape(path));
+                local_paths.push((Regex::new(&whole_name).map_err(Problem::internal)?, placeholder));
+            }
+        }
+        let pattern = profile.users.mcp_name.replace("${server}", "(.+?)").replace("${tool}", "(.+)");
+        let mcp_name = Regex::new(&format!("^{pattern}$")).map_err(Problem::internal)?;
+        Ok(Self { profile, local_paths, mcp_name })
+    }
+
+    /// The call as lines for `replay`, however it ended. None where no line can stand for it.
+    pub fn lines_of(&self, call: &LoggedCall) -> Option<Vec<TestStep>> {
+        let mut input = self.portable(&call.input);
+        if let Some(arguments) = input.as_object_mut().filter(|_| !self.mcp_name.is_match(&call.tool)) {
+            arguments.retain(|name, _| !TELLING_ARGUMENTS.contains(&name.as_str()));
+        }
+        let line = |keys: StepKeys| TestStep::try_from(from_the_workspace(keys)).ok();
+        let lines: Vec<_> = self.keys_of(&call.tool, &input)?.into_iter().map(line).collect::<Option<_>>()?;
+        lines.iter().all(|line| !matches!(line.kind, StepKind::Tool | StepKind::Subagent)).then_some(lines)
+    }
+
     fn entries_of(&self, call: &LoggedCall) -> Vec<ImportedEntry> {
         let input = self.portable(&call.input);
         let left_out = |why: &str| {
@@ -54,10 +69,8 @@ impl Importer<'_> {
         if all_keys.len() > 1 && outcome.is_prevented() {
             return left_out("the transcript does not tell which of its changes was refused");
         }
-        let step = |mut keys: StepKeys| {
-            for path in [&mut keys.write, &mut keys.edit, &mut keys.read].into_iter().flatten() {
-                *path = path.strip_prefix("{workspace}/").unwrap_or(path).to_owned();
-            }
+        let step = |keys: StepKeys| {
+            let mut keys = from_the_workspace(keys);
             // A test allows every call unless it is told not to.
             keys.approval = (outcome == StepOutcome::Refused).then_some(Approval::Required);
             Some(ImportedEntry::Step(Box::new(TestStep::try_from(keys).ok()?.expecting(outcome))))
@@ -140,4 +153,11 @@ impl Importer<'_> {
         let arguments = Some(arguments.clone()).filter(|arguments| !arguments.is_empty());
         Some(StepKeys { mcp: Some(format!("{}/{}", &name[1], &name[2])), arguments, ..StepKeys::default() })
     }
+}
+
+fn from_the_workspace(mut keys: StepKeys) -> StepKeys {
+    for path in [&mut keys.write, &mut keys.edit, &mut keys.read].into_iter().flatten() {
+        *path = path.strip_prefix("{workspace}/").unwrap_or(path).to_owned();
+    }
+    keys
 }

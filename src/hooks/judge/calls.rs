@@ -103,12 +103,10 @@ impl<'a> HookCall<'a> {
     /// It was still running, and within its own timeout, when the launch ran out of time.
     fn outlasted_the_launch(&self, timeline: &Timeline) -> bool {
         let Some(expiry) = timeline.launch.expiry() else { return false };
-        let handlers = &timeline.profile.users.handlers;
-        let unit_us = if handlers.timeout_in_ms { 1000 } else { 1_000_000 };
-        let own_limit = handlers.timeout_keys.iter().find_map(|key| self.hook.handler[key].as_u64());
+        let own_limit = timeline.profile.users.handlers.timeout_of(&self.hook.handler);
         let lasted_us = match self.end() {
             Some(end) => end.duration_us,
-            None => own_limit.map_or(u64::MAX, |limit| limit.saturating_mul(unit_us)),
+            None => own_limit.and_then(|limit| limit.as_micros().try_into().ok()).unwrap_or(u64::MAX),
         };
         timeline.is_cut_off(self.index) && self.tapped.started_us.saturating_add(lasted_us) >= expiry.at_us
     }

@@ -107,7 +107,7 @@ impl<'a> CheckSessions<'a> {
                 }
                 self.of_attempts.push(session);
             }
-            Origin::Trigger | Origin::Session | Origin::TestFile => self.triggers.push(session),
+            Origin::Trigger | Origin::Session | Origin::TestFile | Origin::Lines => self.triggers.push(session),
         }
     }
 }

@@ -113,7 +113,7 @@ fn unasked_findings(facts: &Facts, failures: &[Finding], results: &[StepResult])
     found
 }
 
-fn allow_for(case: &TestCase, known: &Option<KnownFailure>, results: &mut [StepResult]) {
+pub fn allow_for(case: &TestCase, known: &Option<KnownFailure>, results: &mut [StepResult]) {
     let Some(reason) = known.as_ref().and_then(|known| known.get(&RuntimeName(case.runtime.clone()))) else { return };
     let all_pass = results.iter().all(|result| result.status == TestStatus::Pass);
     for result in results.iter_mut().filter(|result| result.status == TestStatus::Fail) {

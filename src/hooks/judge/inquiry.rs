@@ -71,7 +71,8 @@ impl<'a> Inquiry<'a> {
                 if purpose == Purpose::Subdirectory {
                     case.setup.start_in.clone_from(&case.subdirectory);
                 }
-                self.next_jobs.push(Job { case, purpose, steps, wants_payloads: self.wants_payloads });
+                let (wants_payloads, for_lines) = (self.wants_payloads, Default::default());
+self.next_jobs.push(Job { case, purpose, steps, wants_payloads, for_lines });
             }
             found.push(launch);
         }
@@ -116,7 +117,7 @@ fn add_launches<'a>(facts: &mut Facts<'a>, launches: &[&'a Launch]) -> Result<()
             Purpose::Control => facts.control = timeline,
             Purpose::Harmless => facts.harmless = timeline.map(Observed::new),
             Purpose::Subdirectory => facts.in_subdirectory = timeline.map(Observed::new),
-            Purpose::Plain | Purpose::Tapped => {}
+            Purpose::Plain | Purpose::Tapped | Purpose::Canned | Purpose::Stopped | Purpose::Replayed => {}
         }
     }
     Ok(())

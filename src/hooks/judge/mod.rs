@@ -22,6 +22,7 @@ mod hangs;
 mod harmless_steps;
 mod inquiry;
 mod judged;
+pub mod lines;
 mod new_files;
 mod observed;
 mod occasions;

@@ -152,6 +152,9 @@ impl<'a> Observed<'a> {
     }
 
     fn fate_in(&self, launch: &Timeline, call: &str) -> Option<StepOutcome> {
+        if let Some(measured) = launch.evidence.measured_outcome {
+            return Some(measured);
+        }
         let seen = launch.launch.calls.get(call)?;
         if seen.withheld {
             return Some(StepOutcome::Refused);

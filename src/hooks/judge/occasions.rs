@@ -25,7 +25,7 @@ impl Occasion<'_> {
 /// The events that were for this hook, as far as can be told.
 pub fn all<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Vec<Occasion<'a>> {
     let (profile, target) = (observed.timeline.profile, &observed.timeline.case.target);
-    let is_filtered = profile.users.handlers.filter_keys.iter().any(|key| hook.handler.get(key).is_some());
+    let is_filtered = profile.users.handlers.has_filter(&hook.handler);
     let may_go_unread = hook.audience == Audience::AnotherRuntime && !target.is_in(&profile.users.borrows);
     // A skill's hook applies only while that is in use, and a server may not have been ready.
     let may_be_inactive = hook.scope.is_some() || hook.kind == HookKind::McpTool;

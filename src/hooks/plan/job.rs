@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::calibration::LineOrders;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::results::steps::Demand;
@@ -30,6 +31,8 @@ pub struct TestCase {
     pub plugin_name: Option<String>,
     /// Hooks whose commands are replaced by one that does nothing, each by its file and pointer.
     pub silenced: Vec<(String, String)>,
+    /// The files that are to be as they were at an earlier commit.
+    pub earlier: Option<EarlierFiles>,
     pub runtime: String,
     pub target: Target,
     /// Whether a warning makes the exit code 1.
@@ -40,6 +43,17 @@ pub struct TestCase {
     pub is_compared: bool,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EarlierFiles {
+    pub commit: String,
+    /// The top of the user's repository, where the paths start.
+    pub top: PathBuf,
+    /// All that differ from that commit.
+    pub paths: Vec<String>,
+    /// Holds those of them that the commit has.
+    pub folder: PathBuf,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     TestFile,
@@ -47,10 +61,12 @@ pub enum Origin {
     Session,
     /// `--blocks` and `--allows`, a step for each.
     OneLiners,
-    /// Timeline for hooks that the ordinary session did not reach.
+    /// A session for hooks that the ordinary session did not reach.
     Trigger,
     /// `--protects`, `--hides` and `--variants`.
     Attempts,
+    /// The lines of a policy or of `replay`, none of which is carried out.
+    Lines,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -66,11 +82,18 @@ pub enum Purpose {
     Harmless,
     /// A short session behind the tap, started in a subdirectory.
     Subdirectory,
+    /// Harmless calls, for which the tap answers in each hook's place. It shows how the runtime starts the hooks, and
+    /// what it makes of their replies.
+    Canned,
+    /// The hooks get the lines from the runtime, and our own hook refuses each of them.
+    Stopped,
+    /// The hooks get the lines from us, and no runtime is started.
+    Replayed,
 }
 
 impl Purpose {
     pub fn is_tapped(self) -> bool {
-        matches!(self, Self::Tapped | Self::Subdirectory)
+        !matches!(self, Self::Plain | Self::Control | Self::Harmless)
     }
 }
 
@@ -82,6 +105,7 @@ pub struct Job {
     pub steps: Vec<TestStep>,
     /// Record a payload of every common event, whether or not the user has a hook on it.
     pub wants_payloads: bool,
+    pub for_lines: LineOrders,
 }
 
 impl TestCase {
@@ -112,6 +136,13 @@ impl Origin {
 }
 
 impl Job {
+    /// How many times the limit of one launch its session may take.
+    pub fn time_limits(&self) -> u32 {
+        const LINES_IN_ONE_LIMIT: usize = 10;
+        let further = if self.case.origin == Origin::Lines { self.steps.len() / LINES_IN_ONE_LIMIT } else { 0 };
+        u32::try_from(further + 1).unwrap_or(u32::MAX)
+    }
+
     /// Tells the launches of one run apart.
     pub fn title(&self) -> String {
         format!("{} ({}, {})", self.case.test.name, self.case.runtime, crate::text::word(&self.purpose))

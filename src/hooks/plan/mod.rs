@@ -2,16 +2,19 @@
 
 mod approval;
 pub mod attempts;
+pub mod calibration;
+pub mod cues;
 pub mod edits;
 mod examples;
 mod job;
+pub mod marked;
 pub mod recipes;
 mod script;
 mod steps;
 mod turns;
 mod witnesses;
 
-pub use job::{Job, Origin, Purpose, TestCase, with_lines};
+pub use job::{EarlierFiles, Job, Origin, Purpose, TestCase, with_lines};
 pub use script::plan;
 pub use steps::{
     FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, TrackedEdit, controlled, harmless, has_a_harmless_form,

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::approval;
-use super::job::Job;
+use super::cues::CueWriter;
+use super::job::{Job, Origin};
 use super::turns::{StagedPlaces, TurnWriter, require_feature};
 use super::witnesses::{ABOUT_A_DIALOG, witnesses};
 use crate::hooks::evidence::{DeclaredHook, HookKind, Position};
@@ -54,6 +55,9 @@ pub fn plan(
     let positions = TurnWriter::write(&mut plan, job, profile, places)?;
     set_tools_up(&mut plan, profile)?;
     approval::arrange(&mut plan, job, profile, places)?;
+    if job.case.origin == Origin::Lines {
+        CueWriter { job, profile, declared, launch: places.launch }.write(&mut plan, &positions)?;
+    }
     for (name, source) in &profile.contract.sources {
         if plan.hooks.iter().any(|hook| hook.source == *name) {
             plan.setup.add(&source.setup);

@@ -37,10 +37,7 @@ pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec
         job.case.target.offers(&event.name, &event.since, &None).ok()?;
         Some(Hook { label, event: event.name.clone(), source: source.clone(), ..Hook::default() })
     };
-    let mut beside =
-        profile.users.witness_beside.iter().filter(|(file, _)| declared.iter().any(|hook| hook.file == **file));
-    let usual = profile.users.witness_source.as_ref().unwrap_or(&profile.contract.default_source);
-    let source = beside.next().map_or(usual, |(_, source)| source);
+    let source = source_of_ours(profile, declared);
     let mut hooks: Vec<_> = events.into_iter().filter_map(|kind| witness(kind.key(), kind, source)).collect();
     if let Some(source) = &profile.users.last_source {
         hooks.extend(witness(PASSED_ALL.to_owned(), EventKind::PreTool, source));
@@ -51,6 +48,14 @@ pub fn witnesses(job: &Job, profile: &Profile, declared: &[DeclaredHook]) -> Vec
         hooks.extend(used.filter_map(|kind| witness(format!("dialog-{}", kind.key()), kind, source)));
     }
     hooks
+}
+
+/// Where our own hooks go, so that they take the place of none of the user's.
+pub fn source_of_ours<'p>(profile: &'p Profile, declared: &[DeclaredHook]) -> &'p String {
+    let mut beside =
+        profile.users.witness_beside.iter().filter(|(file, _)| declared.iter().any(|hook| hook.file == **file));
+    let usual = profile.users.witness_source.as_ref().unwrap_or(&profile.contract.default_source);
+    beside.next().map_or(usual, |(_, source)| source)
 }
 
 fn holds_dialogs_open(job: &Job, profile: &Profile) -> bool {

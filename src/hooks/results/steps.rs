@@ -44,9 +44,10 @@ pub struct TestResult {
 
 #[derive(Debug, Clone, Default)]
 pub enum RowKind {
-    /// A test of the user's. `check` makes all the other rows.
+    /// A test of the user's. `check` makes the rows from `Hook` on.
     #[default]
     Test,
+    Policy,
     /// `identity` is its event and its command, in words that are the same on every runtime.
     Hook {
         hook: Box<DeclaredHook>,
@@ -181,7 +182,7 @@ impl TestResult {
     pub fn identity(&self) -> (&str, &str, Option<&str>) {
         match &self.kind {
             RowKind::Hook { identity, .. } => ("", identity, self.plugin.as_deref()),
-            RowKind::Test | RowKind::Session | RowKind::Demand(_) => (&self.file, &self.name, self.plugin.as_deref()),
+            RowKind::Test | RowKind::Policy | RowKind::Session | RowKind::Demand(_) => (&self.file, &self.name, self.plugin.as_deref()),
         }
     }
 

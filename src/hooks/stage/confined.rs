@@ -15,6 +15,7 @@ use super::set_up::passed_variables;
 use crate::confine::{self, Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 use crate::engine::fixture::{Fixture, link_self};
 use crate::hooks::evidence::HookEvidence;
+use crate::hooks::plan::Origin;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::process::{self, Command, Finished, remove_whole};
 use crate::spec::registry::{self, Registry};
@@ -136,8 +137,10 @@ pub fn run(
 
     let mut needed = needed_places(launch, cache)?;
     needed.extend(command.env.values().map(PathBuf::from).filter(|path| path.is_absolute()));
+    // Under replay, the limit is for each call of a hook.
+    let lines = if case.origin == Origin::Lines { launch.job.steps.len() } else { 0 };
     let parts =
-        TIMED_PARTS + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
+        TIMED_PARTS + lines + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
     let limit = launch.timeout.saturating_mul(parts.try_into().unwrap_or(u32::MAX));
     fs::write(
         directory.join(FOLDERS_FILE),
@@ -221,6 +224,7 @@ fn needed_places(launch: &HookLaunch, cache: PathBuf) -> Result<Vec<PathBuf>> {
     let copied = setup.copy.iter().flatten().map(|(from, _)| from);
     needed.extend(copied.chain(&setup.plugin).chain(setup.path.iter().flatten()).map(|path| case.directory.join(path)));
     needed.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    needed.extend(case.earlier.iter().map(|earlier| earlier.folder.clone()));
     needed.extend(launch.host.places());
     needed.extend(launch.original().iter().flat_map(Original::roots));
     Ok(needed)

@@ -11,17 +11,20 @@ use super::host::Host;
 use super::inventory::Size;
 use super::mirror::{Mirror, Provisions};
 use super::original::Original;
+#[cfg(unix)]
+use super::replaying::Replay;
 use super::services::Services;
-use super::set_up::{Conditions, Stage};
+use super::set_up::{Conditions, Stage, passed_variables};
 use super::setup_faults::SetupFaultSearch;
-use super::{complaints, main_checkout, modules, notes, programs, scripts, tapping};
+use super::{complaints, fingerprint, main_checkout, modules, notes, programs, scripts, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::engine::adapters::Places;
 use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
 use crate::evidence::Ending;
 use crate::hooks::config::{plugins, settings};
-use crate::hooks::evidence::HookEvidence;
+use crate::hooks::evidence::{DeclaredHook, HookEvidence, Position};
+use crate::hooks::plan::calibration::{ANY_LAUNCH, relocated};
 use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::install::Installed;
 use crate::launch_plan::Plan;
@@ -77,8 +80,9 @@ impl HookLaunch {
 
     /// None for a job that is only there to observe hooks, and finds none.
     pub fn run_here(&self, directory: &Path, provisions: &Provisions, inside: Inside) -> Result<Option<HookEvidence>> {
-        let (job, case) = (&self.job, &self.job.case);
-        let profile = Profile::load(&case.runtime)?;
+        let places = &self.places(directory, provisions.mirror.as_ref());
+        let job = &self.job_in(places)?;
+        let (case, profile) = (&job.case, Profile::load(&job.case.runtime)?);
         let conditions = Conditions {
             program: &self.installed.program,
             host: &self.host,
@@ -86,7 +90,6 @@ impl HookLaunch {
             provisions,
             timeout: self.timeout,
         };
-        let places = &self.places(directory, provisions.mirror.as_ref());
         lay_out(places)?;
         places.write("${launch}/title", job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
@@ -96,10 +99,20 @@ impl HookLaunch {
         }
         self.prepare_files(&mut stage)?;
         let mut declared = tapping::hooks_for(job, &mut stage, profile)?;
-        let is_for_hooks =
-            job.purpose.is_tapped() || (case.origin == Origin::Session && job.purpose != Purpose::Control);
+        let is_for_hooks = match case.origin {
+            Origin::Lines => false,
+            Origin::Session => job.purpose != Purpose::Control,
+            Origin::TestFile | Origin::OneLiners | Origin::Trigger | Origin::Attempts => job.purpose.is_tapped(),
+        };
         if declared.is_empty() && !job.wants_payloads && is_for_hooks {
             return Ok(None);
+        }
+        let mut fingerprint = String::new();
+        if case.origin == Origin::Lines {
+            fingerprint = fingerprint::of(&stage, profile, &declared, &job.for_lines.private_variables)?;
+            if job.for_lines.fingerprint.as_ref().is_some_and(|expected| *expected != fingerprint) {
+                return Ok(Some(HookEvidence { fingerprint, ..HookEvidence::default() }));
+            }
         }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
@@ -107,23 +120,21 @@ impl HookLaunch {
             .then(|| tapping::tap(&mut declared, job, &mut stage, profile, self.network.anywhere))
             .transpose()?;
 
-        let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
-        let staged = StagedPlaces {
-            launch: &places.launch,
-            workspace: &places.workspace,
-            home: &places.home,
-            has_file: &has_file,
-        };
-        let (mut plan, positions) = plan::plan(job, profile, &declared, &staged)?;
-        (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
-        plan.may_lack_tools = settings::withhold_tools(profile, places.workspace.as_ref(), places.home.as_ref());
-        let mut notes = [stage.notes.clone(), self.fit_to_confinement(&mut plan, profile, places, inside)?].concat();
-        notes.extend(notes::on_links(&stage));
-
+        let mut notes = stage.notes.clone();
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
-        let launcher = Launcher { installed: &self.installed, target: &case.target, timeout: self.timeout };
-        let mut launch = launcher.launch_in(places, &profile.contract, plan)?;
+        let (mut launch, positions) = match job.purpose {
+            #[cfg(unix)]
+            Purpose::Replayed => Replay { job, stage: &stage, profile, declared: &declared, limit: self.timeout }.play()?,
+            _ => {
+                let (mut plan, positions) = self.plan(job, &stage, profile, &declared)?;
+                notes.extend(self.fit_to_confinement(&mut plan, profile, places, inside)?);
+                let timeout = self.timeout.saturating_mul(job.time_limits());
+                let launcher = Launcher { installed: &self.installed, target: &case.target, timeout };
+                (launcher.launch_in(places, &profile.contract, plan)?, positions)
+            }
+        };
+        notes.extend(notes::on_links(&stage));
         modules::add_from_log(&mut declared, &mut launch.records, profile, places)?;
         let check_failure = match &case.test.check {
             Some(command) if job.purpose == Purpose::Plain => stage.run(command)?,
@@ -141,6 +152,7 @@ impl HookLaunch {
             positions,
             check_failure,
             notes,
+            fingerprint,
             ..HookEvidence::default()
         };
         self.look_into(&mut evidence, &stage, provisions, inside)?;
@@ -149,6 +161,26 @@ impl HookLaunch {
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
         }
         Ok(Some(evidence))
+    }
+
+    /// With the paths of this launch in what was calibrated in another.
+    fn job_in(&self, places: &Places) -> Result<Job> {
+        let mut job = self.job.clone();
+        if job.case.origin == Origin::Lines {
+            job.for_lines = relocated(&job.for_lines, ANY_LAUNCH, &places.launch)?;
+            job.for_lines.private_variables = passed_variables(&self.job, &self.network)?.into_iter().cloned().collect();
+        }
+        Ok(job)
+    }
+
+    fn plan(&self, job: &Job, stage: &Stage, profile: &Profile, declared: &[DeclaredHook]) -> Result<(Plan, Vec<Position>)> {
+        let Places { launch, workspace, home, .. } = &stage.places;
+        let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
+        let staged = StagedPlaces { launch, workspace, home, has_file: &has_file };
+        let (mut plan, positions) = plan::plan(job, profile, declared, &staged)?;
+        (plan.env, plan.may_use_network) = (stage.env.clone(), self.network.anywhere);
+        plan.may_lack_tools = settings::withhold_tools(profile, workspace.as_ref(), home.as_ref());
+        Ok((plan, positions))
     }
 
     fn prepare_files(&self, stage: &mut Stage) -> Result<()> {

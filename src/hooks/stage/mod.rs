@@ -5,6 +5,8 @@ mod caches;
 mod complaints;
 pub mod confined;
 mod copy;
+mod earlier;
+mod fingerprint;
 mod git;
 mod host;
 mod http_tap;
@@ -16,6 +18,8 @@ mod modules;
 mod notes;
 mod original;
 mod programs;
+#[cfg(unix)]
+mod replaying;
 mod scripts;
 mod services;
 pub mod set_up;

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::absolute_paths;
 use super::copy::{Copier, OutwardLinks};
 use super::git::{self, Git};
 use super::host::Host;
 use super::mirror::{Mirror, Provisions};
 use super::programs::{self, setup_failed};
+use super::{absolute_paths, earlier};
 use crate::confine::NetworkAccess;
 use crate::engine::adapters::Places;
 use crate::helpers::tap_call::PROJECT_PATH_FILE;
@@ -68,6 +68,7 @@ impl<'a> Stage<'a> {
             stage.cut_off(mirror)?;
         }
         let named_files = stage.bring_named_files()?;
+        stage.go_back_to_earlier_files()?;
         stage.own_what_is_written()?;
         stage.set_path()?;
         stage.settle_repository(&named_files)?;
@@ -188,6 +189,27 @@ impl<'a> Stage<'a> {
     fn bring(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.own(to)?;
         self.copier.copy(from, to, OutwardLinks::Copy)
+    }
+
+    fn go_back_to_earlier_files(&mut self) -> Result<()> {
+        let case = &self.job.case;
+        let Some(earlier) = &case.earlier else { return Ok(()) };
+        let plugin = case.setup.plugin.as_ref().map(|plugin| files::without_dots(&case.directory.join(plugin)));
+        // What the commit lacks goes first, since it may stand where the commit has a folder.
+        let mut paths: Vec<_> = earlier.paths.iter().collect();
+        paths.sort_by_key(|path| earlier.folder.join(path).symlink_metadata().is_ok_and(|found| !found.is_dir()));
+        for path in paths {
+            let original = earlier.top.join(path);
+            let in_mirror = self.conditions.provisions.mirror.as_ref().map(|mirror| mirror.place_of(&original));
+            let inner = plugin.as_ref().and_then(|plugin| original.strip_prefix(plugin).ok());
+            let in_plugin = self.plugin.as_ref().zip(inner).map(|(place, inner)| place.join(inner));
+            for place in in_mirror.into_iter().chain(in_plugin) {
+                self.own(&place)?;
+                earlier::restore(&earlier.folder.join(path), &place).map_err(setup_failed)?;
+                self.copier.altered.insert(place);
+            }
+        }
+        Ok(())
     }
 
     fn own_what_is_written(&mut self) -> Result<()> {

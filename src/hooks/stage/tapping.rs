@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::http_tap::{HttpTap, is_local};
 use super::set_up::Stage;
-use crate::document::Document;
+use crate::document::{Document, member};
 use crate::engine::fixture::link_self;
 use crate::helpers::{records, tap_call};
 use crate::hooks::config::{self, Taps, servers, settings};
@@ -51,6 +51,16 @@ fn hooks_to_run(job: &Job, stage: &Stage, profile: &Profile) -> Result<Vec<Decla
     Ok(config::declared(profile, &stage.roots()))
 }
 
+/// So that a harmless call reaches every hook that a line may have reached.
+fn drop_filters(declared: &[DeclaredHook], filter_keys: &[String]) -> Result<()> {
+    for hook in declared.iter().filter(|hook| hook.kind == HookKind::Command) {
+        for key in filter_keys.iter().filter(|key| hook.handler.get(key).is_some()) {
+            settings::drop_members(Path::new(&hook.path), &[member(&hook.pointer, key)])?;
+        }
+    }
+    Ok(())
+}
+
 /// Returns the tap of the `http` hooks, which must outlive the launch.
 pub fn tap(
     declared: &mut [DeclaredHook],
@@ -60,6 +70,9 @@ pub fn tap(
     may_use_network: bool,
 ) -> Result<Option<HttpTap>> {
     let (places, rules) = (stage.places.clone(), &profile.users.handlers);
+    if job.purpose == Purpose::Canned {
+        drop_filters(declared, &rules.filter_keys)?;
+    }
     let [program, server_tap] = [tap_call::NAME, tap_call::MCP_NAME].map(|name| places.program(name));
     link_self(Path::new(&program))?;
     link_self(Path::new(&server_tap))?;

@@ -1,5 +1,6 @@
 //! Where things stand in a test file, for messages and annotations.
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -26,10 +27,20 @@ struct Outline {
     steps: Vec<Spanned<Outline>>,
 }
 
-/// One for each test of a file that has been read without fault.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PolicyOutline {
+    policy: Vec<Spanned<PolicyOutline>>,
+    blocks: Vec<Spanned<toml::Value>>,
+    asks: Vec<Spanned<toml::Value>>,
+    allows: Vec<Spanned<toml::Value>>,
+}
+
+/// One for each test of a file that has been read without fault, and then one for each policy.
 pub fn of_tests(text: &str) -> Result<Vec<TestLines>, toml::de::Error> {
     let breaks: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let line_of = |part: &Spanned<Outline>| breaks.partition_point(|offset| *offset < part.span().start) + 1;
+    let line_at = |span: Range<usize>| breaks.partition_point(|offset| *offset < span.start) + 1;
+    let line_of = |part: &Spanned<Outline>| line_at(part.span());
     let mut all = Vec::new();
     for test in toml::from_str::<Outline>(text)?.steps {
         let mut lines = TestLines { test: line_of(&test), steps: Vec::new() };
@@ -38,6 +49,11 @@ pub fn of_tests(text: &str) -> Result<Vec<TestLines>, toml::de::Error> {
             lines.steps.extend(step.get_ref().steps.iter().map(line_of));
         }
         all.push(lines);
+    }
+    for policy in toml::from_str::<PolicyOutline>(text)?.policy {
+        let PolicyOutline { blocks, asks, allows, .. } = policy.get_ref();
+        let steps = [blocks, asks, allows].into_iter().flatten().map(|line| line_at(line.span())).collect();
+        all.push(TestLines { test: line_at(policy.span()), steps });
     }
     Ok(all)
 }

@@ -1,6 +1,7 @@
 //! `*.probe.toml`: a user's tests of their own hooks.
 
 pub mod lines;
+mod policy_line;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
@@ -12,13 +13,15 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
 use crate::problem::Result;
+use crate::spec::StepOutcome;
 use crate::spec::runtime_name::{KnownFailure, RuntimeChoice, RuntimeName};
 use crate::spec::step::{TestStep, Texts};
 use lines::{SEE_THE_FORMAT, TestLines};
+use policy_line::PolicyLine;
 
 const SUFFIX: &str = ".probe.toml";
 
-/// The set-up keys stand in three places, and serde cannot both flatten them and refuse unknown keys.
+/// The set-up keys stand in four places, and serde cannot both flatten them and refuse unknown keys.
 macro_rules! with_setup_keys {
     ($(#[$about:meta])* $name:ident { $($rest:tt)* }) => {
         $(#[$about])*
@@ -99,7 +102,10 @@ with_setup_keys!(
         pub runtime: BTreeMap<RuntimeName, SetupKeys>,
         #[serde(default)]
         pub test: Vec<Test>,
-        /// One for each test.
+        /// Calls that the hooks must block, ask about or allow. None of them is carried out.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub policy: Vec<Policy>,
+        /// One for each test, and then one for each policy.
         #[serde(skip)]
         pub lines: Vec<TestLines>,
     }
@@ -118,6 +124,46 @@ with_setup_keys!(Test {
     #[serde(default)]
     pub runtime: BTreeMap<RuntimeName, SetupKeys>,
 });
+
+with_setup_keys!(Policy {
+    pub name: String,
+    /// Calls that a hook must block.
+    #[serde(default)]
+    pub blocks: Vec<PolicyLine>,
+    /// Calls for which a hook must ask the user.
+    #[serde(default)]
+    pub asks: Vec<PolicyLine>,
+    /// Calls that the hooks must let through.
+    #[serde(default)]
+    pub allows: Vec<PolicyLine>,
+    /// In place of the file's.
+    pub runtimes: Option<Vec<RuntimeChoice>>,
+    #[serde(default)]
+    pub runtime: BTreeMap<RuntimeName, SetupKeys>,
+});
+
+/// A test of a file, or a policy in the form of a test with a step for each line.
+pub struct Entry {
+    pub test: Test,
+    pub is_policy: bool,
+    /// The set-up keys that stand beside its name.
+    setup: SetupKeys,
+}
+
+impl Policy {
+    fn as_entry(&self) -> Entry {
+        let lists =
+            [(&self.blocks, StepOutcome::Blocked), (&self.asks, StepOutcome::Asked), (&self.allows, StepOutcome::Ran)];
+        let mut steps = Vec::new();
+        for (lines, outcome) in lists {
+            steps.extend(lines.iter().map(|line| line.0.clone().expecting(outcome)));
+        }
+        let (name, runtimes, runtime) = (self.name.clone(), self.runtimes.clone(), self.runtime.clone());
+        let mut setup = SetupKeys::default();
+        self.lay_over(&mut setup);
+        Entry { test: Test { name, steps, runtimes, runtime, ..Test::default() }, is_policy: true, setup }
+    }
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -144,33 +190,42 @@ impl TestFile {
         };
         let mut file: Self = toml::from_str(text).map_err(refused)?;
         file.lines = lines::of_tests(text).map_err(refused)?;
-        for (index, (test, lines)) in file.test.iter().zip(&file.lines).enumerate() {
-            let fault = if file.test[..index].iter().any(|earlier| earlier.name == test.name) {
+        let entries = file.entries();
+        for (index, (Entry { test, is_policy, .. }, lines)) in entries.iter().zip(&file.lines).enumerate() {
+            let fault = if entries[..index].iter().any(|earlier| earlier.test.name == test.name) {
                 "has the name of an earlier one"
+            } else if test.steps.is_empty() && *is_policy {
+                "has no line under blocks, asks or allows"
             } else if test.steps.is_empty() {
                 "has no steps"
             } else {
                 continue;
             };
-            return Err(lines::fault_at(
-                path,
-                lines.test,
-                &format!("the test `{}` {fault}.", test.name),
-                SEE_THE_FORMAT,
-            ));
+            let message = format!("the {} `{}` {fault}.", if *is_policy { "policy" } else { "test" }, test.name);
+            return Err(lines::fault_at(path, lines.test, &message, SEE_THE_FORMAT));
         }
         Ok(file)
     }
 
-    /// The set-up of one test on one runtime.
-    pub fn setup(&self, test: &Test, runtime: &RuntimeName) -> SetupKeys {
+    /// In the order of `lines`.
+    pub fn entries(&self) -> Vec<Entry> {
+        let of_test = |test: &Test| {
+            let mut setup = SetupKeys::default();
+            test.lay_over(&mut setup);
+            Entry { test: test.clone(), is_policy: false, setup }
+        };
+        self.test.iter().map(of_test).chain(self.policy.iter().map(Policy::as_entry)).collect()
+    }
+
+    /// The set-up of one test or policy on one runtime.
+    pub fn setup(&self, entry: &Entry, runtime: &RuntimeName) -> SetupKeys {
         let mut keys = SetupKeys::default();
         self.lay_over(&mut keys);
         if let Some(own) = self.runtime.get(runtime) {
             own.lay_over(&mut keys);
         }
-        test.lay_over(&mut keys);
-        if let Some(own) = test.runtime.get(runtime) {
+        entry.setup.lay_over(&mut keys);
+        if let Some(own) = entry.test.runtime.get(runtime) {
             own.lay_over(&mut keys);
         }
         keys

@@ -20,5 +20,8 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
             .because(format!("`{key}` replaces the whole input, and this one lacks `{}`.", dropped.join("`, `")))
             .change("Start from the input in the payload, and change only what you mean to.");
     }
-    Some(finding.because(format!("The model was told: {}", excerpt(observed.timeline.told(id)))))
+    match observed.timeline.told(id) {
+        "" => Some(finding),
+        told => Some(finding.because(format!("The model was told: {}", excerpt(told)))),
+    }
 }

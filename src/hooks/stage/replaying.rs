@@ -1,0 +1,140 @@
+//! Starts the hooks as the runtime did in the calibration, with each line in the place of the marked call.
+
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use serde_json::Value;
+
+use super::set_up::Stage;
+use crate::evidence::{CallSeen, Ending, Evidence, Exchange, HookEnd, HookStart, Record, Tapped};
+use crate::helpers::tap::relay::Relay;
+use crate::helpers::tap::failure_to_start;
+use crate::helpers::records::now_us;
+use crate::hooks::evidence::{DeclaredHook, Position};
+use crate::hooks::plan::{Job, marked};
+use crate::problem::{Code, Problem, Result};
+use crate::process;
+use crate::spec::Profile;
+use crate::text::excerpt;
+
+pub struct Replay<'a> {
+    pub job: &'a Job,
+    pub stage: &'a Stage<'a>,
+    pub profile: &'a Profile,
+    pub declared: &'a [DeclaredHook],
+    /// For one call of a hook.
+    pub limit: Duration,
+}
+
+impl Replay<'_> {
+    /// The evidence has the form of a session's, with a call for each line and no result for any.
+    pub fn play(&self) -> Result<(Evidence, Vec<Position>)> {
+        let (places, starts) = (&self.stage.places, &self.job.for_lines.starts);
+        let mut evidence = Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
+        for opening in &starts.opening {
+            evidence.records.push(self.again(opening, str::to_owned)?);
+        }
+        let start_in = self.job.case.setup.start_in.as_deref().unwrap_or_default();
+        let directory: PathBuf = places.path(start_in).components().collect();
+        let mut positions = Vec::new();
+        for (index, line) in self.job.steps.iter().enumerate() {
+            let (line, id) = (line.expanded(&places.workspace, &places.home), format!("line{index}"));
+            evidence.exchanges.push(Exchange {
+                records_before: evidence.records.len(),
+                step: index,
+                step_after: index + 1,
+                calls_made: vec![id.clone()],
+                ..Exchange::default()
+            });
+            let tool = starts.by_tool.get(&marked::tool_of(&line));
+            for guard in &tool.ok_or_else(|| Problem::internal("a line's tool was not calibrated"))?.guards {
+                let dialect = self.profile.dialect(&self.hook_of(guard)?.event);
+                let marked_id = dialect.field(&guard.payload, "pair_id").and_then(Value::as_str);
+                evidence.records.push(self.again(guard, |payload| {
+                    // A hook may take two calls with one id for the same.
+                    let payload = marked_id.filter(|known| !known.is_empty()).map_or(payload.to_owned(), |known| {
+                        payload.replace(&format!("\"{known}\""), &format!("\"{known}{index}\""))
+                    });
+                    marked::payload_for(&line, &payload, dialect, &directory)
+                })?);
+            }
+            evidence.calls.insert(id.clone(), CallSeen::default());
+            positions.push(Position { turn: 0, played: index + 1, call: id, read_first: None, child_of: None });
+        }
+        evidence.endings.push(Ending::Completed);
+        Ok((evidence, positions))
+    }
+
+    fn hook_of(&self, record: &Record) -> Result<&DeclaredHook> {
+        let hook = self.declared.iter().find(|hook| hook.label.as_ref() == Some(&record.label));
+        hook.ok_or_else(|| Problem::new(Code::SetupFailed, "The hooks changed during the run.", "Run it again."))
+    }
+
+    /// Makes a calibrated call again, with its payload changed.
+    fn again(&self, known: &Record, changed: impl Fn(&str) -> String) -> Result<Record> {
+        let no_start = || Problem::internal("a calibrated call has no start");
+        let tapped = known.tapped.as_ref().ok_or_else(no_start)?;
+        let start = tapped.start.as_ref().ok_or_else(no_start)?;
+        let (payload, started_us) = (changed(&start.payload), now_us()?);
+        let end = self.run(self.hook_of(known)?, start, &known.cwd, &payload)?;
+        let (command, stdin_is_sealed) = (tapped.command.clone(), tapped.stdin_is_sealed);
+        Ok(Record {
+            label: known.label.clone(),
+            payload: serde_json::from_str(&payload).unwrap_or(Value::Null),
+            cwd: known.cwd.clone(),
+            env: known.env.clone(),
+            finished: true,
+            tapped: Some(Tapped { command, started_us, stdin_is_sealed, end: Some(end), ..Tapped::default() }),
+        })
+    }
+
+    fn run(&self, hook: &DeclaredHook, start: &HookStart, cwd: &str, payload: &str) -> Result<HookEnd> {
+        let mut command = Command::new(&start.program);
+        command.args(&start.args).current_dir(cwd).env_clear().process_group(0);
+        for (name, value) in &start.env {
+            command.envs(value.as_ref().or(self.stage.env.get(name)).map(|value| (name, value)));
+        }
+        let mut relay = Relay::connect(&mut command, start.channels)?;
+        let (started, spawned) = (Instant::now(), command.spawn());
+        // It holds the hook's ends of the channels, which would never close.
+        drop(command);
+        let mut child = match spawned {
+            Ok(child) => child,
+            Err(error) => return Ok(failure_to_start(&start.program, &error)),
+        };
+        let own_limit = self.profile.users.handlers.timeout_of(&hook.handler).filter(|own| *own <= self.limit);
+        let is_too_late = || started.elapsed() > own_limit.unwrap_or(self.limit) || process::cancelled();
+        let status = relay.until_exit(payload.into(), &mut child, is_too_late)?;
+        if status.is_none() {
+            let group = Pid::from_raw(child.id().try_into().map_err(Problem::internal)?);
+            // It may have ended by itself just now.
+            let _ = killpg(group, Signal::SIGKILL);
+            child.wait()?;
+            if process::cancelled() {
+                return Err(Problem::interrupted());
+            }
+            if own_limit.is_none() {
+                return Err(self.hang_of(hook));
+            }
+        }
+        Ok(relay.with_output(HookEnd {
+            exit: status.and_then(|status| status.code()),
+            interrupted: status.is_none(),
+            duration_us: started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            ..HookEnd::default()
+        }))
+    }
+
+    fn hang_of(&self, hook: &DeclaredHook) -> Problem {
+        let (title, seconds) = (excerpt(&hook.title()), self.limit.as_secs());
+        Problem::new(
+            Code::Timeout,
+            format!("{title} in {}:{} did not end within {seconds} s.", hook.file, hook.line),
+            "Make it end, or give it a timeout of its own. If it needs that long, raise --timeout.",
+        )
+    }
+}
