@@ -104,6 +104,9 @@ pub struct UserContract {
     pub no_proof_of_running: Vec<FalseCompletion>,
     /// A source whose pre-tool hook runs only if all of the user's have let the call pass.
     pub last_source: Option<String>,
+    /// A source that runs after the user's, for the hook that stops a policy's lines. It is needed only where a refusal
+    /// skips the hooks after it.
+    pub stop_source: Option<String>,
     /// Tried in order on what the model is told of a call. `check` and `test` need at least one.
     pub results: Vec<ResultShape>,
     /// What the runtime prints when it ends a turn because a call needs approval.

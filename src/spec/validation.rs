@@ -156,6 +156,7 @@ impl Inspector<'_> {
         }
         self.require_source(contract, users.witness_source.as_ref(), USER_HOOKS, "witness_source");
         self.require_source(contract, users.last_source.as_ref(), USER_HOOKS, "last_source");
+        self.require_source(contract, users.stop_source.as_ref(), USER_HOOKS, "stop_source");
         for source in users.witness_beside.values() {
             self.require_source(contract, Some(source), USER_HOOKS, "witness_beside");
         }

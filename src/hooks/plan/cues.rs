@@ -2,7 +2,7 @@
 
 use super::job::{Job, Purpose};
 use super::turns::unsupported;
-use super::witnesses::source_of_ours;
+use super::witnesses::{PASSED_ALL, source_of_ours};
 use crate::helpers::cue::{self, CannedReply, Cue, TapOrder};
 use crate::helpers::recorder::{Orders, Reply};
 use crate::hooks::evidence::{DeclaredHook, Position};
@@ -13,7 +13,8 @@ use crate::spec::step::WatchedFile;
 use crate::spec::{EventKind, Profile, StepKind, StepOutcome, TestStep};
 use crate::template;
 
-pub const STOP_LABEL: &str = "our-stop";
+/// The stop comes after all of the user's hooks, and takes the place of the witness that may stand there.
+pub const STOP_LABEL: &str = PASSED_ALL;
 pub const STOP_REASON: &str = "agent-hook-probe carries out no line.";
 /// The hooks on these events run before the lines, since a guard may need what they prepare.
 pub const OPENING: [EventKind; 2] = [EventKind::SessionStart, EventKind::Prompt];
@@ -57,6 +58,7 @@ impl CueWriter<'_> {
         let is_stopped = self.job.purpose == Purpose::Stopped;
         plan.setup.files.insert(self.path(cue::FILE), self.text(|hook| self.usual_order(hook), false)?);
         if is_stopped {
+            plan.hooks.retain(|hook| hook.label != STOP_LABEL);
             plan.hooks.push(self.stop()?);
         }
         for step in plan.turns.iter_mut().flat_map(|turn| &mut turn.steps) {
@@ -101,7 +103,8 @@ impl CueWriter<'_> {
             Reply { is_the_stop: true, stdout: refusal, ..Reply::default() },
             Reply { stdout: neutral(profile, event), ..Reply::default() },
         ];
-        let source = profile.users.last_source.as_ref().unwrap_or(source_of_ours(profile, self.declared));
+        let named = profile.users.stop_source.as_ref().or(profile.users.last_source.as_ref());
+let source = named.unwrap_or(source_of_ours(profile, self.declared));
         Ok(Hook {
             label: STOP_LABEL.to_owned(),
             event: event.clone(),

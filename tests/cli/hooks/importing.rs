@@ -37,6 +37,11 @@ fn assert_round_trip(runtime: &str, transcripts: &str, refusal: &str) {
     assert!(imported.stderr.contains("Read every command") && !imported.stdout.contains("OUTPUT"));
     assert_eq!(steps_of(&import(&["--last=1"]).stdout), json!([original[4]]));
 
+    // A folder of transcripts holds other files too.
+    std::fs::write(transcript.with_file_name("output.txt"), "echo not a call").unwrap();
+    let replayed = run(&sandbox, "replay", &[runtime], &[transcript.parent().unwrap().to_str().unwrap()]).exits(0).json();
+    assert_eq!(strings(&replayed["calls"], "outcome"), strings(&original, "expect"), "{replayed:#}");
+
     sandbox.write("work/hooks.probe.toml", imported.stdout);
     run(&sandbox, "test", &[runtime], &[]).exits(0);
     guard(&sandbox, runtime, "true");

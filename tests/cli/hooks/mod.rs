@@ -22,6 +22,7 @@ mod output;
 mod own_steps;
 mod project;
 mod real_files;
+mod replay;
 mod secrets;
 mod services;
 mod steps;

@@ -56,7 +56,9 @@ pub fn lines_in(job: &Job, evidence: &HookEvidence, calibration: &Calibration) -
             heard.push(Heard::NotReached);
             continue;
         };
-        let guards = guards_in(&observed, index);
+        let mut guards = guards_in(&observed, index);
+        // Hooks that run side by side start in any order.
+        guards.sort_by_key(|guard| observed.hooks().iter().position(|hook| guard.is_of(hook)));
         let mut line = Line::new(step, profile, evidence, &guards);
         if is_stopped {
             if timeline.completion(call).is_some() && step.kind != StepKind::Mcp {
