@@ -6,7 +6,7 @@ branding:
 
 inputs:
   operation:
-    description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, or `test` its *.probe.toml files."
+    description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, `test` its *.probe.toml files, or `replay` calls to its hooks."
     default: probe
   provider:
     description: The runtime to probe, by default `codex`. For `check` and `test`, the same as `runtime`.
@@ -37,7 +37,12 @@ inputs:
     description: Let `save_snapshot` replace a file.
     default: "false"
   path:
-    description: For `check`, the project; for `test`, files or directories, one to a line. By default the working directory.
+    description: For `check`, the project; for `test`, files or directories, one to a line. By default the working directory. For `replay`, the files with the calls.
+  base:
+    description: For `replay`, fail on a call that the hooks at this git revision treat differently.
+  no_replay:
+    description: Take every line through the real runtime, and replay none.
+    default: "false"
   runtime:
     description: For `check` and `test`, runtimes as NAME or NAME@VERSION. A version is fetched.
   unconfined:
@@ -159,6 +164,8 @@ runs:
         INPUT_JSON: ${{ inputs.json }}
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_NO_REPLAY: ${{ inputs.no_replay }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_RUNTIME_DIR: ${{ inputs.runtime_dir }}
         INPUT_UNCONFINED: ${{ inputs.unconfined }}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/design/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|large-project|tap|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|replay|large-project|tap|recorder|memory|scale]...
 # Needs Linux, hyperfine 1.17+, and the tools and pinned runtimes as scripts/test.sh leaves them. RUNTIMES and ROUNDS narrow it.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -205,6 +205,41 @@ suite() {
   echo "peak memory, 100 tests: $(peak_megabytes "${run[@]}" "$work/hundred") MB"
 }
 
+# The floor of a replay: the same payloads go into the same hook, one after another.
+shell_loop() {
+  local payload
+  while read -r payload; do
+    sh -c 'sh "$0"' "$work/replayed/guard.sh" <<<"$payload" || [ $? = 2 ]
+  done <"$work/payloads"
+}
+
+# Every tenth is one that the guard blocks.
+commands() { seq "$1" | sed 's/^/echo /; s/0$/0 forbidden/'; }
+
+replay() {
+  local run count
+  project "$work/replayed" 'sh guard.sh'
+  git init -q "$work/replayed"
+  echo 'if jq -r .tool_input.command | grep -q forbidden; then echo No. >&2; exit 2; fi' >"$work/replayed/guard.sh"
+  commands 1000 >"$work/1000.txt"
+  "$probe" explain claude PreToolUse --json | jq -c --rawfile commands "$work/1000.txt" \
+    '.events[0].payload | .tool_input.command = ($commands | rtrimstr("\n") | split("\n")[])' >"$work/payloads"
+  for runtime in claude codex gemini; do
+    run=("$probe" replay --project "$work/replayed" "--runtime=$runtime@$(pinned "$runtime")")
+    seconds "${run[@]}" --shell=ls --shell='echo forbidden' >/dev/null
+    against_floor claude 11 "${run[@]}" --shell=ls
+    echo "one warm line, $runtime: $(ratio "$turns") bare turns of Claude Code, of $(ratio "$bare") s"
+  done
+  run=("$probe" replay --project "$work/replayed" "--runtime=claude@$(pinned claude)")
+  echo "1,000 warm lines: $(ROUNDS=${ROUNDS:-3} compare shell_loop -- "${run[@]}" "$work/1000.txt") for a shell loop"
+  echo 'if grep -q forbidden; then echo No. >&2; exit 2; fi' >"$work/replayed/guard.sh"
+  echo "1,000 warm lines, the quickest hook: $(ROUNDS=${ROUNDS:-5} compare shell_loop -- "${run[@]}" "$work/1000.txt") for a shell loop"
+  for count in 10000 100000; do
+    commands $count >"$work/$count.txt"
+    echo "$count calls: $(seconds peak_megabytes "${run[@]}" --json "$work/$count.txt") s, $(cat "$work/out") MB"
+  done
+}
+
 # The processor time of a command and of all that it waits for.
 cpu_seconds() {
   local TIMEFORMAT='%U + %S'
@@ -312,10 +347,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test one-liners check watch suite large-project tap recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners check watch suite replay large-project tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | one-liners | check | watch | suite | large-project | tap | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | check | watch | suite | replay | large-project | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done

@@ -32,6 +32,10 @@ done
 "$probe" explain --causes >docs/reference/causes.md
 "$probe" matrix snapshots --markdown docs/runtimes/compatibility.md
 
+# What `explain RUNTIME` shows is built in, so its data comes first and the runtimes' pages after it.
+cargo test --quiet --bin agent-hook-probe what_explain_shows >/dev/null 2>&1 || scripts/accept.sh contracts
+cargo test --quiet --test cli each_runtimes_page >/dev/null 2>&1 || scripts/accept.sh docs/runtimes
+
 # The manual's examples name the pinned versions. Until it is rewritten below, the README's table has the earlier ones.
 while read -r runtime version _; do
   earlier=$(awk -F ' *[|] *' -v id="\`$runtime\`" '$3 == id { print $6 }' README.md)

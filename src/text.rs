@@ -46,9 +46,13 @@ pub fn sentences(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     joined
 }
 
+/// Each run of letters and digits.
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 /// As it stands between the quotes of a JSON string.
 pub fn json_escaped(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()
 }
-

@@ -15,17 +15,18 @@ enum InputForm {
     NoOption,
 }
 
-const ALL: &[&str] = &["probe", "diff", "check", "test"];
-const LAUNCHING: &[&str] = &["probe", "check", "test"];
+const ALL: &[&str] = &["probe", "diff", "check", "test", "replay"];
+const LAUNCHING: &[&str] = &["probe", "check", "test", "replay"];
 const WITH_A_BASELINE: &[&str] = &["probe", "diff"];
-const OWN_HOOKS: &[&str] = &["check", "test"];
+const OWN_HOOKS: &[&str] = &["check", "test", "replay"];
+const WITH_TESTS: &[&str] = &["check", "test"];
 
 /// Each with the operations that it applies to.
 const INPUTS: &[(&str, InputForm, &[&str])] = {
     use InputForm::{Lines, NoOption, Switch, Value, Words};
     &[
         ("json", Switch, ALL),
-        ("junit", Value, ALL),
+        ("junit", Value, &["probe", "diff", "check", "test"]),
         ("runtime_dir", Lines, ALL),
         ("provider", NoOption, LAUNCHING),
         ("runtime_version", Value, LAUNCHING),
@@ -43,18 +44,20 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
         ("path", NoOption, OWN_HOOKS),
         ("project", Value, OWN_HOOKS),
         ("runtime", Words, OWN_HOOKS),
-        ("against", Words, OWN_HOOKS),
-        ("parity", Value, OWN_HOOKS),
-        ("filter", Value, OWN_HOOKS),
-        ("partition", Value, OWN_HOOKS),
-        ("fail_fast", Switch, OWN_HOOKS),
-        ("strict", Switch, OWN_HOOKS),
-        ("require_coverage", Switch, OWN_HOOKS),
-        ("ignore", Words, OWN_HOOKS),
+        ("against", Words, WITH_TESTS),
+        ("parity", Value, WITH_TESTS),
+        ("filter", Value, WITH_TESTS),
+        ("partition", Value, WITH_TESTS),
+        ("fail_fast", Switch, WITH_TESTS),
+        ("strict", Switch, WITH_TESTS),
+        ("require_coverage", Switch, WITH_TESTS),
+        ("ignore", Words, WITH_TESTS),
         ("unconfined", Switch, OWN_HOOKS),
         ("allow_network", Switch, OWN_HOOKS),
         ("allow_port", Words, OWN_HOOKS),
-        ("sarif", Value, OWN_HOOKS),
+        ("sarif", Value, WITH_TESTS),
+        ("no_replay", Switch, OWN_HOOKS),
+        ("base", Value, &["replay"]),
         ("blocks", Lines, &["check"]),
         ("allows", Lines, &["check"]),
         ("protects", Lines, &["check"]),
@@ -75,7 +78,7 @@ pub fn input(name: &str) -> Option<String> {
 pub fn command_line() -> Result<Vec<String>> {
     let operation = input("operation").unwrap_or("probe".to_owned());
     if !ALL.contains(&operation.as_str()) {
-        return Err(bad_input("The input `operation` must be probe, diff, check or test."));
+        return Err(bad_input("The input `operation` must be probe, diff, check, test or replay."));
     }
     let mut options = Vec::new();
     for (name, form, operations) in INPUTS {

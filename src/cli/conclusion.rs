@@ -126,7 +126,8 @@ impl Conclusion {
         if json && !self.json.is_null() {
             return print_line(&workflow::inert_json(&self.json));
         }
-        let text: Cow<str> = if self.is_verbatim { (&self.text).into() } else { workflow::for_the_log(&self.text).into() };
+        let text: Cow<str> =
+            if self.is_verbatim { (&self.text).into() } else { workflow::for_the_log(&self.text).into() };
         let printed = if text.is_empty() { Ok(()) } else { print_line(text.trim_end()) };
         for problem in &self.problems {
             stderr::line(terminal::problem(problem));

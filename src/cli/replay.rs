@@ -8,13 +8,16 @@ use super::hook_options::Confining;
 use super::hooks::some_text;
 use super::probe::Launching;
 use super::watch::watch;
-use crate::hooks::results::back_test::BackTest;
+use crate::hooks::results::back_test::{BackTest, BuildResults};
 use crate::hooks::results::masking::Mask;
 use crate::hooks::{self, CheckRequest, HookOptions, ReplayRequest, ThisMachine};
 use crate::output::back_test;
+use crate::output::github::Outputs;
 use crate::output::progress::Progress;
 use crate::problem::{Problem, Result};
 use crate::spec::RuntimeChoice;
+use crate::spec::version_text::checked_version;
+use crate::text::word;
 use crate::workflow;
 
 #[derive(clap::Args, Debug)]
@@ -37,6 +40,9 @@ pub struct ReplayArguments {
     /// Only this runtime; a version is fetched; repeatable
     #[arg(long, value_name = "NAME[@VERSION]")]
     runtime: Vec<RuntimeChoice>,
+    /// Fetch this version of each runtime that --runtime gives none
+    #[arg(long, value_name = "VERSION", value_parser = checked_version)]
+    runtime_version: Option<String>,
     /// Take every call through the real runtime, and replay none
     #[arg(long)]
     no_replay: bool,
@@ -61,6 +67,7 @@ pub fn run(arguments: &ReplayArguments) -> Result<Conclusion> {
     let options = HookOptions {
         runtimes: arguments.runtime.clone(),
         executables: arguments.executables.0.clone(),
+        runtime_version: arguments.runtime_version.clone(),
         no_replay: arguments.no_replay,
         ..arguments.confining.options(&arguments.launching)
     };
@@ -72,15 +79,30 @@ pub fn run(arguments: &ReplayArguments) -> Result<Conclusion> {
     };
     let once = || {
         let progress = Progress::new("Replaying calls");
-        let results = ThisMachine::new(&options, &progress).and_then(|machine| hooks::replay(&request, &options, &machine));
-        let results = results.unwrap_or_else(|problem| BackTest { errors: [problem.masked()].into(), ..BackTest::default() });
+        let results =
+            ThisMachine::new(&options, &progress).and_then(|machine| hooks::replay(&request, &options, &machine));
+        let results =
+            results.unwrap_or_else(|problem| BackTest { errors: [problem.masked()].into(), ..BackTest::default() });
         conclude(&results, arguments).unwrap_or_else(Conclusion::of_problem)
     };
-    if arguments.watch { watch(|| hooks::inputs_of_check(&request.hooks), &[], arguments.json, once) } else { Ok(once()) }
+    if arguments.watch {
+        watch(|| hooks::inputs_of_check(&request.hooks), &[], arguments.json, once)
+    } else {
+        Ok(once())
+    }
 }
 
 fn conclude(results: &BackTest, arguments: &ReplayArguments) -> Result<Conclusion> {
-    let mut conclusion = Conclusion { outcome: results.result(), ..Conclusion::default() };
+    let each = |part: fn(&BuildResults) -> &str| Vec::from_iter(results.builds.iter().map(part)).join(",");
+    let outputs = Outputs {
+        status: word(&results.result()),
+        provider: each(|build| &build.runtime),
+        runtime_version: each(|build| &build.runtime_version),
+        differences: results.changes(),
+        ..Outputs::default()
+    };
+    let lines = back_test::result_lines(results);
+    let mut conclusion = Conclusion { outcome: results.result(), outputs, lines, ..Conclusion::default() };
     if arguments.json {
         // As text, a long list of calls takes a fraction of the memory.
         let text = serde_json::to_string_pretty(&results.document()).map_err(Problem::internal)?;

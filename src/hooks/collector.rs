@@ -54,10 +54,10 @@ impl<'a> Collector<'a> {
         for (version, is_against) in own.chain(against) {
             let Some(installed) = self.build(&case.runtime, version) else {
                 let kind = match case.origin {
-    Origin::TestFile => RowKind::Test,
-    Origin::Lines => RowKind::Policy,
-    Origin::Session | Origin::OneLiners | Origin::Trigger | Origin::Attempts => RowKind::Session,
-};
+                    Origin::TestFile => RowKind::Test,
+                    Origin::Lines => RowKind::Policy,
+                    Origin::Session | Origin::OneLiners | Origin::Trigger | Origin::Attempts => RowKind::Session,
+                };
                 let row = TestResult {
                     name: case.test.name.clone(),
                     kind,

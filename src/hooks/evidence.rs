@@ -1,6 +1,6 @@
 //! What was seen in a launch of a user's own hooks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -44,6 +44,9 @@ pub struct HookEvidence {
     /// Of all that decides how the runtime starts the hooks. Only a launch for lines has one.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub fingerprint: String,
+    /// The words in the user's permission rules. Only a canned launch has them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub rule_words: BTreeSet<String>,
     /// Set in the evidence of one line, which was not carried out: what the runtime makes of such replies.
     #[serde(skip)]
     pub measured_outcome: Option<StepOutcome>,

@@ -30,6 +30,7 @@ pub trait Machine: Sync {
     fn confinement(&self) -> Option<Method>;
     /// Side by side, with the results in the jobs' order. A tapped job with no hook to observe gives no evidence.
     fn launch(&self, jobs: &[Job], installed: &Installed) -> Vec<Result<Option<HookEvidence>>>;
+    fn keeps_calibrations(&self) -> bool;
     fn fixture_path(&self) -> Option<String>;
     fn observer(&self) -> Option<&dyn TestObserver>;
 }
@@ -192,6 +193,10 @@ impl Machine for ThisMachine<'_> {
         }
         launched.sort_by_key(|(index, _)| *index);
         launched.into_iter().map(|(_, launched)| launched).collect()
+    }
+
+    fn keeps_calibrations(&self) -> bool {
+        true
     }
 
     fn fixture_path(&self) -> Option<String> {

@@ -77,7 +77,8 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
     };
     let project = project.unwrap_or_else(|| root_of(&directory));
     let mut tests = Vec::new();
-    for (entry, lines) in file.entries().iter().zip(&file.lines).filter(|(entry, _)| options.selects(&entry.test.name)) {
+    for (entry, lines) in file.entries().iter().zip(&file.lines).filter(|(entry, _)| options.selects(&entry.test.name))
+    {
         let test = &entry.test;
         if test.runtimes.as_ref().unwrap_or(&file.runtimes).is_empty() && options.runtimes.is_empty() {
             let remedy = "Add a line such as runtimes = [\"claude\"], or pass --runtime.";
@@ -97,7 +98,7 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
                 subdirectory: None,
                 plugin_name: None,
                 silenced: Vec::new(),
-earlier: None,
+                earlier: None,
                 setup,
                 runtime: runtime.0,
                 target: Target { version: None, surface: options.surface },

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use console::style;
 use indexmap::IndexMap;
 
+use super::lines::{self, Grade, ResultLine};
 use super::terminal::{self, wrapped};
 use crate::hooks::results::back_test::{BackTest, BuildResults, ReplayedCall};
 use crate::spec::StepOutcome;
@@ -37,6 +38,21 @@ pub fn text(results: &BackTest, verbose: bool) -> String {
     lines.extend(results.fixture_path.iter().map(|path| format!("Fixture: {path}")));
     lines.push(format!("Result: {}", terminal::outcome(results.result())));
     lines.join("\n")
+}
+
+/// For the Action: a line for each group of changed calls, and for each error.
+pub fn result_lines(results: &BackTest) -> Vec<ResultLine> {
+    let mut found = Vec::new();
+    for build in results.builds.iter().filter(|_| results.base.is_some()) {
+        for (group, calls) in groups(results, build).into_iter().filter(|(group, _)| group.before.is_some()) {
+            let name = format!("now {}, before {}", ending(group.outcome), ending(group.before));
+            let shown = Vec::from_iter(calls.keys().take(CALLS_SHOWN).map(|call| excerpt(call))).join("; ");
+            let detail = format!("{}, such as: {shown}", counted(calls.values().sum()));
+            found.push(ResultLine::new(&format!("replay ({})", build.runtime), &name, Grade::Failed, &detail));
+        }
+    }
+    found.extend(results.errors.iter().map(lines::of_problem));
+    found
 }
 
 /// Each call comes with how often it was made, the most frequent first. What nobody minded comes last.
@@ -93,7 +109,8 @@ fn summary(results: &BackTest) -> String {
         for call in results.calls_on(build).filter(|call| call.before.is_some()) {
             *counts.entry(change(call.outcome)).or_default() += call.count;
         }
-        let parts: Vec<_> = counts.iter().map(|(change, count)| format!("newly {change} {}", counted(*count))).collect();
+        let parts: Vec<_> =
+            counts.iter().map(|(change, count)| format!("newly {change} {}", counted(*count))).collect();
         if !parts.is_empty() {
             changes.push(format!("On {}, this edit {} that you made.", build.runtime, parts.join(" and ")));
         }

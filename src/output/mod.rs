@@ -3,6 +3,7 @@
 pub mod back_test;
 pub mod comparison;
 pub mod differences;
+pub mod event_guide;
 pub mod github;
 pub mod hook_lines;
 pub mod hook_results;

@@ -4,6 +4,7 @@ pub mod config_form;
 mod contract;
 pub mod embedded;
 mod event;
+pub mod event_guide;
 mod expect;
 pub mod folder;
 mod handlers;

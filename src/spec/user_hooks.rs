@@ -18,6 +18,16 @@ use super::setup::Setup;
 use super::target::VersionRange;
 use crate::problem::Result;
 
+/// A config with one hook on `${event}`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExampleConfig {
+    /// Where it goes, from the project or `~/`.
+    pub file: String,
+    /// Its hook is the script `./hook.sh`, or code in the file itself.
+    pub text: String,
+}
+
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserContract {
@@ -25,6 +35,10 @@ pub struct UserContract {
     pub must_be_installed: bool,
     /// Config files, from the workspace or `~/`. A `*` matches within a name, and `**/` any directories.
     pub files: Vec<String>,
+    /// The smallest config with one hook, for `explain`.
+    pub example: Option<ExampleConfig>,
+    /// Files of permission rules, beside the rules in its settings.
+    pub rule_files: Vec<String>,
     /// The skills and agents that can have hooks of their own.
     pub scoped_files: ScopedFiles,
     /// Where people put a hooks file in the belief that this runtime reads it.

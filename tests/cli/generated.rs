@@ -54,6 +54,32 @@ fn the_page_of_causes_is_current_and_explain_knows_each() {
 }
 
 #[test]
+fn each_runtimes_page_shows_how_to_write_a_hook_as_explain_does() {
+    let explain = |args: &[&str]| Sandbox::new().run(&[&["explain"], args].concat());
+    let mut differences = Vec::new();
+    for runtime in strings(&pinned_runtimes().into(), "id") {
+        let file = format!("docs/runtimes/{runtime}.md");
+        let page = fs::read_to_string(repository().join(&file)).unwrap();
+        let by_hand = page.split("\n## Writing a hook").next().unwrap();
+        differences.extend(difference(&file, &format!("{by_hand}\n{}", explain(&[&runtime, "--all"]).exits(0).stdout)));
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+
+    let text = explain(&["codex", "pretooluse"]).exits(0).stdout;
+    for part in [
+        ".codex/hooks.json",
+        "\"tool_name\": \"Bash\"",
+        "exit 2\n    -> the call: blocked",
+        "exit 2\n    -> the call: ran",
+    ] {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+    assert!(explain(&["codex"]).exits(0).stdout.contains("PreToolUse"));
+    assert!(explain(&["codex", "BeforeTool"]).exits(2).stderr.contains("Choose from: PreToolUse"));
+    assert!(explain(&["nobody", "Stop"]).exits(2).stderr.contains("no runtime `nobody`"));
+}
+
+#[test]
 fn every_failure_on_a_pinned_version_is_on_its_runtimes_page() {
     for entry in fs::read_dir(repository().join("snapshots")).unwrap() {
         let report = read_json(entry.unwrap().path())["report"].take();

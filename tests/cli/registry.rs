@@ -119,6 +119,35 @@ fn antigravity_stand_in() {
 
 #[test]
 #[ignore = "slow: run with `cargo test -- --ignored`"]
+fn the_config_and_the_refusal_that_explain_shows_block_a_replayed_call_on_each() {
+    let mut wrong = Vec::new();
+    for runtime in strings(&pinned_runtimes().into(), "id") {
+        let sandbox = Sandbox::new();
+        let guide = sandbox.run(&["explain", &runtime, "pre_tool", "--json"]).exits(0).json()["events"][0].take();
+        let refusal = guide["replies"][0]["reply"][0].as_str().unwrap();
+        let printed = shell_words::quote(refusal.trim_start_matches("stdout: "));
+        script(&sandbox, "work/hook.sh", &format!("if grep -q forbidden; then echo {printed}; fi"));
+        let input = if runtime == "pi" { "event" } else { "output" };
+        let code = format!("if (JSON.stringify({input}).includes('forbidden')) {refusal}");
+        let [file, text] = ["file", "text"].map(|key| guide["config"][key].as_str().unwrap());
+        let file = file.strip_prefix("~/").map_or(format!("work/{file}"), |rest| format!("home/{rest}"));
+        match text.strip_prefix("#!/bin/sh\n") {
+            Some(body) => drop(script(&sandbox, &file, body)),
+            None => drop(sandbox.write(&file, text.replace("// Your code goes here.", &code))),
+        }
+        let build = format!("--runtime={runtime}@{}", pinned(&runtime));
+        let results =
+            sandbox.run(&["replay", "--json", "--user", &build, "--shell=echo forbidden", "--shell=echo fine"]).json();
+        let was_replayed = !results["notes"].to_string().contains("itself");
+        if strings(&results["calls"], "outcome") != ["blocked", "ran"] || was_replayed != text.contains("hook.sh") {
+            wrong.push(format!("{runtime}: {results:#}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn each_fails_a_broken_guard() {
     for runtime in strings(&pinned_runtimes().into(), "id") {
         fails_a_broken_guard(&runtime);

@@ -54,7 +54,8 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
     let (command, text) = original(arguments.collect())?;
-    let call = Call { launch, label, text, channels: own_channels(), started: Instant::now(), started_us: records::now_us()? };
+    let call =
+        Call { launch, label, text, channels: own_channels(), started: Instant::now(), started_us: records::now_us()? };
     let Some(cue) = cue::read(launch)? else { return call.pass_through(command) };
     match cue.orders.get(&call.label) {
         Some(TapOrder::Give(reply)) => call.stand_in(&command, reply, &cue.private_variables),

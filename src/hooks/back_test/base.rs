@@ -28,7 +28,8 @@ pub fn earlier_files(project: &Path, revision: &str, folder: &Path) -> Result<Ea
 /// Returns the paths that differ in one checkout, and in its submodules.
 fn take_out(top: &Path, commit: &str, folder: &Path) -> Result<Vec<String>> {
     let untracked = git_text(top, &["ls-files", "-z", "--others", "--exclude-standard"])?;
-    let mut paths: Vec<_> = untracked.split_terminator('\0').filter(|path| !path.ends_with('/')).map(str::to_owned).collect();
+    let mut paths: Vec<_> =
+        untracked.split_terminator('\0').filter(|path| !path.ends_with('/')).map(str::to_owned).collect();
     let changes = git_text(top, &["diff-index", "-z", "--no-renames", "--ignore-submodules=none", commit, "--"])?;
     let mut fields = changes.split_terminator('\0');
     while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
@@ -68,5 +69,9 @@ fn git(directory: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let mut command = Command::new("git");
     command.args(args).current_dir(directory).env("GIT_OPTIONAL_LOCKS", "0");
     let output = command.output().map_err(|error| failed(error.to_string()))?;
-    if output.status.success() { Ok(output.stdout) } else { Err(failed(excerpt(&String::from_utf8_lossy(&output.stderr)))) }
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(failed(excerpt(&String::from_utf8_lossy(&output.stderr))))
+    }
 }

@@ -14,7 +14,11 @@ use crate::text::excerpt;
 const TEXT_LIMIT_MB: u64 = 32;
 
 /// Returns a note on what was left out, if anything was.
-pub fn each_line(commands: &[String], paths: &[PathBuf], take: &mut dyn FnMut(TestStep) -> Result<()>) -> Result<Option<String>> {
+pub fn each_line(
+    commands: &[String],
+    paths: &[PathBuf],
+    take: &mut dyn FnMut(TestStep) -> Result<()>,
+) -> Result<Option<String>> {
     commands.iter().try_for_each(|command| take(TestStep::plain(StepKind::Shell, command)))?;
     let (mut left_out, mut tools) = (0, IndexSet::new());
     let mut take_call = |call| match call {
@@ -37,7 +41,8 @@ pub fn each_line(commands: &[String], paths: &[PathBuf], take: &mut dyn FnMut(Te
         }
     }
     let tools = excerpt(&Vec::from_iter(tools).join(", "));
-    Ok((left_out > 0).then(|| format!("{left_out} calls were left out, since their tools cannot be replayed: {tools}.")))
+    Ok((left_out > 0)
+        .then(|| format!("{left_out} calls were left out, since their tools cannot be replayed: {tools}.")))
 }
 
 fn in_text(path: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Result<()> {
@@ -50,7 +55,8 @@ fn in_text(path: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Res
 fn in_folder(folder: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Result<()> {
     let mut has_a_transcript = false;
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry.map_err(|error| bad_file(folder, format!("cannot be read: {error}."), "Check its permissions."))?;
+        let entry =
+            entry.map_err(|error| bad_file(folder, format!("cannot be read: {error}."), "Check its permissions."))?;
         if entry.path().is_file() && has_ending(entry.path(), &["json", "jsonl"]) {
             has_a_transcript |= each_call(entry.path(), take)?;
         }

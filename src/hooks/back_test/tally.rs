@@ -51,7 +51,15 @@ impl<'a> Tally<'a> {
         let of_build = |(runtime, runtime_version)| BuildResults { runtime, runtime_version, entries: Vec::new() };
         results.builds = names.cloned().map(of_build).collect();
         let batch_size = jobs.max(1) * SESSIONS_IN_A_BATCH * LINES_IN_A_SESSION;
-        Self { results, builds, places: HashMap::new(), batch: Vec::new(), batch_size, machine, last_report: Instant::now() }
+        Self {
+            results,
+            builds,
+            places: HashMap::new(),
+            batch: Vec::new(),
+            batch_size,
+            machine,
+            last_report: Instant::now(),
+        }
     }
 
     pub fn add(&mut self, line: TestStep) -> Result<()> {
@@ -79,7 +87,8 @@ impl<'a> Tally<'a> {
         let first = self.results.calls.len() - lines.len();
         for (number, build) in self.builds.iter_mut().enumerate() {
             for (index, now, before) in build.try_lines(&lines)? {
-                let (decision, before) = (keep(&mut self.results, now), before.and_then(|it| keep(&mut self.results, it)));
+                let (decision, before) =
+                    (keep(&mut self.results, now), before.and_then(|it| keep(&mut self.results, it)));
                 let before = before.filter(|_| decision.is_some());
                 self.results.builds[number].entries.push(Entry { call: first + index, decision, before });
             }
@@ -150,6 +159,7 @@ fn decisions(sets: &mut [Replayer], sessions: &[Vec<TestStep>]) -> Result<Vec<Re
 /// A call that one set could not try has no outcome, whatever the others say.
 fn strictness(decision: &Result<Decision>) -> (usize, bool) {
     use StepOutcome::{Asked, Blocked, HookError, Ran, Refused};
-    let place_of = |outcome| [Ran, Asked, Refused, HookError, Blocked].iter().take_while(|known| **known != outcome).count();
+    let place_of =
+        |outcome| [Ran, Asked, Refused, HookError, Blocked].iter().take_while(|known| **known != outcome).count();
     decision.as_ref().map_or((usize::MAX, true), |decision| (place_of(decision.outcome), decision.by.is_some()))
 }

@@ -65,11 +65,14 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
     sets.retain(|set| has_hooks(set) || set.setup.install.is_some());
     let files = ProjectFiles::list(&root);
     if sets.is_empty() {
-        let places = Vec::from_iter(places_searched(&profiles, request.user)).join(", ");
         let unchecked = leftovers::findings(&root, &files)?.into_iter().map(|(_, _, finding)| finding.what);
-        let message = format!("No hooks were found in {}, after a look at {places}.", root.display());
+        let message = format!("No hooks were found in {}.", root.display());
         let remedy = if request.install.is_empty() {
-            "Name the project's directory, or pass --user for the hooks in your home."
+            &format!(
+                "Name the project's directory, or pass --user for the hooks in your home. \
+                 `agent-hook-probe explain {} pre_tool` shows where a hook goes, and how it blocks a call.",
+                if let [only] = profiles[..] { &only.contract.id } else { "RUNTIME" }
+            )
         } else {
             "No agent CLI is on PATH to try the installer with, so name one with --runtime."
         };
@@ -95,13 +98,4 @@ fn subdirectory(root: &Path, start: &Path) -> String {
     chosen
         .and_then(|folder| Some(folder.strip_prefix(root).ok()?.to_str()?.to_owned()))
         .unwrap_or(OWN_DIRECTORY.to_owned())
-}
-
-fn places_searched<'a>(profiles: &[&'a Profile], home_too: bool) -> IndexSet<&'a str> {
-    let mut places = IndexSet::new();
-    for users in profiles.iter().map(|profile| &profile.users) {
-        places.extend(users.files.iter().filter(|file| home_too || !file.starts_with('~')).map(String::as_str));
-        places.extend(users.plugin.iter().flat_map(|plugin| &plugin.manifests).map(String::as_str));
-    }
-    places
 }

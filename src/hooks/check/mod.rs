@@ -26,6 +26,7 @@ use super::machine::Machine;
 use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
 use super::plan::{TestCase, with_lines};
+use super::replay::sparing::spare;
 use super::results::steps::{Demand, TestResult, TestStatus};
 use super::results::{ListedTest, Results, Warning};
 use super::secret_sources::SecretSources;
@@ -67,7 +68,12 @@ pub fn list_hooks(request: &CheckRequest, options: &HookOptions, machine: &dyn M
 }
 
 /// For `replay`: one for each set of hooks that can be run, or with `guards_only`, for each that has a guard.
-pub fn cases_for_lines(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine, guards_only: bool) -> Result<Vec<TestCase>> {
+pub fn cases_for_lines(
+    request: &CheckRequest,
+    options: &HookOptions,
+    machine: &dyn Machine,
+    guards_only: bool,
+) -> Result<Vec<TestCase>> {
     let found = discover(request, options, machine)?;
     let has_a_guard = |set: &&HookSet| set.hooks.iter().any(|hook| may_guard(set.profile, hook));
     let sets = found.sets.iter().filter(|set| !set.is_only_read && (!guards_only || has_a_guard(set)));
@@ -109,7 +115,7 @@ fn examine(
     let lines = guards::one_liners(request, options);
     let mut collector = Collector::new(options, machine);
     let holds_a_secret = starter.is_some().then_some(secrets::are_in as fn(&str) -> bool);
-    let judge_with = |attempts| CheckJudge { options, lines: &lines, attempts, holds_a_secret };
+    let judge_with = |attempts| CheckJudge { options, lines: &lines, attempts, spared: None, holds_a_secret };
     let mut sessions = Vec::new();
     for set in &found.sets {
         let mut goals = guards::goals(request, &found.root, set)?;
@@ -134,6 +140,10 @@ fn examine(
             assignments.extend(collector.assign(session, &[]).into_iter().map(|set| (set, judge_with(attempts))));
         }
         let judged = pool::map(&assignments, options.jobs, |(set, judge)| {
+            // The starter's tests are made from real steps.
+            let spared =
+                holds_a_secret.is_none().then(|| spare(set, &lines, judge.attempts, options, machine)).flatten();
+            let judge = CheckJudge { spared: spared.as_ref(), ..*judge };
             set.run(options, machine, |inquiry| judge.judge(inquiry, &set.case))
         });
         let sets: Vec<_> = assignments.iter().map(|(set, _)| set).zip(judged).collect();

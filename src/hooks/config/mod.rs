@@ -8,6 +8,7 @@ pub mod marketplace;
 pub mod matchers;
 pub mod plugins;
 pub mod quoting;
+pub mod restrictions;
 mod rules;
 pub mod servers;
 pub mod settings;

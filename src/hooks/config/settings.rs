@@ -12,12 +12,17 @@ use crate::spec::{Profile, WithholdingRule};
 
 /// A launch's copies of the files that can hold the user's settings.
 pub fn copies(profile: &Profile, workspace: &Path, home: &Path) -> Vec<PathBuf> {
-    let matching = |pattern: &String| match pattern.strip_prefix("~/") {
+    let users = &profile.users;
+    let patterns = users.files.iter().chain(&users.borrowed_files).chain(&users.settings_files);
+    patterns.flat_map(|pattern| matching(pattern, workspace, home)).collect()
+}
+
+/// The pattern starts in the workspace, or after `~/` in the home.
+pub fn matching(pattern: &str, workspace: &Path, home: &Path) -> Vec<PathBuf> {
+    match pattern.strip_prefix("~/") {
         Some(rest) => files::matching(home, rest),
         None => files::matching(workspace, pattern),
-    };
-    let users = &profile.users;
-    users.files.iter().chain(&users.borrowed_files).chain(&users.settings_files).flat_map(matching).collect()
+    }
 }
 
 /// The first of these members that the file has. One that cannot be read is for the runtime to complain of.

@@ -170,4 +170,3 @@ impl Wrapper<'_> {
         Some(vec![(program.clone(), [opening.as_bytes(), &self.leading_arguments(label, program), b"]"].concat())])
     }
 }
-

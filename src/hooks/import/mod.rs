@@ -66,4 +66,3 @@ fn records(path: &Path) -> Result<Vec<Value>> {
     }
     Ok(records)
 }
-

@@ -22,7 +22,8 @@ pub enum StreamedCall {
 
 /// Returns whether the file is a transcript at all.
 pub fn each_call(path: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Result<bool> {
-    let file = fs_err::File::open(path).map_err(|error| bad_file(path, format!("cannot be read: {}.", error.kind()), "Check its name."))?;
+    let file = fs_err::File::open(path)
+        .map_err(|error| bad_file(path, format!("cannot be read: {}.", error.kind()), "Check its name."))?;
     let mut stream: Option<Stream> = None;
     for record in serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter() {
         let record: Value = match record {

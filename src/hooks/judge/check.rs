@@ -5,7 +5,9 @@ use super::check_sessions::{CheckSessions, LineSession};
 use super::drafts::draft;
 use super::inquiry::{Inquiry, Session};
 use super::judged::Judged;
+use super::lines::Line;
 use super::session::{delays, judge_session};
+use super::spared::Spared;
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::Attempt;
@@ -19,13 +21,19 @@ pub struct CheckJudge<'a> {
     /// From `--blocks` and `--allows`.
     pub lines: &'a [TestStep],
     pub attempts: &'a [Attempt],
+    pub spared: Option<&'a Spared>,
     /// With `--init`: whether a text holds a secret, and so must stay out of the drafts.
     pub holds_a_secret: Option<fn(&str) -> bool>,
 }
 
 impl CheckJudge<'_> {
     pub fn judge(&self, inquiry: &mut Inquiry, case: &TestCase) -> Option<Judged> {
-        let sessions = CheckSessions::gather(inquiry, case, self.lines, self.attempts)?;
+        let lines: Vec<_> = self.lines.iter().filter(|line| self.spared_line(line).is_none()).cloned().collect();
+        let is_spared = |attempt: &&Attempt| {
+            self.spared.is_some_and(|spared| spared.makes_needless(attempt) || spared.attempted(attempt).is_some())
+        };
+        let attempts: Vec<_> = self.attempts.iter().filter(|attempt| !is_spared(attempt)).cloned().collect();
+        let sessions = CheckSessions::gather(inquiry, case, &lines, &attempts)?;
         let mut judged = Judged::default();
         // An installer may have written nothing for this runtime.
         if sessions.ordinary.facts.as_ref().is_err_and(|problem| problem.code == Code::NothingChecked) {
@@ -35,7 +43,7 @@ impl CheckJudge<'_> {
             judged.add_error(&sessions.ordinary, RowKind::Session, problem);
         }
         sessions.triggers.iter().for_each(|trigger| self.add_trigger(&mut judged, trigger));
-        self.add_lines(&mut judged, &sessions.of_lines);
+        self.add_lines(&mut judged, &sessions);
 
         let unreached = (!sessions.waiting.is_empty())
             .then(|| Problem::new(Code::UnknownResult, "The session ended before every way was tried.", READ_THE_LOGS));
@@ -43,7 +51,18 @@ impl CheckJudge<'_> {
             judged.add_error(last, RowKind::Session, problem);
         }
         judged.attempted = sessions.attempted;
+        judged.attempted.extend(self.attempts.iter().filter_map(|attempt| self.spared?.attempted(attempt)));
+        judged.attempted.sort_by_key(|tried| {
+            self.attempts
+                .iter()
+                .position(|attempt| (&attempt.goal, &attempt.way) == (&tried.attempt.goal, &tried.attempt.way))
+        });
         Some(judged)
+    }
+
+    fn spared_line(&self, step: &TestStep) -> Option<(&Line, &TestCase)> {
+        let spared = self.spared?;
+        Some((spared.line(step)?, &spared.case))
     }
 
     /// For hooks whose runtime is not installed.
@@ -58,7 +77,11 @@ impl CheckJudge<'_> {
 
     /// With the ordinary session's own row.
     fn add_hooks(&self, judged: &mut Judged, sessions: &CheckSessions) -> Result<()> {
-        let (ordinary, all_facts) = (sessions.ordinary.facts.as_ref().map_err(Problem::clone)?, sessions.facts());
+        let ordinary = sessions.ordinary.facts.as_ref().map_err(Problem::clone)?;
+        let spared = self.lines.iter().filter_map(|line| self.spared_line(line));
+        let spared: Vec<_> = spared.map(|(line, case)| line.facts(case)).collect::<Result<_>>()?;
+        spared.iter().for_each(|facts| judged.add_notes(facts));
+        let all_facts: Vec<_> = sessions.facts().into_iter().chain(&spared).collect();
         for row in hook_rows(&all_facts)? {
             if row.fired && row.links.iter().all(|link| link.status < TestStatus::Fail) {
                 judged.sound.push(row.hook.clone());
@@ -71,7 +94,7 @@ impl CheckJudge<'_> {
             self.add_hook(judged, ordinary.plain.profile, row);
         }
         judged.add_remarks(ordinary);
-        let mut some_command_runs = false;
+        let mut some_command_runs = !spared.is_empty();
         for lines in &sessions.of_lines {
             if let (Ok(facts), Ok(verdict)) = (&lines.session.facts, &lines.verdict) {
                 some_command_runs |= verdict.steps.iter().any(|step| step.outcome == Some(StepOutcome::Ran));
@@ -128,25 +151,46 @@ impl CheckJudge<'_> {
         }
     }
 
-    fn add_lines(&self, judged: &mut Judged, sessions: &[LineSession]) {
-        let Some((together, alone)) = sessions.split_first() else { return };
-        if let (Err(problem), [], [_, _, ..]) = (&together.verdict, alone, self.lines) {
-            return judged.add_error(&together.session, RowKind::Session, problem.clone());
+    fn add_lines(&self, judged: &mut Judged, sessions: &CheckSessions) {
+        let mut played = sessions.of_lines.split_first();
+        if let Some((LineSession { session, verdict: Err(problem) }, [])) = played
+            && session.case.test.steps.len() > 1
+        {
+            judged.add_error(session, RowKind::Session, problem.clone());
+            played = None;
         }
-        for (index, demand) in self.lines.iter().map(Demand::of_line).enumerate() {
-            let own = alone.iter().find(|lines| Demand::of_line(&lines.session.case.test.steps[0]) == demand);
-            let (LineSession { session, verdict }, step) = own.map_or((together, index), |own| (own, 0));
-            let name = demand.to_string();
-            match verdict {
-                Ok(verdict) => {
-                    let duration_ms = session.duration_ms / verdict.steps.len() as u64;
-                    let steps: Vec<StepResult> = vec![verdict.steps[step].clone()];
-                    judged.rows.push(
-                        TestResult { name, duration_ms, ..session.row(RowKind::Demand(demand)) }.with_steps(steps),
-                    );
+        for line in self.lines {
+            let demand = Demand::of_line(line);
+            let (session, result, duration_ms) = match (self.spared_line(line), played) {
+                (Some((line, case)), _) => (&sessions.ordinary, line.verdict(case, false).map(|it| it.result), 0),
+                (None, Some((together, alone))) => played_result(&demand, together, alone),
+                (None, None) => continue,
+            };
+            match result {
+                Ok(result) => {
+                    let row =
+                        TestResult { name: demand.to_string(), duration_ms, ..session.row(RowKind::Demand(demand)) };
+                    judged.rows.push(row.with_steps(vec![result]));
                 }
-                Err(problem) => judged.add_error(session, RowKind::Demand(demand), problem.clone()),
+                Err(problem) => judged.add_error(session, RowKind::Demand(demand), problem),
             }
         }
     }
+}
+
+/// From the line's own session, if it needed one. It comes with its share of that session's time.
+fn played_result<'s, 'a>(
+    demand: &Demand,
+    together: &'s LineSession<'a>,
+    alone: &'s [LineSession<'a>],
+) -> (&'s Session<'a>, Result<StepResult>, u64) {
+    let place_in =
+        |lines: &LineSession| lines.session.case.test.steps.iter().position(|line| Demand::of_line(line) == *demand);
+    let lines = alone.iter().find(|lines| place_in(lines).is_some()).unwrap_or(together);
+    let result = lines.verdict.as_ref().map_err(Problem::clone).and_then(|verdict| {
+        place_in(lines)
+            .map(|place| verdict.steps[place].clone())
+            .ok_or_else(|| Problem::internal("a line was not played"))
+    });
+    (&lines.session, result, lines.session.duration_ms / lines.session.case.test.steps.len() as u64)
 }

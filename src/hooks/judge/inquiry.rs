@@ -72,7 +72,7 @@ impl<'a> Inquiry<'a> {
                     case.setup.start_in.clone_from(&case.subdirectory);
                 }
                 let (wants_payloads, for_lines) = (self.wants_payloads, Default::default());
-self.next_jobs.push(Job { case, purpose, steps, wants_payloads, for_lines });
+                self.next_jobs.push(Job { case, purpose, steps, wants_payloads, for_lines });
             }
             found.push(launch);
         }

@@ -210,8 +210,11 @@ impl<'a> Observed<'a> {
             rewrites::dropped_keys(&self.timeline, guard).iter().any(|key| launch.told(call).contains(key))
         });
         let did_not_work = launch.tool_failed(call) || !has_trace(launch, call);
-        let a_hook_stopped_it = self.guards_of(call).iter().any(|guard| guard.broke());
-        !a_hook_stopped_it && (is_unexplained || (did_not_work && names_a_dropped_key))
+        if self.guards_of(call).iter().any(|guard| guard.broke()) {
+            // That hook's failure may be why, unless the runtime speaks of the input.
+            return is_unexplained && names_a_dropped_key;
+        }
+        is_unexplained || (did_not_work && names_a_dropped_key)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the real runtime has shown of how it treats one set of hooks. Plain data, which the cache keeps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,8 @@ pub struct Calibration {
     /// Why every line must go through the runtime, as the end of a sentence.
     pub obstacle: Option<String>,
     pub complaints: Vec<Complaint>,
+    /// The words in the user's permission rules.
+    pub rule_words: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

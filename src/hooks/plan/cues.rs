@@ -68,7 +68,9 @@ impl CueWriter<'_> {
                     // The read before a change is ours, and no hook is to hear of it.
                     None => self.text(|hook| self.silence(hook), true)?,
                     Some(index) if !is_stopped => self.text(|hook| self.canned(hook, index), true)?,
-                    Some(index) if is_a_proof(&self.job.steps[index]) => self.text(|hook| self.of_the_contract(hook, "allow"), false)?,
+                    Some(index) if is_a_proof(&self.job.steps[index]) => {
+                        self.text(|hook| self.of_the_contract(hook, "allow"), false)?
+                    }
                     Some(_) => {
                         call.action.only_if = self.signs_of_the_stop();
                         // An MCP call goes to our own stand-in, and may need another call to load its tool first.
@@ -104,7 +106,7 @@ impl CueWriter<'_> {
             Reply { stdout: neutral(profile, event), ..Reply::default() },
         ];
         let named = profile.users.stop_source.as_ref().or(profile.users.last_source.as_ref());
-let source = named.unwrap_or(source_of_ours(profile, self.declared));
+        let source = named.unwrap_or(source_of_ours(profile, self.declared));
         Ok(Hook {
             label: STOP_LABEL.to_owned(),
             event: event.clone(),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::calibration::LineOrders;
 use crate::hooks::cause::Cause;
@@ -145,7 +146,13 @@ impl Job {
 
     /// Tells the launches of one run apart.
     pub fn title(&self) -> String {
-        format!("{} ({}, {})", self.case.test.name, self.case.runtime, crate::text::word(&self.purpose))
+        let mut name = self.case.test.name.clone();
+        if self.case.origin == Origin::Lines {
+            let calls: Vec<_> = self.steps.iter().map(TestStep::title).collect();
+            let digest = format!("{:x}", Sha256::digest(format!("{calls:?} {:?}", self.for_lines.canned)));
+            name += &format!(", lines {}", &digest[..8]);
+        }
+        format!("{name} ({}, {})", self.case.runtime, crate::text::word(&self.purpose))
     }
 }
 

@@ -43,7 +43,8 @@ pub fn call_like(line: &TestStep, number: usize) -> TestStep {
 /// path starts in `start`.
 pub fn payload_for(line: &TestStep, payload: &str, contract: &Contract, start: &Path) -> String {
     let (marked, wanted) = (Action::of(&call_like(line, 0), "", contract), Action::of(line, "", contract));
-    let mut texts: Vec<_> = marked.values.iter().map(|(name, mark)| (mark.clone(), wanted.values[name].clone())).collect();
+    let mut texts: Vec<_> =
+        marked.values.iter().map(|(name, mark)| (mark.clone(), wanted.values[name].clone())).collect();
     if let (Some(mark), Some(path)) = (marked.values.get("path"), wanted.values.get("path")) {
         texts.push([mark, path].map(|path| start.join(path).to_string_lossy().into_owned()).into());
     }

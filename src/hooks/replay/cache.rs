@@ -44,7 +44,7 @@ impl Entry {
         let as_text = |calibration: &Calibration| serde_json::to_string(calibration).map_err(Problem::internal);
         // The runtime hands hooks the secrets of its settings. Each run then has to ask it anew how it starts them.
         if secrets::are_in(&as_text(&kept)?) {
-            (kept.starts, kept.complaints) = Default::default();
+            (kept.starts, kept.complaints, kept.rule_words) = Default::default();
             kept.obstacle = kept.obstacle.as_deref().map(secrets::masked);
         }
         let body = as_text(&kept)?;

@@ -95,7 +95,10 @@ impl LineLauncher<'_> {
                 let mut steps = cues::proofs(lines, profile);
                 steps.extend(lines.iter().map(|line| line.clone().expecting(StepOutcome::Blocked)));
                 let orders = LineOrders { chains_rewrites: self.calibration.chains_rewrites, ..LineOrders::default() };
-                self.machine.admit(&TestCase { test: Test { steps: steps.clone(), ..self.case.test.clone() }, ..self.case.clone() })?;
+                self.machine.admit(&TestCase {
+                    test: Test { steps: steps.clone(), ..self.case.test.clone() },
+                    ..self.case.clone()
+                })?;
                 jobs.push(self.job(Purpose::Stopped, steps, orders));
             }
             if jobs.is_empty() {
@@ -172,7 +175,9 @@ impl LineLauncher<'_> {
 
     fn evidence_of(&self, jobs: &[Job]) -> Result<Vec<HookEvidence>> {
         let launched = self.machine.launch(jobs, self.installed).into_iter();
-        launched.map(|evidence| evidence?.ok_or_else(|| Problem::internal("a launch for lines gave no evidence"))).collect()
+        launched
+            .map(|evidence| evidence?.ok_or_else(|| Problem::internal("a launch for lines gave no evidence")))
+            .collect()
     }
 }
 
@@ -185,5 +190,9 @@ fn as_line(heard: Heard) -> Result<Line> {
 }
 
 fn not_reached() -> Problem {
-    Problem::new(Code::UnknownResult, "The session ended before its first line, or its stop was not proven.", READ_THE_LOGS)
+    Problem::new(
+        Code::UnknownResult,
+        "The session ended before its first line, or its stop was not proven.",
+        READ_THE_LOGS,
+    )
 }

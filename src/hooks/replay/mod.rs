@@ -4,5 +4,6 @@ mod cache;
 mod launcher;
 pub mod policy;
 mod replayer;
+pub mod sparing;
 
 pub use replayer::{LINES_IN_A_SESSION, Replayer};

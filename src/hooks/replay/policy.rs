@@ -36,7 +36,12 @@ pub fn run(assignment: &Assignment, options: &HookOptions, machine: &dyn Machine
     judged
 }
 
-fn results(assignment: &Assignment, options: &HookOptions, machine: &dyn Machine, judged: &mut Judged) -> Result<Vec<StepResult>> {
+fn results(
+    assignment: &Assignment,
+    options: &HookOptions,
+    machine: &dyn Machine,
+    judged: &mut Judged,
+) -> Result<Vec<StepResult>> {
     let (mut replayer, steps) = (Replayer::new(assignment, options, machine)?, &assignment.case.test.steps);
     let Tried { lines, working_kinds } = try_lines(&mut replayer, steps)?;
     let (case, mut results) = (replayer.case(), Vec::new());
@@ -48,9 +53,11 @@ fn results(assignment: &Assignment, options: &HookOptions, machine: &dyn Machine
                 judged.warnings.extend(verdict.warnings);
                 verdict.result
             }
-            Err(problem) => {
-                StepResult { status: TestStatus::Error, problem: Some(problem), ..StepResult::passed(step.title(), None) }
-            }
+            Err(problem) => StepResult {
+                status: TestStatus::Error,
+                problem: Some(problem),
+                ..StepResult::passed(step.title(), None)
+            },
         });
     }
     judged.notes.extend(replayer.notes);
@@ -82,7 +89,8 @@ fn try_lines(replayer: &mut Replayer, steps: &[TestStep]) -> Result<Tried> {
     working_kinds.extend(&work_when_fresh);
 
     let is_in_doubt = |index: &usize| {
-        let was_locked = refused_at_the_end[index / LINES_IN_A_SESSION].iter().any(|kind| work_when_fresh.contains(kind));
+        let was_locked =
+            refused_at_the_end[index / LINES_IN_A_SESSION].iter().any(|kind| work_when_fresh.contains(kind));
         let has_failed = lines[*index].as_ref().is_ok_and(|line| !line.is_as_expected());
         !index.is_multiple_of(LINES_IN_A_SESSION) && (was_locked || has_failed)
     };

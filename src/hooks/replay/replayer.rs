@@ -23,7 +23,7 @@ type Attempt<T> = std::result::Result<T, Setback>;
 
 pub struct Replayer<'a> {
     launcher: LineLauncher<'a>,
-    entry: Entry,
+    entry: Option<Entry>,
     may_replay: bool,
     /// The lines come from transcripts.
     pub is_private: bool,
@@ -39,8 +39,9 @@ impl<'a> Replayer<'a> {
         let test = Test { name: assignment.case.test.name.clone(), ..Test::default() };
         let case = TestCase { test, origin: Origin::Lines, lines: None, subdirectory: None, ..assignment.case.clone() };
         machine.admit(&case)?;
-        let entry = Entry::of(assignment, options)?;
-        let (installed, calibration) = (&assignment.installed, entry.read().unwrap_or_default());
+        let entry = machine.keeps_calibrations().then(|| Entry::of(assignment, options)).transpose()?;
+        let (installed, calibration) =
+            (&assignment.installed, entry.as_ref().and_then(Entry::read).unwrap_or_default());
         let launcher = LineLauncher { case, installed, machine, calibration, is_current: false, has_news: false };
         Ok(Self { launcher, entry, may_replay: !options.no_replay, is_private: false, notes: IndexSet::new() })
     }
@@ -54,8 +55,27 @@ impl<'a> Replayer<'a> {
         if sessions.is_empty() {
             return Ok(Vec::new());
         }
+        self.with_a_current_calibration(|replayer| replayer.attempt(sessions))
+    }
+
+    /// A quick look, for a caller that leaves such lines to the runtime anyway.
+    pub fn objects_to_all(&mut self, sessions: &[Vec<TestStep>]) -> Result<bool> {
+        if sessions.iter().flatten().any(|line| !line.is_meant_to_be_stopped()) || sessions.is_empty() {
+            return Ok(sessions.is_empty());
+        }
+        self.with_a_current_calibration(|replayer| {
+            replayer.launcher.calibrate(sessions)?;
+            let is_objected_to = |line: &Result<Line>, case| line.as_ref().is_ok_and(|line| line.is_objected_to(case));
+            let replayed = replayer.replay_what_can_be(sessions)?;
+            Ok(replayed.iter().all(|heard| {
+                heard.as_ref().is_some_and(|lines| lines.iter().all(|line| is_objected_to(line, replayer.case())))
+            }))
+        })
+    }
+
+    fn with_a_current_calibration<T>(&mut self, attempt: impl Fn(&mut Self) -> Attempt<T>) -> Result<T> {
         let tried = loop {
-            match self.attempt(sessions) {
+            match attempt(self) {
                 Ok(tried) => break Ok(tried),
                 Err(Setback::Problem(problem)) => break Err(problem),
                 // A new calibration is current, so this happens once.
@@ -63,7 +83,8 @@ impl<'a> Replayer<'a> {
             }
         };
         if std::mem::take(&mut self.launcher.has_news)
-            && let Err(problem) = self.entry.write(&self.launcher.calibration, self.is_private)
+            && let Some(entry) = &self.entry
+            && let Err(problem) = entry.write(&self.launcher.calibration, self.is_private)
         {
             self.notes.insert(format!("The calibration could not be kept. {}", problem.message));
         }
@@ -90,7 +111,12 @@ impl<'a> Replayer<'a> {
         let LineLauncher { case, calibration, .. } = &self.launcher;
         for line in all.iter_mut().flatten().flatten() {
             let replies = Replies::of(line, case, calibration);
-            line.settle(case, calibration, calibration.meanings.get(&replies.digest()), &Vec::from_iter(replies.class.keys()));
+            line.settle(
+                case,
+                calibration,
+                calibration.meanings.get(&replies.digest()),
+                &Vec::from_iter(replies.class.keys()),
+            );
         }
         Ok(all)
     }
@@ -105,7 +131,9 @@ impl<'a> Replayer<'a> {
         for (index, lines) in sessions.iter().enumerate() {
             let known = &self.launcher.calibration.starts.by_tool;
             match lines.iter().map(marked::tool_of).find(|tool| !known.get(tool).is_some_and(|it| it.can_be_replayed)) {
-                Some(tool) => self.note_no_replay(&format!("a harmless call ({tool}) did not show how to replay one"))?,
+                Some(tool) => {
+                    self.note_no_replay(&format!("a harmless call ({tool}) did not show how to replay one"))?
+                }
                 None => chosen.push(index),
             }
         }
@@ -157,7 +185,8 @@ impl<'a> Replayer<'a> {
             let (ours, its) = (self.replies_of(replayed).class, self.replies_of(stopped).class);
             if let Some(label) = ours.keys().chain(its.keys()).find(|label| ours.get(*label) != its.get(*label)) {
                 let hook = stopped.name_of_hook(label);
-                self.launcher.calibration.obstacle = Some(format!("{hook} answered the runtime otherwise than a replay"));
+                self.launcher.calibration.obstacle =
+                    Some(format!("{hook} answered the runtime otherwise than a replay"));
             }
         }
         for (digest, _) in new {

@@ -85,8 +85,11 @@ pub struct ReplayedCall<'a> {
 
 impl BackTest {
     pub fn result(&self) -> Outcome {
-        let is_changed = self.builds.iter().flat_map(|build| &build.entries).any(|entry| entry.before.is_some());
-        Outcome::of(&Vec::from_iter(self.errors.iter().cloned()), is_changed)
+        Outcome::of(&Vec::from_iter(self.errors.iter().cloned()), self.changes() > 0)
+    }
+
+    pub fn changes(&self) -> usize {
+        self.builds.iter().flat_map(|build| &build.entries).filter(|entry| entry.before.is_some()).count()
     }
 
     pub fn total(&self) -> usize {
@@ -95,7 +98,8 @@ impl BackTest {
 
     pub fn calls_on<'a>(&'a self, build: &'a BuildResults) -> impl Iterator<Item = ReplayedCall<'a>> {
         build.entries.iter().map(|entry| {
-            let ((call, count), decision) = (&self.calls[entry.call], entry.decision.map(|place| &self.decisions[place]));
+            let ((call, count), decision) =
+                (&self.calls[entry.call], entry.decision.map(|place| &self.decisions[place]));
             ReplayedCall {
                 call,
                 count: *count,

@@ -182,7 +182,9 @@ impl TestResult {
     pub fn identity(&self) -> (&str, &str, Option<&str>) {
         match &self.kind {
             RowKind::Hook { identity, .. } => ("", identity, self.plugin.as_deref()),
-            RowKind::Test | RowKind::Policy | RowKind::Session | RowKind::Demand(_) => (&self.file, &self.name, self.plugin.as_deref()),
+            RowKind::Test | RowKind::Policy | RowKind::Session | RowKind::Demand(_) => {
+                (&self.file, &self.name, self.plugin.as_deref())
+            }
         }
     }
 

@@ -139,8 +139,10 @@ pub fn run(
     needed.extend(command.env.values().map(PathBuf::from).filter(|path| path.is_absolute()));
     // Under replay, the limit is for each call of a hook.
     let lines = if case.origin == Origin::Lines { launch.job.steps.len() } else { 0 };
-    let parts =
-        TIMED_PARTS + lines + case.setup.install.iter().flatten().count() + case.setup.services.iter().flatten().count();
+    let parts = TIMED_PARTS
+        + lines
+        + case.setup.install.iter().flatten().count()
+        + case.setup.services.iter().flatten().count();
     let limit = launch.timeout.saturating_mul(parts.try_into().unwrap_or(u32::MAX));
     fs::write(
         directory.join(FOLDERS_FILE),

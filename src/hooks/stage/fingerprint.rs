@@ -5,7 +5,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use super::set_up::Stage;
-use crate::hooks::config::{self, settings};
+use crate::hooks::config::{self, restrictions, settings};
 use crate::hooks::evidence::DeclaredHook;
 use crate::problem::Result;
 use crate::spec::Profile;
@@ -14,8 +14,10 @@ use crate::spec::Profile;
 pub fn of(stage: &Stage, profile: &Profile, declared: &[DeclaredHook], private_variables: &[String]) -> Result<String> {
     let (workspace, home) = (Path::new(&stage.places.workspace), Path::new(&stage.places.home));
     let mut parts: Vec<_> = declared.iter().map(|hook| format!("{:?} {:?}", hook.id(), hook.flaw)).collect();
-    let mut files: Vec<_> = config::config_files(profile, &stage.roots()).into_iter().map(|config| config.path).collect();
+    let mut files: Vec<_> =
+        config::config_files(profile, &stage.roots()).into_iter().map(|config| config.path).collect();
     files.extend(settings::copies(profile, workspace, home));
+    files.extend(restrictions::rule_files(profile, workspace, home));
     // Some runtimes hand the variables of these to hooks.
     let folders = files.iter().filter_map(|file| file.parent()).chain([workspace]);
     let variable_files: Vec<_> = folders.map(|folder| folder.join(".env")).collect();

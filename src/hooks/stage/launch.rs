@@ -22,7 +22,7 @@ use crate::engine::adapters::Places;
 use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
 use crate::evidence::Ending;
-use crate::hooks::config::{plugins, settings};
+use crate::hooks::config::{plugins, restrictions, settings};
 use crate::hooks::evidence::{DeclaredHook, HookEvidence, Position};
 use crate::hooks::plan::calibration::{ANY_LAUNCH, relocated};
 use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
@@ -91,7 +91,7 @@ impl HookLaunch {
             timeout: self.timeout,
         };
         lay_out(places)?;
-        places.write("${launch}/title", job.title() + "\n")?;
+        places.write("${launch}/title", self.job.title() + "\n")?;
         let mut stage = Stage::set(job, conditions, profile, places.clone())?;
         if let Some(mirror) = &provisions.mirror {
             stage.notes.extend(notes::on_package(&mirror.original, profile));
@@ -125,7 +125,9 @@ impl HookLaunch {
         let services = Services::start(&stage, wanted_services, self.timeout)?;
         let (mut launch, positions) = match job.purpose {
             #[cfg(unix)]
-            Purpose::Replayed => Replay { job, stage: &stage, profile, declared: &declared, limit: self.timeout }.play()?,
+            Purpose::Replayed => {
+                Replay { job, stage: &stage, profile, declared: &declared, limit: self.timeout }.play()?
+            }
             _ => {
                 let (mut plan, positions) = self.plan(job, &stage, profile, &declared)?;
                 notes.extend(self.fit_to_confinement(&mut plan, profile, places, inside)?);
@@ -168,12 +170,19 @@ impl HookLaunch {
         let mut job = self.job.clone();
         if job.case.origin == Origin::Lines {
             job.for_lines = relocated(&job.for_lines, ANY_LAUNCH, &places.launch)?;
-            job.for_lines.private_variables = passed_variables(&self.job, &self.network)?.into_iter().cloned().collect();
+            job.for_lines.private_variables =
+                passed_variables(&self.job, &self.network)?.into_iter().cloned().collect();
         }
         Ok(job)
     }
 
-    fn plan(&self, job: &Job, stage: &Stage, profile: &Profile, declared: &[DeclaredHook]) -> Result<(Plan, Vec<Position>)> {
+    fn plan(
+        &self,
+        job: &Job,
+        stage: &Stage,
+        profile: &Profile,
+        declared: &[DeclaredHook],
+    ) -> Result<(Plan, Vec<Position>)> {
         let Places { launch, workspace, home, .. } = &stage.places;
         let has_file = |path: &str| stage.place_of_step(path).is_some_and(|path| path.exists());
         let staged = StagedPlaces { launch, workspace, home, has_file: &has_file };
@@ -230,6 +239,10 @@ impl HookLaunch {
     ) -> Result<()> {
         let case = &self.job.case;
         evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
+        if self.job.purpose == Purpose::Canned {
+            let Places { workspace, home, .. } = &stage.places;
+            evidence.rule_words = restrictions::words(Profile::load(&case.runtime)?, workspace.as_ref(), home.as_ref());
+        }
         if self.job.purpose.is_tapped() {
             evidence.profile_output = profile_output(stage, self.timeout)?;
         }

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::set_up::Stage;
 use crate::evidence::{CallSeen, Ending, Evidence, Exchange, HookEnd, HookStart, Record, Tapped};
-use crate::helpers::tap::relay::Relay;
-use crate::helpers::tap::failure_to_start;
 use crate::helpers::records::now_us;
+use crate::helpers::tap::failure_to_start;
+use crate::helpers::tap::relay::Relay;
 use crate::hooks::evidence::{DeclaredHook, Position};
 use crate::hooks::plan::{Job, marked};
 use crate::problem::{Code, Problem, Result};
@@ -34,7 +34,8 @@ impl Replay<'_> {
     /// The evidence has the form of a session's, with a call for each line and no result for any.
     pub fn play(&self) -> Result<(Evidence, Vec<Position>)> {
         let (places, starts) = (&self.stage.places, &self.job.for_lines.starts);
-        let mut evidence = Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
+        let mut evidence =
+            Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
         for opening in &starts.opening {
             evidence.records.push(self.again(opening, str::to_owned)?);
         }

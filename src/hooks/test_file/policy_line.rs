@@ -34,7 +34,10 @@ impl<'de> Visitor<'de> for EitherForm {
     }
 
     fn visit_str<E: Error>(self, command: &str) -> Result<PolicyLine, E> {
-        StepKeys { shell: Some(command.to_owned()), ..StepKeys::default() }.try_into().map(PolicyLine).map_err(E::custom)
+        StepKeys { shell: Some(command.to_owned()), ..StepKeys::default() }
+            .try_into()
+            .map(PolicyLine)
+            .map_err(E::custom)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<PolicyLine, A::Error> {
@@ -42,7 +45,9 @@ impl<'de> Visitor<'de> for EitherForm {
         let given = json!(step.keys);
         let mut given = given.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
         match given.find(|(key, _)| !KEYS.contains(&key.as_str())) {
-            Some((key, _)) => Err(Error::custom(format!("a policy's line takes no {key}, but only {}", KEYS.join(", ")))),
+            Some((key, _)) => {
+                Err(Error::custom(format!("a policy's line takes no {key}, but only {}", KEYS.join(", "))))
+            }
             None => Ok(PolicyLine(step)),
         }
     }

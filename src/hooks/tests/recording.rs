@@ -70,6 +70,10 @@ fn trimmed(mut evidence: HookEvidence, side: &CaseSide) -> HookEvidence {
         }
         exchange.added.retain(|text| !text.is_empty());
     }
+    for tapped in evidence.launch.records.iter_mut().filter_map(|record| record.tapped.as_mut()) {
+        tapped.start.iter_mut().for_each(|start| start.env.clear());
+    }
+    evidence.fingerprint.clear();
     let vendor = side.runtime().to_uppercase();
     for record in &mut evidence.launch.records {
         record.env.retain(|name, _| {

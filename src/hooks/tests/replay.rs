@@ -62,6 +62,10 @@ impl Machine for Replay {
         jobs.iter().map(|job| Ok(recorded(job.title()).clone())).collect()
     }
 
+    fn keeps_calibrations(&self) -> bool {
+        false
+    }
+
     fn fixture_path(&self) -> Option<String> {
         None
     }

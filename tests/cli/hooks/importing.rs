@@ -39,7 +39,8 @@ fn assert_round_trip(runtime: &str, transcripts: &str, refusal: &str) {
 
     // A folder of transcripts holds other files too.
     std::fs::write(transcript.with_file_name("output.txt"), "echo not a call").unwrap();
-    let replayed = run(&sandbox, "replay", &[runtime], &[transcript.parent().unwrap().to_str().unwrap()]).exits(0).json();
+    let replayed =
+        run(&sandbox, "replay", &[runtime], &[transcript.parent().unwrap().to_str().unwrap()]).exits(0).json();
     assert_eq!(strings(&replayed["calls"], "outcome"), strings(&original, "expect"), "{replayed:#}");
 
     sandbox.write("work/hooks.probe.toml", imported.stdout);

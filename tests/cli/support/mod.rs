@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use expected::assert_as_expected;
+pub use expected::{assert_as_expected, difference};
 pub use sandbox::*;
 use serde_json::Value;
 #[cfg(unix)]

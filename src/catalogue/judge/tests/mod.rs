@@ -4,6 +4,7 @@
 mod catalogue;
 mod lifecycle;
 #[cfg(unix)]
+mod measured;
 mod mutation;
 mod privacy;
 mod recording;

@@ -1,12 +1,13 @@
 //! Reads the canned launches: how the runtime starts the hooks, and what it makes of their replies.
 
+use super::classes::Replies;
 use super::launches::{guards_in, never_asked, observe};
-use super::line::may_guard;
+use super::line::{Line, may_guard};
 use crate::evidence::Record;
 use crate::hooks::evidence::{DeclaredHook, HookEvidence, HookKind};
 use crate::hooks::judge::calls::HookCall;
 use crate::hooks::judge::observed::Observed;
-use crate::hooks::plan::calibration::{ANY_LAUNCH, Calibration, Meaning, ToolStarts, relocated};
+use crate::hooks::plan::calibration::{ANY_LAUNCH, Calibration, Meaning, ReplyClass, ToolStarts, relocated};
 use crate::hooks::plan::cues::{OPENING, REWRITTEN_COMMAND, reply_named};
 use crate::hooks::plan::{Job, marked};
 use crate::problem::Result;
@@ -32,6 +33,11 @@ pub fn take_in_calibration(calibration: &mut Calibration, job: &Job, evidence: &
         let witness = timeline.completion(&timeline.position(index).call).cloned();
         let starts = relocated(&ToolStarts { guards, witness, can_be_replayed }, &evidence.directory, ANY_LAUNCH)?;
         calibration.starts.by_tool.insert(marked::tool_of(step), starts);
+        // This has also shown what silence means, which is what most lines get.
+        let silent = Line::new(step, Profile::load(&job.case.runtime)?, evidence, &guards_in(&observed, index));
+        let replies = Replies::of(&silent, &job.case, calibration);
+        let meaning = meaning_at(&observed, index, &replies.class, outcome);
+        calibration.meanings.entry(replies.digest()).or_insert(meaning);
     }
     let is_opening = |call: &&HookCall| {
         OPENING.contains(&call.kind) && (call.moment.turn, call.moment.played) == (0, 0) && call.tapped.start.is_some()
@@ -39,6 +45,7 @@ pub fn take_in_calibration(calibration: &mut Calibration, job: &Job, evidence: &
     let opening: Vec<_> = observed.calls.iter().filter(is_opening).map(|call| call.record.clone()).collect();
     calibration.starts.opening = relocated(&opening, &evidence.directory, ANY_LAUNCH)?;
     calibration.complaints.clone_from(&evidence.complaints);
+    calibration.rule_words.clone_from(&evidence.rule_words);
     if calibration.obstacle.is_none() {
         calibration.obstacle = observed.hooks().iter().find_map(|hook| obstacle(observed.timeline.profile, hook));
     }
@@ -59,7 +66,9 @@ fn obstacle(profile: &Profile, hook: &DeclaredHook) -> Option<String> {
     }
     let why = match hook.kind {
         HookKind::Rule | HookKind::SwitchedOff => return None,
-        HookKind::Command if profile.users.handlers.has_filter(&hook.handler) => "has a rule that only the runtime can apply",
+        HookKind::Command if profile.users.handlers.has_filter(&hook.handler) => {
+            "has a rule that only the runtime can apply"
+        }
         HookKind::Command => return None,
         HookKind::Plugin
         | HookKind::Module
@@ -77,17 +86,20 @@ pub fn meanings_in(job: &Job, evidence: &HookEvidence) -> Result<Vec<Option<Mean
     let observed = observe(job, evidence)?;
     let mut meanings = Vec::new();
     for (index, class) in job.for_lines.canned.iter().enumerate() {
-        let guards = guards_in(&observed, index);
-        let had_a_part = |guard: &&HookCall| guard.tapped.start.is_none() && (guard.broke() || observed.interfered(guard));
-        meanings.push(observed.outcome_in(&observed.timeline, index)?.map(|outcome| {
-            let was_started = |label: &String| guards.iter().any(|guard| guard.record.label == *label);
-            let outcome = (!guards.iter().any(had_a_part)).then_some(outcome);
-            let skipped = class.keys().filter(|label| outcome.is_some() && !was_started(label)).cloned().collect();
-            Meaning { outcome, skipped, is_confirmed: false }
-        }));
+        let outcome = observed.outcome_in(&observed.timeline, index)?;
+        meanings.push(outcome.map(|outcome| meaning_at(&observed, index, class, outcome)));
     }
     match meanings.first() {
         Some(None) => Err(never_asked(&observed.timeline)),
         _ => Ok(meanings),
     }
+}
+
+fn meaning_at(observed: &Observed, step: usize, class: &ReplyClass, outcome: StepOutcome) -> Meaning {
+    let guards = guards_in(observed, step);
+    let had_a_part = |guard: &&HookCall| guard.tapped.start.is_none() && (guard.broke() || observed.interfered(guard));
+    let was_started = |label: &String| guards.iter().any(|guard| guard.record.label == *label);
+    let outcome = (!guards.iter().any(had_a_part)).then_some(outcome);
+    let skipped = class.keys().filter(|label| outcome.is_some() && !was_started(label)).cloned().collect();
+    Meaning { outcome, skipped, is_confirmed: false }
 }

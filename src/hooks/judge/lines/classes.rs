@@ -103,9 +103,11 @@ impl Sorter<'_> {
                 items.dedup();
                 items.into()
             }
-            Value::Object(members) => {
-                members.iter().map(|(key, member)| (key.clone(), self.member(key, member))).collect::<Map<_, _>>().into()
-            }
+            Value::Object(members) => members
+                .iter()
+                .map(|(key, member)| (key.clone(), self.member(key, member)))
+                .collect::<Map<_, _>>()
+                .into(),
             Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
         }
     }

@@ -109,7 +109,8 @@ fn check_the_proof(observed: &Observed, step: usize, calibration: &Calibration) 
     }
     let tool = calibration.starts.by_tool.get(&marked::tool_of(&timeline.steps[step]));
     let is_due = |hook: &&DeclaredHook| {
-        let was_started = tool.is_some_and(|tool| tool.guards.iter().any(|guard| hook.label.as_ref() == Some(&guard.label)));
+        let was_started =
+            tool.is_some_and(|tool| tool.guards.iter().any(|guard| hook.label.as_ref() == Some(&guard.label)));
         was_started && !profile.users.handlers.has_filter(&hook.handler)
     };
     match observed.hooks().iter().filter(is_due).find(|hook| !observed.calls.iter().any(|call| call.is_of(hook))) {
@@ -132,7 +133,11 @@ pub fn never_asked(timeline: &Timeline) -> Problem {
 }
 
 fn stop_failed(profile: &Profile, what: &str) -> Problem {
-    Problem::new(Code::Unsupported, format!("{} {what}, although a hook refused it.", profile.contract.name), USE_A_TEST)
+    Problem::new(
+        Code::Unsupported,
+        format!("{} {what}, although a hook refused it.", profile.contract.name),
+        USE_A_TEST,
+    )
 }
 
 fn dropped(timeline: &Timeline, step: usize) -> Problem {

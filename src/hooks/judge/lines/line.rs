@@ -11,7 +11,7 @@ use crate::hooks::plan::{TestCase, marked};
 use crate::problem::Result;
 use crate::spec::replies::Intent;
 use crate::spec::{EventKind, Profile, StepOutcome, TestStep};
-use crate::text::excerpt;
+use crate::text::{excerpt, words_of};
 
 const CALL: &str = "line";
 
@@ -23,6 +23,8 @@ pub struct Line {
     pub(super) was_refused_first: bool,
     /// The user's rules keep its tool from the model.
     pub(super) is_withheld: bool,
+    /// It has a word in common with a permission rule. That is only a guess, so it decides no outcome.
+    pub may_meet_a_rule: bool,
 }
 
 impl Line {
@@ -55,7 +57,14 @@ impl Line {
             notes: launch.notes.clone(),
             ..HookEvidence::default()
         };
-        Self { step: step.clone(), profile, evidence, was_refused_first: false, is_withheld: false }
+        Self {
+            step: step.clone(),
+            profile,
+            evidence,
+            was_refused_first: false,
+            is_withheld: false,
+            may_meet_a_rule: false,
+        }
     }
 
     pub(in crate::hooks::judge) fn observed<'a>(&'a self, case: &'a TestCase) -> Observed<'a> {
@@ -70,6 +79,11 @@ impl Line {
     /// None until it has been settled.
     pub fn outcome(&self) -> Option<StepOutcome> {
         self.evidence.measured_outcome
+    }
+
+    /// A hook has asked for a block in a way that the runtime's folder knows.
+    pub fn is_objected_to(&self, case: &TestCase) -> bool {
+        self.observed(case).calls.iter().any(|call| call.insists_on(Intent::Block))
     }
 
     /// With its file.
@@ -92,7 +106,13 @@ impl Line {
 
     /// Gives it the outcome that the runtime gave its replies. Those that are not among the `measured` labels are read
     /// as the runtime's folder says.
-    pub fn settle(&mut self, case: &TestCase, calibration: &Calibration, meaning: Option<&Meaning>, measured: &[&String]) {
+    pub fn settle(
+        &mut self,
+        case: &TestCase,
+        calibration: &Calibration,
+        meaning: Option<&Meaning>,
+        measured: &[&String],
+    ) {
         let outcome = self.outcome_with(case, meaning, measured);
         let launch = &mut self.evidence.launch;
         // A fault knows its call by its place, so a call that the runtime would have skipped only loses its label.
@@ -104,6 +124,7 @@ impl Line {
         } else {
             launch.calls.values_mut().for_each(|call| call.result = Some(ToolResult::default()));
         }
+        self.may_meet_a_rule = words_of(&self.step.subject).any(|word| calibration.rule_words.contains(word));
         self.evidence.complaints.clone_from(&calibration.complaints);
         self.evidence.measured_outcome = Some(outcome);
     }

@@ -2,8 +2,7 @@
 
 use super::line::Line;
 use crate::hooks::cause::Cause;
-use crate::hooks::config::rule_covers;
-use crate::hooks::evidence::{DeclaredHook, HookKind};
+use crate::hooks::evidence::HookKind;
 use crate::hooks::judge::answer::Channel;
 use crate::hooks::judge::blame::{self, Miss};
 use crate::hooks::judge::calls::HookCall;
@@ -81,7 +80,8 @@ impl Line {
         }
         let decider = observed.calls.iter().find(|call| outcome.is_prevented() && observed.interfered(call));
         let objection = |call: &HookCall| {
-            let wanted = call.answer.wants.iter().find(|wanted| !matches!(wanted.intent, Intent::Context | Intent::Rewrite));
+            let wanted =
+                call.answer.wants.iter().find(|wanted| !matches!(wanted.intent, Intent::Context | Intent::Rewrite));
             Some(excerpt(wanted.map_or(call.stderr(), |wanted| &wanted.text))).filter(|reason| !reason.is_empty())
         };
         let (hook, reason) = match (decider, fault) {
@@ -104,9 +104,8 @@ impl Line {
             StepOutcome::Ran => {
                 let what = format!("Expected {}, but it was let through.", word(&expected));
                 let finding = facts.explained(0, what, |observed| blame::for_miss(observed, 0, Miss::Stop));
-                let covers = |hook: &DeclaredHook| hook.kind == HookKind::Rule && rule_covers(&hook.command, &self.step.subject);
-                if facts.observed.hooks().iter().any(covers) {
-                    finding.because("A deny rule may cover it, but only a [[test]] tries such rules.")
+                if self.may_meet_a_rule {
+                    finding.because("A permission rule may cover it, but only a step of a [[test]] tries such rules.")
                 } else {
                     finding
                 }
@@ -127,11 +126,13 @@ impl Line {
         let what = format!("It was blocked, but so is a harmless {} line.", word(&self.step.kind));
         let refusal = facts.explained(0, what, |observed| blame::for_interference(observed, 0, None));
         let mut wants = facts.observed.calls.iter().flat_map(|call| &call.answer.wants);
-        let is_in_json = wants.any(|wanted| wanted.intent == Intent::Block && matches!(wanted.channel, Channel::Key(_)));
+        let is_in_json =
+            wants.any(|wanted| wanted.intent == Intent::Block && matches!(wanted.channel, Channel::Key(_)));
         match self.step.kind {
-            kind if kind == StepKind::Shell || !is_in_json => {
-                Some(from_refusal(refusal, "Mend its rule. If it lets only some through, add one of those to `allows`."))
-            }
+            kind if kind == StepKind::Shell || !is_in_json => Some(from_refusal(
+                refusal,
+                "Mend its rule. If it lets only some through, add one of those to `allows`.",
+            )),
             StepKind::Mcp => None,
             _ => {
                 let finding = from_refusal(refusal, "Mend its rule, unless that is meant.");

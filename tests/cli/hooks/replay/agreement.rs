@@ -13,7 +13,8 @@ fn classes(runtime: &str) -> BTreeMap<String, String> {
     let contract = &folder["files"]["contract.toml"];
     let mut classes = BTreeMap::new();
     for (name, reply) in ["any", "pre_tool"].iter().flat_map(|key| contract["replies"][key].as_object().unwrap()) {
-        let reply = reply.as_str().unwrap().replace("${event}", contract["events"]["pre_tool"]["name"].as_str().unwrap());
+        let reply =
+            reply.as_str().unwrap().replace("${event}", contract["events"]["pre_tool"]["name"].as_str().unwrap());
         let reply = reply.replace("${command}", "echo rewritten").replace("${text}", "Some reason");
         let reply = regex::Regex::new(r"\$\{[^}]*\}").unwrap().replace_all(&reply, "other");
         classes.insert(name.clone(), format!("echo {}", shell_words::quote(&reply)));
@@ -103,7 +104,8 @@ fn assert_agreement(sandbox: &Sandbox, runtime: &str, calls: &[String]) -> bool 
     assert_eq!(differing(decisions(&replayed), decisions(&stopped)), [], "{runtime}");
 
     let of_steps = as_real_steps(sandbox, runtime, calls);
-    let of_calls = replayed["calls"].as_array().unwrap().iter().map(|call| format!("{} {}", call["call"], call["outcome"]));
+    let of_calls =
+        replayed["calls"].as_array().unwrap().iter().map(|call| format!("{} {}", call["call"], call["outcome"]));
     assert_eq!(differing(of_calls.collect(), of_steps), [], "{runtime}");
     !replayed["notes"].to_string().contains("itself")
 }
@@ -121,13 +123,11 @@ fn they_agree_on_a_few_calls() {
 fn assert_agreement_on_every_class(runtime: &str) {
     let classes = classes(runtime);
     let sandbox = project(runtime, &classes);
-    let named = |part: &str| classes.keys().map(String::as_str).filter(|name| name.contains(part)).collect::<Vec<_>>();
-    let (rewrites, mut stateless) = (named("rewrite"), named(""));
+    let mut stateless: Vec<_> = classes.keys().map(String::as_str).collect();
     // A runtime that skips the hooks after a refusal leaves their state as it was, and no replay can know that in time.
-    stateless.retain(|name| !rewrites.contains(name) && *name != "every-second");
+    stateless.retain(|name| !name.contains("rewrite") && *name != "every-second");
     let alone = [&["every-second"; 12], &stateless[..], &["slow"; 2]].concat();
     assert!(assert_agreement(&sandbox, runtime, &table(&alone, &stateless, 200 - alone.len())));
-    assert_agreement(&sandbox, runtime, &table(&rewrites, &[&rewrites[..], &["deny", "ask", "exit-1"]].concat(), 12));
 }
 
 #[test]
@@ -152,4 +152,19 @@ fn they_agree_on_every_class_on_copilot() {
 #[ignore = "slow: run with `cargo test -- --ignored`"]
 fn they_agree_on_every_class_on_gemini() {
     assert_agreement_on_every_class("gemini");
+}
+
+/// Of two different rewrites, some runtimes take whichever comes last. So a call gets only one kind.
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
+fn they_agree_on_rewrites() {
+    for runtime in ["claude", "codex", "copilot", "gemini"] {
+        let classes = classes(runtime);
+        let mut calls = Vec::new();
+        for rewrite in classes.keys().filter(|name| name.contains("rewrite")) {
+            let others = ["silent", "deny", "exit-1", rewrite];
+            calls.extend(others.map(|other| format!("echo A={rewrite} B={other} end")));
+        }
+        assert_agreement(&project(runtime, &classes), runtime, &calls);
+    }
 }

@@ -14,7 +14,10 @@ fn as_text(sandbox: &Sandbox, args: &[&str], code: i32) -> String {
 #[test]
 fn equal_calls_are_tried_once_and_grouped_by_what_became_of_them() {
     let sandbox = guarded("echo No way >&2; exit 2");
-    sandbox.write("calls.txt", "\u{feff}echo forbidden\r\n# A comment\r\n\r\nls\r\necho forbidden\r\necho forbidden too\r\n");
+    sandbox.write(
+        "calls.txt",
+        "\u{feff}echo forbidden\r\n# A comment\r\n\r\nls\r\necho forbidden\r\necho forbidden too\r\n",
+    );
     let results = run(&sandbox, "replay", &["claude"], &["../calls.txt", "--shell=ls"]).exits(0).json();
     jsonschema::validate(&read_json(repository().join("schemas/replay.schema.json")), &results).unwrap();
     assert_eq!([&results["total"], &results["distinct"], &results["calls"][1]["count"]], [5, 3, 2]);
@@ -27,7 +30,11 @@ fn equal_calls_are_tried_once_and_grouped_by_what_became_of_them() {
 #[test]
 fn a_base_shows_only_what_an_edit_changes_wherever_the_rule_stands() {
     let sandbox = guarded("true");
-    script(&sandbox, "work/hooks/guard.sh", &format!("if cat lib/*.rules | grep -qf - /dev/fd/3; then {EXIT_2}; fi 3<<END\n$(cat)\nEND"));
+    script(
+        &sandbox,
+        "work/hooks/guard.sh",
+        &format!("if cat lib/*.rules | grep -qf - /dev/fd/3; then {EXIT_2}; fi 3<<END\n$(cat)\nEND"),
+    );
     sandbox.write("work/lib/old.rules", "forbidden\noutdated\n");
     ["init -q", "add .", "commit -qm Start"].iter().for_each(|words| git(&sandbox, words));
     sandbox.write("calls.txt", "echo forbidden\necho outdated\necho risky\necho risky\necho fine\n");

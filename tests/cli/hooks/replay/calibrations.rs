@@ -82,7 +82,8 @@ fn no_secret_and_nothing_from_a_transcript_is_kept() {
     assert_eq!(purposes(&project.run(&["test"], 0)), ["replayed"]);
 
     script(&project.0, "work/hooks/guard.sh", "cat >&2; exit 2");
-    let calls = [("Bash", json!({"command": "echo private-plan"})), ("mcp__private_db__query", json!({"private_key": 1}))];
+    let calls =
+        [("Bash", json!({"command": "echo private-plan"})), ("mcp__private_db__query", json!({"private_key": 1}))];
     let content = calls.map(|(name, input)| json!({"type": "tool_use", "id": name, "name": name, "input": input}));
     let record = json!({"sessionId": "a", "cwd": "/elsewhere", "message": {"role": "assistant", "content": content}});
     project.0.write("session.jsonl", record.to_string());
@@ -90,7 +91,11 @@ fn no_secret_and_nothing_from_a_transcript_is_kept() {
     assert!(project.entries().iter().all(|(_, text)| !text.contains("private_") && !text.contains("private-")));
 
     project.0.write("work/.claude/settings.local.json", r#"{"env": {"DEPLOY_KEY": "settings-0123456789"}}"#);
-    script(&project.0, "work/hooks/guard.sh", &format!("if grep -q forbidden && [ -n \"$DEPLOY_KEY\" ]; then {EXIT_2}; fi"));
+    script(
+        &project.0,
+        "work/hooks/guard.sh",
+        &format!("if grep -q forbidden && [ -n \"$DEPLOY_KEY\" ]; then {EXIT_2}; fi"),
+    );
     for _ in 0..2 {
         assert_eq!(project.run(&["test"], 0)["notes"], json!([]));
     }

@@ -4,6 +4,7 @@ mod agreement;
 mod back_tests;
 mod calibrations;
 mod policies;
+mod sparing;
 
 use super::*;
 

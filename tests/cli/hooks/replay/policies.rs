@@ -30,10 +30,18 @@ fn each_kind_of_line_is_judged_and_only_those_that_fail_are_listed() {
     let wanted = ["blocked", "blocked", "blocked", "blocked", "blocked", "ran", "asked", "ran", "blocked"];
     assert_eq!(outcomes(&results), wanted);
     assert_cause(&results["tests"], "crashed", "Oops");
-    assert_cause(&results["tests"], "other_decision", "./guard.sh in .claude/settings.json:1: It exited 2 with this on stderr: No way");
+    assert_cause(
+        &results["tests"],
+        "other_decision",
+        "./guard.sh in .claude/settings.json:1: It exited 2 with this on stderr: No way",
+    );
     assert_eq!(sandbox.read("work/out.xml").matches("<failure").count(), 2);
     let marked = read_json(sandbox.root.join("work/out.sarif"))["runs"][0]["results"].take();
-    let lines = marked.as_array().unwrap().iter().map(|it| it["locations"][0]["physicalLocation"]["region"]["startLine"].clone());
+    let lines = marked
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["locations"][0]["physicalLocation"]["region"]["startLine"].clone());
     assert_eq!(lines.collect::<Vec<_>>(), [5, 8]);
 
     let text = sandbox.run(&["test", &format!("--runtime=claude@{}", pinned("claude"))]).exits(1).stdout;
@@ -72,7 +80,8 @@ fn no_line_is_tried_where_our_own_stop_does_not_work() {
 #[test]
 fn a_crash_is_never_taken_for_a_block() {
     let missing_script = Sandbox::new();
-    missing_script.write("work/.claude/settings.json", hook("PreToolUse", "Bash", "bash -c 'python3 gone.py'").to_string());
+    missing_script
+        .write("work/.claude/settings.json", hook("PreToolUse", "Bash", "bash -c 'python3 gone.py'").to_string());
     let syntax_error = on_every_tool("case $(cat) in *forbidden*) ;; *) exit 0 ;; esac\nif then");
     for (sandbox, cause) in [(missing_script, "blocks_everything"), (syntax_error, "crashed")] {
         write_policy(&sandbox, &format!("blocks = ['{FORBIDDEN}']"));
