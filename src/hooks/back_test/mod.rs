@@ -54,7 +54,7 @@ pub fn replay(request: &ReplayRequest, options: &HookOptions, machine: &dyn Mach
     let left_out = sources::each_line(&request.commands, &request.paths, &mut |line| tally.add(line))?;
     let mut results = tally.finish()?;
     if results.calls.is_empty() {
-        let message = format!("There is no call to replay. {}", left_out.unwrap_or_default());
+        let message = format!("There is no call to replay. {}", left_out.join(" "));
         return Err(Problem::new(Code::NothingChecked, message.trim_end(), "Name other files, or pass --shell."));
     }
     results.notes.extend(left_out.masked());

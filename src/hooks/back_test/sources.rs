@@ -13,16 +13,20 @@ use crate::text::excerpt;
 
 const TEXT_LIMIT_MB: u64 = 32;
 
-/// Returns a note on what was left out, if anything was.
+/// Returns notes on what was left out.
 pub fn each_line(
     commands: &[String],
     paths: &[PathBuf],
     take: &mut dyn FnMut(TestStep) -> Result<()>,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     commands.iter().try_for_each(|command| take(TestStep::plain(StepKind::Shell, command)))?;
-    let (mut left_out, mut tools) = (0, IndexSet::new());
+    let (mut left_out, mut damaged, mut tools) = (0, 0, IndexSet::new());
     let mut take_call = |call| match call {
         StreamedCall::Line(line) => take(*line),
+        StreamedCall::Damaged => {
+            damaged += 1;
+            Ok(())
+        }
         StreamedCall::LeftOut(tool) => {
             left_out += 1;
             tools.insert(tool);
@@ -41,8 +45,11 @@ pub fn each_line(
         }
     }
     let tools = excerpt(&Vec::from_iter(tools).join(", "));
-    Ok((left_out > 0)
-        .then(|| format!("{left_out} calls were left out, since their tools cannot be replayed: {tools}.")))
+    let notes = [
+        (left_out, format!("Calls that were left out, since their tools cannot be replayed: {left_out} ({tools}).")),
+        (damaged, format!("Records of the transcripts that were damaged, and so left out: {damaged}.")),
+    ];
+    Ok(notes.into_iter().filter(|(count, _)| *count > 0).map(|(_, note)| note).collect())
 }
 
 fn in_text(path: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Result<()> {

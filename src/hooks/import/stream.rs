@@ -1,13 +1,15 @@
 //! Reads a transcript's calls one record at a time, so that its size does not matter.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::BufReader;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde_json::Value;
 
-use super::readers::{READERS, TranscriptReader, unknown_format};
+use super::readers::{READERS, TranscriptReader};
 use super::steps::Importer;
 use super::transcript::LoggedCall;
 use crate::files::bad_file;
@@ -18,25 +20,32 @@ pub enum StreamedCall {
     Line(Box<TestStep>),
     /// No line can stand for this call of this tool.
     LeftOut(String),
+    /// A record that is no JSON, as a crash or a session that is still going leaves one.
+    Damaged,
 }
 
 /// Returns whether the file is a transcript at all.
 pub fn each_call(path: &Path, take: &mut dyn FnMut(StreamedCall) -> Result<()>) -> Result<bool> {
-    let file = fs_err::File::open(path)
-        .map_err(|error| bad_file(path, format!("cannot be read: {}.", error.kind()), "Check its name."))?;
+    let unreadable = |error: io::Error| bad_file(path, format!("cannot be read: {}.", error.kind()), "Check its name.");
+    let reader = BufReader::new(DecodeReaderBytes::new(File::open(path).map_err(unreadable)?));
     let mut stream: Option<Stream> = None;
-    for record in serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter() {
-        let record: Value = match record {
-            Ok(record) => record,
-            // A session that is still going may end in half a line.
-            Err(error) if error.is_eof() || stream.is_none() => break,
-            Err(error) => return Err(unknown_format(path, &format!(": {error}"))),
-        };
-        match &mut stream {
-            Some(stream) => stream.read(record, take)?,
-            None => {
-                stream = Stream::opened_by(record);
-                stream.iter_mut().try_for_each(|stream| stream.read(Value::Null, take))?;
+    let mut take_record = |record: serde_json::Result<Value>| match (&mut stream, record) {
+        (Some(stream), Ok(record)) => stream.read(record, take),
+        (Some(_), Err(_)) => take(StreamedCall::Damaged),
+        (None, Ok(record)) => {
+            stream = Stream::opened_by(record);
+            stream.iter_mut().try_for_each(|stream| stream.read(Value::Null, take))
+        }
+        (None, Err(_)) => Ok(()),
+    };
+    if path.extension().is_some_and(|ending| ending == "json") {
+        let mut documents = serde_json::Deserializer::from_reader(reader).into_iter();
+        documents.try_for_each(&mut take_record)?;
+    } else {
+        for line in reader.split(b'\n') {
+            let line = line.map_err(unreadable)?;
+            if !line.trim_ascii().is_empty() {
+                take_record(serde_json::from_slice(&line))?;
             }
         }
     }

@@ -48,7 +48,9 @@ pub struct ToolStarts {
     pub guards: Vec<Record>,
     /// Our own hook's record of it, which shows the name that a matcher had to fit.
     pub witness: Option<Record>,
-    /// It got past the user's rules, and each payload shows where another input would go.
+    /// Something other than the hooks' commands kept it from running, so no reply can be measured with it.
+    pub was_stopped: bool,
+    /// It ran, and each payload shows where another input would go.
     pub can_be_replayed: bool,
 }
 

@@ -29,9 +29,11 @@ pub fn take_in_calibration(calibration: &mut Calibration, job: &Job, evidence: &
             let start = guard.tapped.as_ref().and_then(|tapped| tapped.start.as_ref());
             start.is_some_and(|start| start.payload.contains(marked::MARK))
         };
-        let can_be_replayed = outcome == StepOutcome::Ran && guards.iter().all(shows_the_input);
+        let was_stopped = outcome != StepOutcome::Ran;
+        let can_be_replayed = !was_stopped && guards.iter().all(shows_the_input);
         let witness = timeline.completion(&timeline.position(index).call).cloned();
-        let starts = relocated(&ToolStarts { guards, witness, can_be_replayed }, &evidence.directory, ANY_LAUNCH)?;
+        let starts =
+            relocated(&ToolStarts { guards, witness, was_stopped, can_be_replayed }, &evidence.directory, ANY_LAUNCH)?;
         calibration.starts.by_tool.insert(marked::tool_of(step), starts);
         // This has also shown what silence means, which is what most lines get.
         let silent = Line::new(step, Profile::load(&job.case.runtime)?, evidence, &guards_in(&observed, index));

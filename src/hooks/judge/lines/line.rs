@@ -23,7 +23,7 @@ pub struct Line {
     pub(super) was_refused_first: bool,
     /// The user's rules keep its tool from the model.
     pub(super) is_withheld: bool,
-    /// It has a word in common with a permission rule. That is only a guess, so it decides no outcome.
+    /// A permission rule has a word in common with it, or stopped a harmless call. That is only a guess, so it decides no outcome.
     pub may_meet_a_rule: bool,
 }
 
@@ -113,18 +113,21 @@ impl Line {
         meaning: Option<&Meaning>,
         measured: &[&String],
     ) {
+        let tool = calibration.starts.by_tool.get(&marked::tool_of(&self.step));
+        let is_restricted = tool.is_some_and(|tool| tool.was_stopped);
+        let meaning = meaning.filter(|_| !is_restricted);
         let outcome = self.outcome_with(case, meaning, measured);
         let launch = &mut self.evidence.launch;
         // A fault knows its call by its place, so a call that the runtime would have skipped only loses its label.
         let is_skipped = |record: &&mut Record| meaning.is_some_and(|meaning| meaning.skipped.contains(&record.label));
         launch.records.iter_mut().filter(is_skipped).for_each(|record| record.label.clear());
         if outcome == StepOutcome::Ran {
-            let tool = calibration.starts.by_tool.get(&marked::tool_of(&self.step));
             launch.records.extend(tool.and_then(|tool| tool.witness.clone()));
         } else {
             launch.calls.values_mut().for_each(|call| call.result = Some(ToolResult::default()));
         }
-        self.may_meet_a_rule = words_of(&self.step.subject).any(|word| calibration.rule_words.contains(word));
+        self.may_meet_a_rule =
+            is_restricted || words_of(&self.step.subject).any(|word| calibration.rule_words.contains(word));
         self.evidence.complaints.clone_from(&calibration.complaints);
         self.evidence.measured_outcome = Some(outcome);
     }

@@ -11,12 +11,12 @@ const SESSION: usize = 50;
 fn classes(runtime: &str) -> BTreeMap<String, String> {
     let folder = Sandbox::new().run(&["runtime", "show", runtime, "--json"]).exits(0).json();
     let contract = &folder["files"]["contract.toml"];
-    let mut classes = BTreeMap::new();
+    let (mut classes, placeholder) = (BTreeMap::new(), regex::Regex::new(r"\$\{[^}]*\}").unwrap());
     for (name, reply) in ["any", "pre_tool"].iter().flat_map(|key| contract["replies"][key].as_object().unwrap()) {
         let reply =
             reply.as_str().unwrap().replace("${event}", contract["events"]["pre_tool"]["name"].as_str().unwrap());
         let reply = reply.replace("${command}", "echo rewritten").replace("${text}", "Some reason");
-        let reply = regex::Regex::new(r"\$\{[^}]*\}").unwrap().replace_all(&reply, "other");
+        let reply = placeholder.replace_all(&reply, "other");
         classes.insert(name.clone(), format!("echo {}", shell_words::quote(&reply)));
     }
     let deny = classes["deny"].clone();

@@ -28,6 +28,23 @@ fn equal_calls_are_tried_once_and_grouped_by_what_became_of_them() {
 }
 
 #[test]
+fn a_transcript_is_read_past_a_damaged_record_and_a_tool_that_cannot_be_replayed() {
+    let sandbox = guarded(EXIT_2);
+    let record = |name: &str, input: Value| {
+        let content = json!([{"type": "tool_use", "id": name, "name": name, "input": input}]);
+        json!({"sessionId": "a", "cwd": "/their/project", "message": {"role": "assistant", "content": content}})
+    };
+    let search = record("Grep", json!({"pattern": "x"}));
+    let shell = record("Bash", json!({"command": "ls /their/project/forbidden", "run_in_background": true}));
+    sandbox.write("session.jsonl", format!("\u{feff}{search}\r\n{{\"cut\": \n{shell}\n{shell}\n"));
+    let results = run(&sandbox, "replay", &["claude"], &["../session.jsonl"]).exits(0).json();
+    assert_eq!(strings(&results["calls"], "call"), ["shell: ls {workspace}/forbidden"]);
+    assert_eq!((&results["total"], &results["calls"][0]["outcome"]), (&json!(1), &json!("blocked")));
+    assert_note(&results, "cannot be replayed: 1 (Grep)");
+    assert_note(&results, "damaged, and so left out: 1");
+}
+
+#[test]
 fn a_base_shows_only_what_an_edit_changes_wherever_the_rule_stands() {
     let sandbox = guarded("true");
     script(
