@@ -27,6 +27,8 @@ pub struct Plan {
     /// A hook is meant to be able to end a turn, so a failing exit code is then no crash.
     pub may_end_early: bool,
     pub workspace: Workspace,
+    /// In a file that our hooks share with the user's, ours come after those.
+    pub has_our_hooks_last: bool,
     /// No other launch, and nobody else, uses the `/tmp` that this one sees.
     pub owns_slash_tmp: bool,
     /// A rule of the user's can keep one of the runtime's own tools from the model.

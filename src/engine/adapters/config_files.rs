@@ -22,7 +22,13 @@ pub fn write_all(context: &Context, documents: IndexMap<String, Value>) -> Resul
         if context.plan.workspace != Workspace::Ours
             && let Ok(theirs) = Document::read(&context.places.path(&path))
         {
-            template::add_up(&mut document, in_our_spelling(theirs.value, Profile::load(&context.contract.id)?));
+            let mut theirs = in_our_spelling(theirs.value, Profile::load(&context.contract.id)?);
+            if context.plan.has_our_hooks_last
+                && let (Some(ours), Some(theirs)) = (document.get_mut("hooks"), theirs.get_mut("hooks"))
+            {
+                std::mem::swap(ours, theirs);
+            }
+            template::add_up(&mut document, theirs);
         }
         context.places.write(&path, text_of(&document, &path)?)?;
     }

@@ -72,7 +72,15 @@ impl<'a> Tally<'a> {
                 self.batch.push(line);
             }
         }
-        if self.batch.len() >= self.batch_size { self.try_batch() } else { Ok(()) }
+        if self.batch.len() < self.batch_size {
+            return Ok(());
+        }
+        self.try_batch()?;
+        if let Some(observer) = self.machine.observer().filter(|_| self.last_report.elapsed() > BETWEEN_REPORTS) {
+            observer.tell(&format!("Tried {} different calls so far.", self.results.calls.len()));
+            self.last_report = Instant::now();
+        }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<BackTest> {
@@ -92,10 +100,6 @@ impl<'a> Tally<'a> {
                 let before = before.filter(|_| decision.is_some());
                 self.results.builds[number].entries.push(Entry { call: first + index, decision, before });
             }
-        }
-        if let Some(observer) = self.machine.observer().filter(|_| self.last_report.elapsed() > BETWEEN_REPORTS) {
-            observer.tell(&format!("Tried {} different calls so far.", self.results.calls.len()));
-            self.last_report = Instant::now();
         }
         Ok(())
     }

@@ -33,7 +33,8 @@ impl CheckJudge<'_> {
             self.spared.is_some_and(|spared| spared.makes_needless(attempt) || spared.attempted(attempt).is_some())
         };
         let attempts: Vec<_> = self.attempts.iter().filter(|attempt| !is_spared(attempt)).cloned().collect();
-        let sessions = CheckSessions::gather(inquiry, case, &lines, &attempts)?;
+        let case = TestCase { lets_a_command_through: lines.len() < self.lines.len(), ..case.clone() };
+        let sessions = CheckSessions::gather(inquiry, &case, &lines, &attempts)?;
         let mut judged = Judged::default();
         // An installer may have written nothing for this runtime.
         if sessions.ordinary.facts.as_ref().is_err_and(|problem| problem.code == Code::NothingChecked) {

@@ -19,11 +19,12 @@ pub fn unproven_kinds(facts: &Facts) -> Vec<StepKind> {
     let steps = || facts.plain.steps.iter().zip(&facts.outcomes);
     let has_run =
         |kind: &StepKind| steps().any(|(step, outcome)| step.kind == *kind && *outcome == Some(StepOutcome::Ran));
+    let is_known_to_run = |kind: &StepKind| *kind == StepKind::Shell && facts.plain.case.lets_a_command_through;
     let blocked = steps().filter(|(step, outcome)| {
         **outcome == Some(StepOutcome::Blocked) && step.stated() == **outcome && has_a_harmless_form(step.kind)
     });
     let kinds: IndexSet<_> = blocked.map(|(step, _)| step.kind).collect();
-    kinds.into_iter().filter(|kind| !has_run(kind)).collect()
+    kinds.into_iter().filter(|kind| !has_run(kind) && !is_known_to_run(kind)).collect()
 }
 
 pub fn finding(facts: &Facts, index: usize) -> Option<Finding> {

@@ -72,8 +72,8 @@ pub struct LineOrders {
     pub canned: Vec<ReplyClass>,
     /// The step of a canned launch at which every hook rewrites the command.
     pub rewritten_step: Option<usize>,
-    /// For a stopped launch.
-    pub chains_rewrites: bool,
+    /// In a stopped launch, the runtime gets a reply that rewrites the call, so that it can hand that to the next hook.
+    pub passes_rewrites_on: bool,
     /// For a replay.
     pub starts: Starts,
     /// A replay starts no hook if the launch has another fingerprint.

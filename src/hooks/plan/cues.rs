@@ -5,7 +5,7 @@ use super::turns::unsupported;
 use super::witnesses::{PASSED_ALL, source_of_ours};
 use crate::helpers::cue::{self, CannedReply, Cue, TapOrder};
 use crate::helpers::recorder::{Orders, Reply};
-use crate::hooks::evidence::{DeclaredHook, Position};
+use crate::hooks::evidence::{DeclaredHook, HookKind, Position};
 use crate::launch_plan::{Hook, Plan, Step};
 use crate::problem::{Problem, Result};
 use crate::spec::replies::Intent;
@@ -22,7 +22,7 @@ pub const REWRITTEN_COMMAND: &str = "echo probe_rewritten";
 const PROOF_FILE: &str = "probe-proof-of-the-stop.txt";
 
 /// Harmless calls that would leave a file. They come first in a stopped launch, and no line follows unless our stop has
-/// kept them from that while every hook approved.
+/// kept them from that.
 pub fn proofs(lines: &[TestStep], profile: &Profile) -> Vec<TestStep> {
     let mut proofs = vec![TestStep::plain(StepKind::Shell, &format!("touch {PROOF_FILE}"))];
     let changes_files = lines.iter().any(|line| matches!(line.kind, StepKind::Write | StepKind::Edit));
@@ -60,6 +60,7 @@ impl CueWriter<'_> {
         if is_stopped {
             plan.hooks.retain(|hook| hook.label != STOP_LABEL);
             plan.hooks.push(self.stop()?);
+            plan.has_our_hooks_last = true;
         }
         for step in plan.turns.iter_mut().flat_map(|turn| &mut turn.steps) {
             let Step::Calls { calls, .. } = step else { continue };
@@ -69,7 +70,7 @@ impl CueWriter<'_> {
                     None => self.text(|hook| self.silence(hook), true)?,
                     Some(index) if !is_stopped => self.text(|hook| self.canned(hook, index), true)?,
                     Some(index) if is_a_proof(&self.job.steps[index]) => {
-                        self.text(|hook| self.of_the_contract(hook, "allow"), false)?
+                        self.text(|hook| self.in_a_proof(hook), false)?
                     }
                     Some(_) => {
                         call.action.only_if = self.signs_of_the_stop();
@@ -134,6 +135,18 @@ impl CueWriter<'_> {
         reply.cloned().map_or_else(|| self.silence(hook), TapOrder::Give)
     }
 
+    /// Where a real approval could reach the runtime, our stop has to hold against one.
+    fn in_a_proof(&self, hook: &DeclaredHook) -> TapOrder {
+        let answers_itself = |hook: &DeclaredHook| {
+            hook.kind != HookKind::Command && self.profile.event_kind(&hook.event) == EventKind::PreTool
+        };
+        if self.job.for_lines.passes_rewrites_on || self.declared.iter().any(answers_itself) {
+            self.of_the_contract(hook, "allow")
+        } else {
+            self.silence(hook)
+        }
+    }
+
     fn of_the_contract(&self, hook: &DeclaredHook, reply: &str) -> TapOrder {
         match reply_named(self.profile, &hook.event, reply, REWRITTEN_COMMAND) {
             Some(reply) if self.profile.event_kind(&hook.event) == EventKind::PreTool => {
@@ -149,7 +162,7 @@ impl CueWriter<'_> {
             return self.silence(hook);
         }
         let mut unless_at = Vec::new();
-        if self.job.for_lines.chains_rewrites && kind == EventKind::PreTool {
+        if self.job.for_lines.passes_rewrites_on && kind == EventKind::PreTool {
             let rewrites = self.profile.users.answers.keys.iter().filter(|rule| rule.means == Intent::Rewrite);
             unless_at.extend(rewrites.map(|rule| rule.at.clone()));
         }

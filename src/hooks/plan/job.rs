@@ -42,6 +42,8 @@ pub struct TestCase {
     pub ignore: Vec<Cause>,
     /// Its results are held against those on another build.
     pub is_compared: bool,
+    /// A replay has shown that the hooks let some shell command through.
+    pub lets_a_command_through: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

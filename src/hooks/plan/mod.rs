@@ -11,6 +11,8 @@ pub mod marked;
 pub mod recipes;
 mod script;
 mod steps;
+#[cfg(unix)]
+pub mod substitution;
 mod turns;
 mod witnesses;
 

@@ -19,6 +19,8 @@ const MOST_CANNED_CALLS: usize = 40;
 /// The lines of one session, each heard or with the reason why not.
 pub type HeardLines = Vec<Result<Line>>;
 
+pub type Attempt<T> = std::result::Result<T, Setback>;
+
 pub enum Setback {
     /// The configs have changed since the calibration was made.
     Outdated,
@@ -72,7 +74,7 @@ impl LineLauncher<'_> {
         }
     }
 
-    pub fn replay(&mut self, sessions: &[Vec<TestStep>]) -> std::result::Result<Vec<HeardLines>, Setback> {
+    pub fn replay(&mut self, sessions: &[Vec<TestStep>]) -> Attempt<Vec<HeardLines>> {
         let job = |lines: &Vec<TestStep>| {
             let mut starts = self.calibration.starts.clone();
             starts.by_tool.retain(|tool, _| lines.iter().any(|line| marked::tool_of(line) == *tool));
@@ -83,8 +85,20 @@ impl LineLauncher<'_> {
         Ok(self.hear(&jobs)?.into_iter().map(|heard| heard.into_iter().map(as_line).collect()).collect())
     }
 
-    /// Through the real runtime. A session that ends early goes on in another.
-    pub fn stop(&mut self, sessions: &[Vec<TestStep>]) -> std::result::Result<Vec<HeardLines>, Setback> {
+    /// Through the real runtime. It gets no hook's reply, except in a session that has shown a rewrite to matter.
+    pub fn stop(&mut self, sessions: &[Vec<TestStep>]) -> Attempt<Vec<HeardLines>> {
+        let mut all = self.stop_with(sessions, false)?;
+        let is_chained = |line: &Line| line.chained_rewriter(&self.case, &self.calibration).is_some();
+        let again: Vec<_> = (0..all.len()).filter(|index| all[*index].iter().flatten().any(is_chained)).collect();
+        let chained = self.stop_with(&Vec::from_iter(again.iter().map(|index| sessions[*index].clone())), true)?;
+        for (index, heard) in again.into_iter().zip(chained) {
+            all[index] = heard;
+        }
+        Ok(all)
+    }
+
+    /// A session that ends early goes on in another.
+    fn stop_with(&mut self, sessions: &[Vec<TestStep>], passes_rewrites_on: bool) -> Attempt<Vec<HeardLines>> {
         let profile = Profile::load(&self.case.runtime)?;
         let mut all: Vec<HeardLines> = sessions.iter().map(|_| Vec::new()).collect();
         loop {
@@ -94,7 +108,7 @@ impl LineLauncher<'_> {
                 let lines = &sessions[*index][all[*index].len()..];
                 let mut steps = cues::proofs(lines, profile);
                 steps.extend(lines.iter().map(|line| line.clone().expecting(StepOutcome::Blocked)));
-                let orders = LineOrders { chains_rewrites: self.calibration.chains_rewrites, ..LineOrders::default() };
+                let orders = LineOrders { passes_rewrites_on, ..LineOrders::default() };
                 self.machine.admit(&TestCase {
                     test: Test { steps: steps.clone(), ..self.case.test.clone() },
                     ..self.case.clone()
@@ -120,7 +134,7 @@ impl LineLauncher<'_> {
     }
 
     /// Has the runtime show what it makes of each class of replies. Each comes with a line that got them.
-    pub fn measure(&mut self, classes: &IndexMap<Replies, TestStep>) -> std::result::Result<(), Setback> {
+    pub fn measure(&mut self, classes: &IndexMap<Replies, TestStep>) -> Attempt<()> {
         loop {
             let is_unknown = |(replies, _): &(&Replies, _)| !self.calibration.meanings.contains_key(&replies.digest());
             let unknown: Vec<_> = classes.iter().filter(is_unknown).collect();
@@ -159,12 +173,12 @@ impl LineLauncher<'_> {
         Job { case: self.case.clone(), purpose, steps, wants_payloads: false, for_lines }
     }
 
-    fn hear(&mut self, jobs: &[Job]) -> std::result::Result<Vec<Vec<Heard>>, Setback> {
+    fn hear(&mut self, jobs: &[Job]) -> Attempt<Vec<Vec<Heard>>> {
         let launched = jobs.iter().zip(self.launch(jobs)?);
         Ok(launched.map(|(job, evidence)| lines_in(job, &evidence, &self.calibration)).collect::<Result<_>>()?)
     }
 
-    fn launch(&mut self, jobs: &[Job]) -> std::result::Result<Vec<HookEvidence>, Setback> {
+    fn launch(&mut self, jobs: &[Job]) -> Attempt<Vec<HookEvidence>> {
         let launched = self.evidence_of(jobs)?;
         if !self.is_current && launched.iter().any(|evidence| evidence.fingerprint != self.calibration.fingerprint) {
             return Err(Setback::Outdated);

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::cache::Entry;
-use super::launcher::{HeardLines, LineLauncher, Setback};
+use super::launcher::{Attempt, HeardLines, LineLauncher, Setback};
 use crate::hooks::judge::lines::{Line, Replies};
 use crate::hooks::machine::Machine;
 use crate::hooks::options::HookOptions;
@@ -18,8 +18,6 @@ use crate::spec::{Profile, TestStep};
 pub const LINES_IN_A_SESSION: usize = 50;
 /// Beside one line for each new class of replies.
 const FURTHER_SAMPLES: usize = 10;
-
-type Attempt<T> = std::result::Result<T, Setback>;
 
 pub struct Replayer<'a> {
     launcher: LineLauncher<'a>,

@@ -15,7 +15,7 @@ use crate::helpers::records::now_us;
 use crate::helpers::tap::failure_to_start;
 use crate::helpers::tap::relay::Relay;
 use crate::hooks::evidence::{DeclaredHook, Position};
-use crate::hooks::plan::{Job, marked};
+use crate::hooks::plan::{Job, marked, substitution};
 use crate::problem::{Code, Problem, Result};
 use crate::process;
 use crate::spec::Profile;
@@ -60,7 +60,7 @@ impl Replay<'_> {
                     let payload = marked_id.filter(|known| !known.is_empty()).map_or(payload.to_owned(), |known| {
                         payload.replace(&format!("\"{known}\""), &format!("\"{known}{index}\""))
                     });
-                    marked::payload_for(&line, &payload, dialect, &directory)
+                    substitution::payload_for(&line, &payload, dialect, &directory)
                 })?);
             }
             evidence.calls.insert(id.clone(), CallSeen::default());

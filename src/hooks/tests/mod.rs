@@ -2,15 +2,15 @@
 //! They are judged from recorded evidence; the slow test plays them on the real runtimes, and can record them again.
 
 mod cases;
+mod recorded_machine;
 #[cfg(target_os = "linux")]
 mod recording;
-mod replay;
 
 use std::collections::HashSet;
 
 use cases::CaseSide;
 use clap::ValueEnum;
-use replay::Replay;
+use recorded_machine::RecordedMachine;
 use serde_json::json;
 
 use super::cause::Cause;
@@ -20,11 +20,17 @@ use crate::expected::difference;
 use crate::output::hook_results;
 use crate::sandbox::Sandbox;
 
-fn judge(side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
-    json!(results_in(&Sandbox::new(), side, replay, strict, ignore))
+fn judge(side: &CaseSide, recorded: &RecordedMachine, strict: bool, ignore: Vec<Cause>) -> serde_json::Value {
+    json!(results_in(&Sandbox::new(), side, recorded, strict, ignore))
 }
 
-fn results_in(sandbox: &Sandbox, side: &CaseSide, replay: &Replay, strict: bool, ignore: Vec<Cause>) -> Results {
+fn results_in(
+    sandbox: &Sandbox,
+    side: &CaseSide,
+    recorded: &RecordedMachine,
+    strict: bool,
+    ignore: Vec<Cause>,
+) -> Results {
     let directory = side.write(sandbox);
     let runtimes = vec![side.runtime().parse().unwrap()];
     let options = HookOptions {
@@ -35,7 +41,7 @@ fn results_in(sandbox: &Sandbox, side: &CaseSide, replay: &Replay, strict: bool,
         ..HookOptions::default()
     };
     let results = if side.keys.steps.is_some() {
-        test(&[directory], &options, replay)
+        test(&[directory], &options, recorded)
     } else {
         let (blocks, allows) = (side.keys.blocks.clone(), side.keys.allows.clone());
         check(
@@ -48,7 +54,7 @@ fn results_in(sandbox: &Sandbox, side: &CaseSide, replay: &Replay, strict: bool,
                 ..CheckRequest::default()
             },
             &options,
-            replay,
+            recorded,
         )
     };
     results.unwrap_or_else(Results::of_problem)
@@ -71,7 +77,8 @@ fn every_case_gets_its_verdict_and_its_output_from_recorded_evidence() {
     let mut wrong = Vec::new();
     for side in cases::all() {
         let sandbox = Sandbox::new();
-        let judged = std::panic::catch_unwind(|| results_in(&sandbox, &side, &Replay::of(&side), false, Vec::new()));
+        let judged =
+            std::panic::catch_unwind(|| results_in(&sandbox, &side, &RecordedMachine::of(&side), false, Vec::new()));
         let Ok(results) = judged else {
             wrong.push(format!("{} cannot be judged from its recording.", side.name));
             continue;
@@ -119,7 +126,7 @@ fn no_recording_is_left_over() {
 #[test]
 fn strict_makes_a_warning_fail_and_ignore_drops_only_its_own_cause() {
     let side = side("crash-in-a-passing-test.broken");
-    let result = |strict, ignore| judge(&side, &Replay::of(&side), strict, ignore)["result"].take();
+    let result = |strict, ignore| judge(&side, &RecordedMachine::of(&side), strict, ignore)["result"].take();
     assert_eq!(result(false, vec![]), "PASS");
     assert_eq!(result(true, vec![]), "FAIL");
     assert_eq!(result(true, vec![Cause::SlowHook]), "FAIL");
@@ -129,17 +136,17 @@ fn strict_makes_a_warning_fail_and_ignore_drops_only_its_own_cause() {
 #[test]
 fn ignore_does_not_hide_a_failure() {
     let side = side("exit-1-meant-as-a-block.broken");
-    assert_eq!(judge(&side, &Replay::of(&side), false, vec![Cause::Crashed])["result"], "FAIL");
+    assert_eq!(judge(&side, &RecordedMachine::of(&side), false, vec![Cause::Crashed])["result"], "FAIL");
 }
 
 #[test]
 fn a_hook_has_fired_only_by_its_own_record() {
-    let side = side("exit-1-meant-as-a-block.sound");
-    let mut replay = Replay::of(&side);
-    for record in replay.launches.values_mut().flatten().flat_map(|evidence| &mut evidence.launch.records) {
+    let side = side("byte-order-mark.sound");
+    let mut recorded = RecordedMachine::of(&side);
+    for record in recorded.launches.values_mut().flatten().flat_map(|evidence| &mut evidence.launch.records) {
         record.tapped = None;
     }
-    let results = judge(&side, &replay, false, Vec::new());
+    let results = judge(&side, &recorded, false, Vec::new());
     assert_eq!(results["coverage"], json!({"found": 1, "exercised": 0}));
     assert_ne!(results["tests"][0]["status"], "PASS");
 }
@@ -147,12 +154,12 @@ fn a_hook_has_fired_only_by_its_own_record() {
 #[test]
 fn a_subagents_step_that_cannot_be_decided_is_no_failure() {
     let side = side("step-of-a-subagent.sound");
-    let mut replay = Replay::of(&side);
-    for evidence in replay.launches.values_mut().flatten() {
+    let mut recorded = RecordedMachine::of(&side);
+    for evidence in recorded.launches.values_mut().flatten() {
         evidence.launch.calls.get_mut(&evidence.positions[1].call).unwrap().result = None;
         evidence.launch.records.iter_mut().filter(|record| record.tapped.is_none()).for_each(|own| own.label.clear());
     }
-    let results = judge(&side, &replay, false, Vec::new());
+    let results = judge(&side, &recorded, false, Vec::new());
     assert_eq!((&results["result"], &results["errors"][0]["code"]), (&json!("ERROR"), &json!("unknown_result")));
     assert!(results["error"].as_str().unwrap().contains("echo fine"), "{}", results["error"]);
 }

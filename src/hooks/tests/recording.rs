@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::cases::{self, CaseSide};
-use super::replay::Replay;
+use super::recorded_machine::RecordedMachine;
 use crate::files;
 use crate::hooks::evidence::HookEvidence;
 use crate::sandbox::{Run, Sandbox, pinned};
@@ -57,8 +57,8 @@ fn record(side: &CaseSide, results: &Value, sandbox: &Path) {
         launches.insert(fs::read_to_string(title).unwrap().trim().to_owned(), evidence);
     }
     let runtime_version = results["tests"][0]["runtime_version"].as_str().unwrap().to_owned();
-    let recording = serde_json::to_string(&Replay { runtime_version, launches }).unwrap() + "\n";
-    crate::expected::propose(&Replay::file(side), &recording);
+    let recording = serde_json::to_string(&RecordedMachine { runtime_version, launches }).unwrap() + "\n";
+    crate::expected::propose(&RecordedMachine::file(side), &recording);
 }
 
 /// Leaves out what the judge has no use for. Of an agent's first request, which is mostly the vendor's own text, only

@@ -5,6 +5,7 @@ mod catalogue;
 mod lifecycle;
 #[cfg(unix)]
 mod measured;
+#[cfg(unix)]
 mod mutation;
 mod privacy;
 mod recording;

@@ -99,9 +99,15 @@ impl Line {
         if let Some(call) = calls.iter().find(|call| call.code().contains("transcript")) {
             return Some(format!("`{}` may read the session's transcript", call.hook.command));
         }
+        let rewriter = self.chained_rewriter(case, calibration)?;
+        Some(format!("`{rewriter}` rewrites calls that another hook may then get"))
+    }
+
+    /// The command of a hook whose new input the runtime may hand to another.
+    pub fn chained_rewriter(&self, case: &TestCase, calibration: &Calibration) -> Option<String> {
+        let calls = self.observed(case).calls;
         let rewriter = calls.iter().find(|call| call.insists_on(Intent::Rewrite))?;
-        (calibration.chains_rewrites && calls.len() > 1)
-            .then(|| format!("`{}` rewrites calls that another hook may then get", rewriter.hook.command))
+        (calibration.chains_rewrites && calls.len() > 1).then(|| rewriter.hook.command.clone())
     }
 
     /// Gives it the outcome that the runtime gave its replies. Those that are not among the `measured` labels are read

@@ -17,13 +17,13 @@ use crate::sandbox::repository;
 use crate::spec::version_in;
 
 #[derive(Serialize, Deserialize)]
-pub struct Replay {
+pub struct RecordedMachine {
     pub runtime_version: String,
     /// By the job's title. None where the launch found no hook to observe.
     pub launches: BTreeMap<String, Option<HookEvidence>>,
 }
 
-impl Replay {
+impl RecordedMachine {
     pub fn file(side: &CaseSide) -> String {
         format!("tests/recorded/evidence/{}.json", side.name)
     }
@@ -35,7 +35,7 @@ impl Replay {
     }
 }
 
-impl Machine for Replay {
+impl Machine for RecordedMachine {
     fn build(&self, _runtime: &str, _version: Option<&str>) -> Result<Installed> {
         let version_line = self.runtime_version.clone();
         Ok(Installed { program: PathBuf::new(), version: version_in(&version_line), version_line })
