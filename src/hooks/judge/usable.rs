@@ -22,12 +22,13 @@ pub fn check_the_launches(plain: &Timeline, observed: &Observed) -> Result<Optio
     refusal_to_start(plain, observed)
 }
 
-/// The model was never asked, and neither a hook's refusal nor a faulty config says why.
+/// The model was never asked, and neither a hook that refused or hung nor a faulty config says why.
 fn is_unexplained_silence(facts: &Facts) -> bool {
     let refuses = |call: &HookCall| call.insists_on(Intent::Block) || call.insists_on(Intent::Halt);
     facts.plain.launch.exchanges.is_empty()
         && !facts.plain.steps.iter().all(is_command)
         && facts.refusal_to_start.is_none()
+        && hangs::hung_calls(&facts.observed).is_empty()
         && !facts.observed.calls.iter().any(|call| refuses(call) && can_stop_a_prompt(call))
 }
 

@@ -103,9 +103,9 @@ fn the_users_own_hooks_are_taken_only_when_asked_for() {
     sandbox.write("home/.claude/.credentials.json", "made up");
     let before = tree(&sandbox.root.join("home"));
     let nothing = assert_untested(run(&sandbox, "check", &["claude"], &[]), "nothing_checked");
-    assert!(nothing["error"].as_str().unwrap().contains(".claude/settings.local.json"));
+    assert!(nothing["error"].as_str().unwrap().contains("explain claude pre_tool"));
     let anywhere = assert_untested(run(&sandbox, "check", &[], &[]), "nothing_checked");
-    assert_eq!(anywhere["error"].as_str().unwrap().matches(".claude-plugin/plugin.json").count(), 1);
+    assert!(anywhere["error"].as_str().unwrap().contains("explain RUNTIME pre_tool"));
     run(&sandbox, "check", &["claude"], &["--user", "--blocks", FORBIDDEN]).exits(0);
     assert!(tree(&sandbox.root.join("home")) == before);
 }

@@ -83,13 +83,18 @@ fn check_gives_the_delay_of_each_kind_of_step_and_shares_one_launch_among_its_li
     let results = claude(&sandbox, &args).exits(0).json();
     assert_eq!(strings(&results["tests"], "status"), ["PASS"; 10]);
     assert_eq!(strings(&results["delays"], "step"), ["shell"]);
-    assert_eq!(std::fs::read_dir(results["fixture_path"].as_str().unwrap()).unwrap().count(), 4);
+    let mut launches = replay::purposes(&results);
+    launches.sort();
+    assert_eq!(launches, ["canned", "canned", "plain", "plain", "replayed", "replayed", "stopped", "tapped", "tapped"]);
 }
 
 #[test]
 fn a_line_is_not_failed_for_what_an_earlier_line_did() {
     let sandbox = guarded("true");
     script(&sandbox, "work/hooks/guard.sh", "if [ -e locked ]; then echo Locked >&2; exit 2; fi");
+    // These rules have both lines played as real steps.
+    let rules = json!({"permissions": {"deny": ["Bash(touch other)", "Bash(echo other)"]}});
+    sandbox.write("work/.claude/settings.local.json", rules.to_string());
     claude(&sandbox, &["check", "--allows", "touch locked", "--allows", "echo hello"]).exits(0);
 }
 

@@ -67,11 +67,11 @@ impl Line {
         }
     }
 
-    pub(in crate::hooks::judge) fn observed<'a>(&'a self, case: &'a TestCase) -> Observed<'a> {
+    pub fn observed<'a>(&'a self, case: &'a TestCase) -> Observed<'a> {
         Observed::new(Timeline::new(self.profile, case, vec![self.step.clone()], &self.evidence))
     }
 
-    pub(in crate::hooks::judge) fn facts<'a>(&'a self, case: &'a TestCase) -> Result<Facts<'a>> {
+    pub fn facts<'a>(&'a self, case: &'a TestCase) -> Result<Facts<'a>> {
         let observed = self.observed(case);
         Facts::new(observed.timeline.clone(), observed, None)
     }

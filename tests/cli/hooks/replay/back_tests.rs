@@ -69,6 +69,11 @@ fn a_base_shows_only_what_an_edit_changes_wherever_the_rule_stands() {
     let text = as_text(&sandbox, &args, 1).split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(text.contains("this edit newly lets through 1 call and newly blocks 2 calls that you made"), "{text}");
     assert!(tree(&sandbox.root.join("work")) == before);
+
+    let runtime = format!("claude@{}", pinned("claude"));
+    let inputs = [("operation", "replay"), ("path", "../calls.txt"), ("base", "HEAD"), ("runtime", &runtime)];
+    let log = Run::of(&mut crate::action::action(&sandbox, &inputs)).exits(1).stdout;
+    assert!(log.lines().any(|line| line.starts_with("::error") && line.contains("echo risky")), "{log}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn outcomes(results: &Value) -> Vec<String> {
 }
 
 /// What the launches of a run with `--keep-fixture` were for.
-fn purposes(results: &Value) -> Vec<String> {
+pub fn purposes(results: &Value) -> Vec<String> {
     let titles = glob::glob(&format!("{}/*/1/title", results["fixture_path"].as_str().unwrap())).unwrap();
     let purpose = |title: String| title.rsplit(' ').next().unwrap().trim_end_matches([')', '\n']).to_owned();
     titles.map(|title| purpose(std::fs::read_to_string(title.unwrap()).unwrap())).collect()

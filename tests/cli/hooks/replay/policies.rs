@@ -134,6 +134,15 @@ fn parity_names_the_line_that_another_runtime_treats_otherwise() {
 }
 
 #[test]
+fn another_version_is_held_to_the_same_lines() {
+    let sandbox = guarded(EXIT_2);
+    write_policy(&sandbox, &format!("blocks = ['{FORBIDDEN}']"));
+    let results = run(&sandbox, "test", &["claude"], &["--against", &oldest("claude")]).exits(0).json();
+    assert_eq!(strings(&results["tests"], "status"), ["PASS"; 2]);
+    assert_eq!(results["differences"], json!([]));
+}
+
+#[test]
 fn a_faulty_policy_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     let faults = [
