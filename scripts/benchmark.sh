@@ -282,6 +282,7 @@ check_with() {
 tap() {
   mkdir -p "$work"/tapped/{bin,records}
   ln -s "$probe" "$work/tapped/bin/agent-hook-tap"
+  echo -n "$work/project" >"$work/tapped/project-top"
   head -c 2000 /dev/zero | tr '\0' x >"$work/payload"
   wrapped="exec $work/tapped/bin/agent-hook-tap tap-0 \"\$0\" 9<<\\END"$'\n/bin/cat\nEND\n'
   for shell in /bin/sh /bin/bash; do
