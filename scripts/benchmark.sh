@@ -219,6 +219,8 @@ commands() { seq "$1" | sed 's/^/echo /; s/0$/0 forbidden/'; }
 replay() {
   local run count
   project "$work/replayed" 'sh guard.sh'
+  mkdir -p "$work/replayed/.gemini"
+  sed 's/PreToolUse/BeforeTool/; s/Bash/run_shell_command/' "$work/replayed/.codex/hooks.json" >"$work/replayed/.gemini/settings.json"
   git init -q "$work/replayed"
   echo 'if jq -r .tool_input.command | grep -q forbidden; then echo No. >&2; exit 2; fi' >"$work/replayed/guard.sh"
   commands 1000 >"$work/1000.txt"

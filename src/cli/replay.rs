@@ -104,8 +104,8 @@ fn conclude(results: &BackTest, arguments: &ReplayArguments) -> Result<Conclusio
     let lines = back_test::result_lines(results);
     let mut conclusion = Conclusion { outcome: results.result(), outputs, lines, ..Conclusion::default() };
     if arguments.json {
-        // As text, a long list of calls takes a fraction of the memory.
-        let text = serde_json::to_string_pretty(&results.document()).map_err(Problem::internal)?;
+        // As compact text, a long list of calls takes a fraction of the memory.
+        let text = serde_json::to_string(&results.document()).map_err(Problem::internal)?;
         (conclusion.text, conclusion.is_verbatim) = (workflow::inert_json_text(text), true);
     } else {
         conclusion.problems = results.errors.iter().cloned().collect();

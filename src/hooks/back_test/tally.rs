@@ -13,8 +13,8 @@ use crate::hooks::results::masking::Mask;
 use crate::problem::{Problem, Result};
 use crate::spec::{StepOutcome, TestStep};
 
-/// For each job. The more there are, the less a core waits at the end of a batch.
-const SESSIONS_IN_A_BATCH: usize = 5;
+/// For each job. With more, a core waits less at the end of a batch, and more memory is held.
+const SESSIONS_IN_A_BATCH: usize = 3;
 const BETWEEN_REPORTS: Duration = Duration::from_secs(10);
 /// A fault of the set-up may show in every call, each time in other words.
 const MOST_ERRORS: usize = 10;
