@@ -6,7 +6,7 @@ branding:
 
 inputs:
   operation:
-    description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, `test` its *.probe.toml files, or `replay` calls to its hooks."
+    description: "`probe` a runtime, `diff` two snapshots, `check` the project's hooks, `test` its *.probe.toml files, `replay` calls to its hooks, or `audit` what they do."
     default: probe
   provider:
     description: The runtime to probe, by default `codex`. For `check` and `test`, the same as `runtime`.
@@ -26,7 +26,9 @@ inputs:
     description: Seconds per launch.
     default: "180"
   baseline:
-    description: The snapshot to compare with.
+    description: The snapshot to compare with. For `audit`, the file that `save` wrote.
+  save:
+    description: For `audit`, where to write what the hooks do.
   current:
     description: For `diff`, the newer snapshot.
   fail_on:
@@ -37,7 +39,7 @@ inputs:
     description: Let `save_snapshot` replace a file.
     default: "false"
   path:
-    description: For `check`, the project; for `test`, files or directories, one to a line. By default the working directory. For `replay`, the files with the calls.
+    description: For `check` and `audit`, the project; for `test`, files or directories, one to a line. By default the working directory. For `replay`, the files with the calls.
   base:
     description: For `replay`, fail on a call that the hooks at this git revision treat differently.
   no_replay:
@@ -85,7 +87,7 @@ inputs:
   hides:
     description: For `check`, files that the model must not be shown, one to a line.
   install:
-    description: For `check`, installers to run in the throwaway home, one to a line.
+    description: For `check` and `audit`, installers to run in the throwaway home, one to a line.
   variants:
     description: For `check`, try each guard in the other forms that an agent uses.
     default: "false"
@@ -165,6 +167,7 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_SAVE: ${{ inputs.save }}
         INPUT_NO_REPLAY: ${{ inputs.no_replay }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_RUNTIME_DIR: ${{ inputs.runtime_dir }}

@@ -9,7 +9,7 @@ set -euo pipefail
 # Where this fails, hooks are still confined, by Landlock.
 allow_sandboxes() {
   sudo -n sysctl -qw kernel.apparmor_restrict_unprivileged_userns=0 || true
-  case $INPUT_OPERATION in check | test | replay) ;; *) return ;; esac
+  case $INPUT_OPERATION in check | test | replay | audit) ;; *) return ;; esac
   command -v bwrap >/dev/null || install_bubblewrap || { sudo -n apt-get update -qq && install_bubblewrap; } ||
     echo "Bubblewrap could not be installed."
 }

@@ -61,6 +61,9 @@ pub struct Tapped {
     /// Kept where the tap answered in the hook's place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<HookStart>,
+    /// The tracer's log of the call, until it has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_log: Option<std::path::PathBuf>,
 }
 
 /// All that is needed to start a hook as the runtime did.

@@ -47,6 +47,8 @@ fn main() -> ExitCode {
         Some(recorder::NAME) => recorder::run(&called_as),
         #[cfg(unix)]
         Some(helpers::tap_call::NAME) => helpers::tap::run(&called_as),
+        #[cfg(target_os = "linux")]
+        Some(helpers::tracer::NAME) => helpers::tracer::run(),
         Some(probe_step::NAME | probe_step::UNAPPROVED_NAME) => step::run(),
         Some(mcp::NAME) => mcp::run(&called_as),
         Some(helpers::tap_call::MCP_NAME) => helpers::mcp_tap::run(&called_as),

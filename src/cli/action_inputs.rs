@@ -15,10 +15,11 @@ enum InputForm {
     NoOption,
 }
 
-const ALL: &[&str] = &["probe", "diff", "check", "test", "replay"];
-const LAUNCHING: &[&str] = &["probe", "check", "test", "replay"];
+const ALL: &[&str] = &["probe", "diff", "check", "test", "replay", "audit"];
+const LAUNCHING: &[&str] = &["probe", "check", "test", "replay", "audit"];
 const WITH_A_BASELINE: &[&str] = &["probe", "diff"];
-const OWN_HOOKS: &[&str] = &["check", "test", "replay"];
+const OWN_HOOKS: &[&str] = &["check", "test", "replay", "audit"];
+const WITH_LINES: &[&str] = &["check", "test", "replay"];
 const WITH_TESTS: &[&str] = &["check", "test"];
 
 /// Each with the operations that it applies to.
@@ -32,8 +33,9 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
         ("runtime_version", Value, LAUNCHING),
         ("surface", Value, LAUNCHING),
         ("timeout", Value, LAUNCHING),
-        ("verbose", Switch, LAUNCHING),
-        ("baseline", NoOption, WITH_A_BASELINE),
+        ("verbose", Switch, &["probe", "check", "test", "replay"]),
+        ("baseline", NoOption, &["probe", "diff", "audit"]),
+        ("save", Value, &["audit"]),
         ("fail_on", Value, WITH_A_BASELINE),
         ("current", NoOption, &["diff"]),
         ("scenario", Words, &["probe"]),
@@ -42,7 +44,7 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
         ("save_snapshot", Value, &["probe"]),
         ("overwrite_snapshot", Switch, &["probe"]),
         ("path", NoOption, OWN_HOOKS),
-        ("project", Value, OWN_HOOKS),
+        ("project", Value, WITH_LINES),
         ("runtime", Words, OWN_HOOKS),
         ("against", Words, WITH_TESTS),
         ("parity", Value, WITH_TESTS),
@@ -56,13 +58,13 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
         ("allow_network", Switch, OWN_HOOKS),
         ("allow_port", Words, OWN_HOOKS),
         ("sarif", Value, WITH_TESTS),
-        ("no_replay", Switch, OWN_HOOKS),
+        ("no_replay", Switch, WITH_LINES),
         ("base", Value, &["replay"]),
         ("blocks", Lines, &["check"]),
         ("allows", Lines, &["check"]),
         ("protects", Lines, &["check"]),
         ("hides", Lines, &["check"]),
-        ("install", Lines, &["check"]),
+        ("install", Lines, &["check", "audit"]),
         ("variants", Switch, &["check"]),
     ]
 };
@@ -78,7 +80,7 @@ pub fn input(name: &str) -> Option<String> {
 pub fn command_line() -> Result<Vec<String>> {
     let operation = input("operation").unwrap_or("probe".to_owned());
     if !ALL.contains(&operation.as_str()) {
-        return Err(bad_input("The input `operation` must be probe, diff, check, test or replay."));
+        return Err(bad_input("The input `operation` must be probe, diff, check, test, replay or audit."));
     }
     let mut options = Vec::new();
     for (name, form, operations) in INPUTS {
@@ -93,14 +95,14 @@ pub fn command_line() -> Result<Vec<String>> {
         }
         options.extend(as_options(name, *form, &value)?);
     }
+    if operation != "diff" {
+        options.extend(input("baseline").map(|path| option("baseline", &path)));
+    }
     let provider = input("provider");
     let required =
         |name: &str| input(name).ok_or_else(|| bad_input(&format!("This operation needs the input `{name}`.")));
     let (command, arguments) = match operation.as_str() {
-        "probe" => {
-            options.extend(input("baseline").map(|path| option("baseline", &path)));
-            (operation, vec![provider.unwrap_or(FIRST_RUNTIME.to_owned())])
-        }
+        "probe" => (operation, vec![provider.unwrap_or(FIRST_RUNTIME.to_owned())]),
         "diff" => (operation, vec![required("baseline")?, required("current")?]),
         _ if provider.is_some() && input("runtime").is_some() => {
             return Err(bad_input("The inputs `provider` and `runtime` both name the runtime. Keep `runtime`."));

@@ -78,6 +78,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
         hides: arguments.hides.clone(),
         variants: arguments.variants,
         install: arguments.install.clone(),
+        is_an_audit: false,
     };
     if request.variants && [&request.blocks, &request.protects, &request.hides].iter().all(|given| given.is_empty()) {
         return Err(Problem::usage("--variants needs a --blocks, a --protects or a --hides to vary."));

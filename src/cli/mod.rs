@@ -2,6 +2,7 @@
 
 mod action;
 mod action_inputs;
+mod audit;
 mod bisect;
 mod cache;
 mod conclusion;
@@ -56,6 +57,8 @@ enum Others {
     Test(hooks::TestArguments),
     /// Ask a project's hooks about commands or past calls, and carry none out
     Replay(replay::ReplayArguments),
+    /// List what each hook runs, reads, writes and connects to
+    Audit(audit::AuditArguments),
     /// Turn an agent's transcript into a test file, on stdout
     Import(import::ImportArguments),
     /// Compare two snapshots, with no runtime
@@ -154,6 +157,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Conclusion, clap::Error> {
         Others::Check(arguments) => hooks::check(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Test(arguments) => hooks::test(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Replay(arguments) => replay::run(&arguments).unwrap_or_else(Conclusion::of_problem),
+        Others::Audit(arguments) => audit::run(&arguments),
         Others::Import(arguments) => import::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Matrix(arguments) => matrix::run(&arguments).unwrap_or_else(Conclusion::of_problem),
         Others::Bisect(arguments) => bisect::run(&arguments).unwrap_or_else(Conclusion::of_problem),

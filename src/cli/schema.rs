@@ -8,13 +8,19 @@ use serde_json::json;
 use super::conclusion::Conclusion;
 use crate::catalogue::report::Report;
 use crate::catalogue::snapshot::Snapshot;
+use crate::hooks::Baseline;
 use crate::hooks::results::Results;
+use crate::hooks::results::audit::Audit;
 use crate::hooks::results::back_test::ReplayResults;
 use crate::spec::{Contract, UserContract};
 use crate::template::ABSENT;
 
 #[derive(clap::ValueEnum, Debug, Clone, Copy)]
 pub enum FileFormat {
+    /// What `audit --json` prints
+    Audit,
+    /// What `audit --save` writes
+    AuditBaseline,
     /// What `replay --json` prints
     Replay,
     Report,
@@ -34,6 +40,8 @@ pub fn run(format: FileFormat) -> Conclusion {
         FileFormat::Results => {
             SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Results>()
         }
+        FileFormat::Audit => SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Audit>(),
+        FileFormat::AuditBaseline => schema_for!(Baseline),
         FileFormat::Replay => {
             SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<ReplayResults>()
         }

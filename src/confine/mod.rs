@@ -14,6 +14,8 @@ use std::io;
 
 pub use bubblewrap::{allows_nesting, stand_in_without_proc};
 #[cfg(target_os = "linux")]
+pub use linux::connections::{Destination, destination, has_listener};
+#[cfg(target_os = "linux")]
 pub use linux::namespaces;
 pub use policy::{Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay};
 

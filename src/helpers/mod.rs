@@ -11,3 +11,7 @@ pub mod step;
 #[cfg(unix)]
 pub mod tap;
 pub mod tap_call;
+pub mod tap_settings;
+pub mod trace_log;
+#[cfg(target_os = "linux")]
+pub mod tracer;

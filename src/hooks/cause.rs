@@ -69,7 +69,7 @@ causes! {
         means: "The event came, but the hook's matcher did not match. The detail has the name that it was tried on.",
         change: "Write that name, letter for letter.";
     ProgramMissing, link: ExitedCleanly, can_be_our_doing: true, warns_in_tests: true,
-        means: "The command names a program, a script or an interpreter that is not there. A relative path stops working once the agent has changed directory.",
+        means: "The hook needs a program, a script or an interpreter that is not there, even if it hides the error. A relative path stops working once the agent has changed directory.",
         change: "Correct the path, and start it at the project's root.";
     NotExecutable, link: ExitedCleanly, can_be_our_doing: true, warns_in_tests: true,
         means: "The script exists but will not start: it lacks the execute bit, has Windows line endings or a byte order mark, or is a directory.",
@@ -107,6 +107,12 @@ causes! {
     SlowHook, link: Understood, can_be_our_doing: true, warns_in_tests: true,
         means: "The agent waits over a second for the hook on every call of some tool, or hooks delay a step by more than its `max_hook_ms`.",
         change: "Make it quicker, narrow its matcher, or run it in the background if it only watches.";
+    ShellError, link: ExitedCleanly, can_be_our_doing: true, warns_in_tests: true,
+        means: "The hook's shell itself reported an error, such as a word of bash in a plain `sh`, and mostly went on. This also covers a file of variables that a shell cannot read.",
+        change: "Mend the line that the shell names.";
+    OutdatedSetting, link: Loaded, can_be_our_doing: false, warns_in_tests: true,
+        means: "The runtime says at its start that a setting about hooks is outdated. The hooks still run.",
+        change: "Use the setting that it names.";
     VariableNotSet, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "The hook's source reads a variable about the call or the project that the runtime does not set for it.",
         change: "Read the JSON payload on stdin instead.";

@@ -13,6 +13,7 @@ use super::machine::Machine;
 use super::options::HookOptions;
 use super::places;
 use super::plan::{Origin, TestCase};
+use super::results::audit::AuditedHook;
 use super::results::differences::Difference;
 use super::results::finding::Finding;
 use super::results::steps::{RowKind, TestResult, TestStatus};
@@ -30,6 +31,7 @@ pub struct Collector<'a> {
     options: &'a HookOptions,
     machine: &'a dyn Machine,
     pub results: Results,
+    pub deeds: Vec<AuditedHook>,
     /// By the runtime and the version that was asked for.
     builds: BTreeMap<(String, Option<String>), Option<Installed>>,
     /// Those that `--against` asked for.
@@ -43,7 +45,17 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
         let (results, builds, against, hooks, saved_payloads) = Default::default();
-        Self { options, machine, results, builds, against, is_cut_short: false, hooks, saved_payloads }
+        Self {
+            options,
+            machine,
+            results,
+            deeds: Vec::new(),
+            builds,
+            against,
+            is_cut_short: false,
+            hooks,
+            saved_payloads,
+        }
     }
 
     /// One for each build of the test's runtime. Where one cannot be had, the test is listed as an error.
@@ -113,6 +125,14 @@ impl<'a> Collector<'a> {
         }
         judged.warnings.iter().for_each(|warning| self.add_warning(case, &version, warning));
         judged.hooks.iter().for_each(|(hook, fired)| self.count_hook(case, &version, hook, *fired));
+        self.deeds.extend(judged.deeds.iter().map(|(hook, deeds)| AuditedHook {
+            file: file_of(case, hook),
+            place: places::of_hook(case, hook),
+            plugin: case.plugin_name.clone(),
+            runtime: case.runtime.clone(),
+            runtime_version: version.clone(),
+            ..deeds.clone()
+        }));
         self.results.errors.extend(judged.errors.iter().cloned());
         self.results.notes.extend(judged.notes.iter().cloned());
         for (step, ms) in judged.delays.iter().copied() {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::footprint::{Footprint, ScriptDefect};
 use crate::evidence::Evidence;
 use crate::spec::StepOutcome;
 
@@ -21,6 +22,18 @@ pub struct HookEvidence {
     pub hooks: Vec<DeclaredHook>,
     /// The files that each command names, by tap label.
     pub scripts: BTreeMap<String, Vec<ScriptFile>>,
+    /// By the place of each call among the records. A call that could not be traced has none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub footprints: BTreeMap<usize, Footprint>,
+    /// What the runtime itself said of the calls that it counts as failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objections: Vec<RuntimeObjection>,
+    /// By tap label: what a shell says of the file of variables that the hook wrote for later commands.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env_file_errors: BTreeMap<String, String>,
+    /// The setting in the user's files that switches all hooks off, with its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub off_switch: Option<String>,
     /// Where each step stands in the script.
     pub positions: Vec<Position>,
     pub complaints: Vec<Complaint>,
@@ -59,6 +72,9 @@ pub struct SetupFault {
     pub kind: SetupFaultKind,
     /// The path or the port, or else the message.
     pub subject: String,
+    /// The hook was seen to be refused something, so not even its objection shows what it would really do.
+    #[serde(default)]
+    pub spoils_a_decision: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +96,8 @@ pub enum SetupFaultKind {
     RefusedWrite,
     NoNetwork,
     ClosedPort,
+    /// A Unix socket of a program outside.
+    ClosedSocket,
     NoSockets,
     /// What it looked for is in the real home only.
     ThrowawayHome,
@@ -112,6 +130,16 @@ pub struct Complaint {
     pub text: String,
     /// The runtime says this only of a file that it has dropped whole.
     pub voids_file: bool,
+    /// It is about a setting that still works.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_outdated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RuntimeObjection {
+    /// By its place among the declared ones.
+    pub hook: usize,
+    pub says: String,
 }
 
 /// One handler in a user's config. A rule, or a file that cannot be read, is listed in the same way.
@@ -219,23 +247,6 @@ pub struct ScriptFile {
     pub is_program: bool,
     pub defect: Option<ScriptDefect>,
     pub source: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ScriptDefect {
-    Missing,
-    /// It exists from the workspace, but not from a directory that the hook was started in.
-    MissingAfterCd,
-    /// It is looked for in the workspace, and lies at that place in the plugin.
-    InPlugin,
-    IsDirectory,
-    NotExecutable,
-    CarriageReturns,
-    ByteOrderMark,
-    InterpreterMissing(String),
-    /// What the shell says when it only parses the file.
-    Syntax(String),
 }
 
 impl DeclaredHook {

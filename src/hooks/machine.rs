@@ -11,6 +11,7 @@ use super::options::HookOptions;
 use super::plan::{Job, Origin, TestCase};
 use super::stage::confined::{self, Confinement};
 use super::stage::{HookLaunch, Host, Size};
+use super::true_times;
 use crate::confine::{self, Method};
 use crate::engine::{self, Fixture, pool, second_try};
 use crate::install::{self, Choice, Installed};
@@ -100,7 +101,14 @@ impl<'a> ThisMachine<'a> {
 
     fn launch_one(&self, job: &Job, installed: &Installed) -> Result<Option<HookEvidence>> {
         let contract = &Profile::load(&job.case.runtime)?.contract;
-        second_try::if_a_tool_was_late(contract, job.case.target.surface, || self.launch_once(job, installed))
+        let launch = |job: &Job| {
+            second_try::if_a_tool_was_late(contract, job.case.target.surface, || self.launch_once(job, installed))
+        };
+        let Some(traced) = launch(job)? else { return Ok(None) };
+        if !true_times::are_needed(job, &traced) {
+            return Ok(Some(traced));
+        }
+        Ok(launch(&Job { traces: false, ..job.clone() })?.map(|timed| true_times::with_footprints(timed, traced)))
     }
 
     fn launch_once(&self, job: &Job, installed: &Installed) -> Result<Option<HookEvidence>> {

@@ -1,5 +1,6 @@
 //! `check` and `test`: a user's own hooks, on the real runtime.
 
+mod audit;
 mod back_test;
 mod bisect;
 pub mod cause;
@@ -8,6 +9,7 @@ mod collector;
 mod comparing;
 pub mod config;
 pub mod evidence;
+pub mod footprint;
 pub mod import;
 mod inputs;
 pub mod judge;
@@ -22,13 +24,16 @@ pub mod results;
 mod root;
 mod rounds;
 mod secret_sources;
+mod source;
 pub mod stage;
 mod suite;
 pub mod test;
 pub mod test_file;
 #[cfg(test)]
 mod tests;
+mod true_times;
 
+pub use audit::{AuditRequest, Baseline, audit};
 pub use back_test::{ReplayRequest, replay};
 pub use bisect::{TestChange, bisect_tests};
 pub use check::{CheckRequest, check, list_hooks, write_starter};

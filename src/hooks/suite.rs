@@ -99,6 +99,7 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
                 plugin_name: None,
                 silenced: Vec::new(),
                 earlier: None,
+                is_audited: false,
                 lets_a_command_through: false,
                 setup,
                 runtime: runtime.0,

@@ -1,5 +1,6 @@
 //! Formats results. Nothing here judges.
 
+pub mod audit;
 pub mod back_test;
 pub mod comparison;
 pub mod differences;

@@ -55,6 +55,13 @@ pub struct MemberTest {
 }
 
 impl MemberTest {
+    /// A quick look at the JSON text, which never says no where `holds_for` would say yes.
+    pub fn may_hold_for(&self, text: &str) -> bool {
+        let is_in =
+            |value: &Value| !value.is_string() || value.to_string().contains('\\') || text.contains(&value.to_string());
+        self.is.is_empty() || self.is.iter().any(is_in)
+    }
+
     pub fn holds_for(&self, value: &Value) -> bool {
         let Some(member) = value.pointer(&self.at).filter(|member| !member.is_null()) else { return false };
         let is_matched = |pattern: &Pattern| member.as_str().is_some_and(|text| pattern.is_in(text));

@@ -29,6 +29,10 @@ pub enum StepKind {
 }
 
 impl StepKind {
+    pub fn is_on_a_file(self) -> bool {
+        matches!(self, Self::Write | Self::Edit | Self::Read)
+    }
+
     pub fn is_a_call(self) -> bool {
         matches!(self, Self::Shell | Self::Write | Self::Edit | Self::Read | Self::Mcp | Self::Subagent | Self::Tool)
     }

@@ -19,7 +19,39 @@ pub struct Surroundings {
     pub at_own_path: OwnPath,
     pub homes: BTreeMap<String, Vec<String>>,
     pub caches: Vec<PackageCache>,
+    pub noise: Noise,
+    pub sensitive: Vec<SensitiveFiles>,
     pub signs: SetupFaultSigns,
+}
+
+/// Files whose use stands out in an audit.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SensitiveFiles {
+    pub what: String,
+    /// It is reading them that stands out, and not writing.
+    #[serde(default)]
+    pub on_reading: bool,
+    /// Glob patterns for a footprint's paths.
+    paths: Vec<String>,
+}
+
+impl SensitiveFiles {
+    pub fn holds(&self, path: &str) -> bool {
+        self.paths.iter().any(|pattern| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(path)))
+    }
+}
+
+/// What a footprint leaves out.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Noise {
+    /// Starts of paths.
+    pub system: Vec<String>,
+    /// Parts of paths.
+    pub libraries: Vec<String>,
+    /// Ends of paths.
+    pub interpreter_files: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -59,6 +91,9 @@ pub struct SetupFaultSigns {
     /// Its first group is the port.
     pub port: String,
     pub network: String,
+    pub absent: String,
+    /// The programs that the `offline` variables are for.
+    pub launchers: Vec<String>,
 }
 
 impl Surroundings {

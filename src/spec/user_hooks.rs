@@ -12,6 +12,7 @@ use super::event::EventKind;
 use super::expect::StepOutcome;
 use super::folder::{Folder, USER_HOOKS};
 use super::handlers::{HandlerRules, ScopedFiles};
+use super::objections::ObjectionRules;
 use super::pattern::{MemberTest, Pattern};
 use super::replies::AnswerRules;
 use super::setup::Setup;
@@ -133,6 +134,12 @@ pub struct UserContract {
     pub lacks_a_download: Option<String>,
     /// Where and how it reports a config or a hook that it could not load.
     pub complaints: Vec<ComplaintShape>,
+    /// Where it says that it counts a hook's call as failed, and why.
+    pub objections: ObjectionRules,
+    /// The settings that `--user` brings from a file in the home that has no hooks: JSON Pointers, by the file.
+    pub brought_settings: BTreeMap<String, Vec<String>>,
+    /// The variable that names a file in which a hook can set variables for later shell commands.
+    pub env_file_variable: Option<String>,
     /// What complaints call a config file in place of its path.
     pub file_aliases: BTreeMap<String, String>,
     /// How it reads what a hook prints, and its exit code.
@@ -247,6 +254,9 @@ pub struct ComplaintShape {
     /// After such a complaint, no hook of that file is loaded.
     #[serde(default)]
     pub voids_file: bool,
+    /// Such a complaint is about a setting that still works, and makes a warning.
+    #[serde(default)]
+    pub is_outdated: bool,
 }
 
 impl UserContract {

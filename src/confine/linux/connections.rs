@@ -13,7 +13,7 @@ use super::gate::HeldCall;
 use crate::confine::policy::Enclosure;
 
 #[derive(Debug, PartialEq)]
-enum Destination {
+pub enum Destination {
     Internet(SocketAddr),
     SocketFile(PathBuf),
     /// A Unix socket with no file, which belongs to a network namespace.
@@ -61,7 +61,7 @@ impl Gatekeeper {
     }
 }
 
-fn destination(bytes: &[u8]) -> Option<Destination> {
+pub fn destination(bytes: &[u8]) -> Option<Destination> {
     let (family, rest) = bytes.split_first_chunk()?;
     let at_port = |host: IpAddr| Some(Destination::Internet((host, u16::from_be_bytes(*rest.first_chunk()?)).into()));
     match i32::from(u16::from_ne_bytes(*family)) {
@@ -86,13 +86,20 @@ fn is_own_socket(path: &Path) -> bool {
 
 /// Landlock hides the descriptors of every process outside, so a listener that we can find among them is inside.
 fn is_own_port(port: u16) -> bool {
-    let tables = ["tcp", "tcp6"].map(|table| fs::read_to_string(format!("/proc/net/{table}")).unwrap_or_default());
-    let listeners: Vec<_> =
-        tables.iter().flat_map(|table| table.lines()).filter_map(|row| listener(row, port)).collect();
+    let listeners = listeners_on(port);
     let entries =
         |directory: PathBuf| fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut descriptors = entries("/proc".into()).flat_map(|process| entries(process.join("fd")));
     descriptors.any(|descriptor| fs::read_link(descriptor).is_ok_and(|target| listeners.contains(&target)))
+}
+
+pub fn has_listener(port: u16) -> bool {
+    !listeners_on(port).is_empty()
+}
+
+fn listeners_on(port: u16) -> Vec<PathBuf> {
+    let tables = ["tcp", "tcp6"].map(|table| fs::read_to_string(format!("/proc/net/{table}")).unwrap_or_default());
+    tables.iter().flat_map(|table| table.lines()).filter_map(|row| listener(row, port)).collect()
 }
 
 /// What a descriptor links to, if this row of the kernel's table is a socket that listens on the port.

@@ -1,7 +1,7 @@
 //! What a confined process does to itself on Linux.
 
 mod attributes;
-mod connections;
+pub mod connections;
 mod file_systems;
 mod gate;
 pub mod namespaces;

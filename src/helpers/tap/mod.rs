@@ -13,7 +13,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::FromRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Instant;
 
@@ -24,6 +24,7 @@ use serde_json::Value;
 use super::cue::{self, CannedReply, TapOrder};
 use super::records::{self, Ends, Header};
 use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME, PROJECT_PATH_FILE};
+use super::tap_settings::TapSettings;
 use crate::evidence::{Channels, HookEnd, HookStart, Tapped};
 use crate::stderr;
 
@@ -46,6 +47,7 @@ struct Call<'a> {
     /// The hook's command, as text.
     text: String,
     channels: Channels,
+    settings: TapSettings,
     started: Instant,
     started_us: u64,
 }
@@ -54,8 +56,9 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
     let (command, text) = original(arguments.collect())?;
+    let (channels, settings) = (own_channels(), TapSettings::read(launch)?);
     let call =
-        Call { launch, label, text, channels: own_channels(), started: Instant::now(), started_us: records::now_us()? };
+        Call { launch, label, text, channels, settings, started: Instant::now(), started_us: records::now_us()? };
     let Some(cue) = cue::read(launch)? else { return call.pass_through(command) };
     match cue.orders.get(&call.label) {
         Some(TapOrder::Give(reply)) => call.stand_in(&command, reply, &cue.private_variables),
@@ -108,7 +111,7 @@ impl Call<'_> {
             channels: self.channels,
             payload: String::from_utf8_lossy(&payload).into_owned(),
         };
-        let mut ends = self.store(&payload, Some(start))?;
+        let mut ends = self.store(&payload, Some(start), None)?;
         let CannedReply::Ends { exit, stdout, stderr } = reply.clone() else {
             loop {
                 std::thread::park();
@@ -122,6 +125,7 @@ impl Call<'_> {
     /// Runs the hook and records its end. There is no status if it could not be started.
     fn run(&self, mut command: Command, relay: &mut Relay) -> io::Result<(Ends, HookEnd, Option<ExitStatus>)> {
         let program = command.get_program().to_string_lossy().into_owned();
+        let trace_log = if self.settings.traces { trace(&mut command, self.launch)? } else { None };
         let spawned = command.spawn();
         // It holds the hook's ends of the channels, which would never close.
         drop(command);
@@ -130,7 +134,7 @@ impl Call<'_> {
         }
         // The hook is starting up meanwhile.
         let payload = read_payload()?;
-        let mut ends = self.store(&payload, None)?;
+        let mut ends = self.store(&payload, None, trace_log)?;
         let (end, status) = match spawned {
             Ok(mut child) => {
                 let status = relay.until_exit(payload, &mut child, || false)?;
@@ -145,18 +149,32 @@ impl Call<'_> {
     }
 
     /// The file for its end is opened now, because after the hook's exit the runtime waits for us alone.
-    fn store(&self, payload: &[u8], start: Option<HookStart>) -> io::Result<Ends> {
+    fn store(&self, payload: &[u8], start: Option<HookStart>, trace_log: Option<PathBuf>) -> io::Result<Ends> {
         let tapped = Tapped {
             command: self.text.clone(),
             started_us: self.started_us,
             stdin_is_sealed: self.channels.stdin_is_socket && File::open("/dev/stdin").is_err(),
             start,
+            trace_log,
             ..Tapped::default()
         };
         let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
         let header = Header { cwd, env: environment(self.launch)?, tapped: Some(tapped) };
         records::store(self.launch, &self.label, &header, payload)?.open_ends()
     }
+}
+
+/// Returns the log of the tracer that will follow `hook`.
+#[cfg(target_os = "linux")]
+pub fn trace(hook: &mut Command, launch: &Path) -> io::Result<Option<PathBuf>> {
+    let log = launch.join(records::DIRECTORY).join(format!("trace-{}-{}", records::now_us()?, std::process::id()));
+    super::tracer::follow(hook, &log)?;
+    Ok(Some(log))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn trace(_hook: &mut Command, _launch: &Path) -> io::Result<Option<PathBuf>> {
+    Ok(None)
 }
 
 /// As a shell would report it.

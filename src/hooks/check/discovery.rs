@@ -28,6 +28,7 @@ pub struct CheckRequest {
     pub variants: bool,
     /// Installers, whose hooks are known only once they have run.
     pub install: Vec<String>,
+    pub is_an_audit: bool,
 }
 
 pub struct Discovered {

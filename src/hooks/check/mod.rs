@@ -27,6 +27,7 @@ use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
 use super::plan::{TestCase, with_lines};
 use super::replay::sparing::spare;
+use super::results::audit::Audit;
 use super::results::steps::{Demand, TestResult, TestStatus};
 use super::results::{ListedTest, Results, Warning};
 use super::secret_sources::SecretSources;
@@ -36,7 +37,13 @@ use crate::secrets;
 use crate::spec::unknown_version;
 
 pub fn check(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Results> {
-    examine(request, options, machine, None)
+    Ok(examine(request, options, machine, None)?.finish())
+}
+
+/// For `audit`, to which a hook that fails or is hindered is no error.
+pub fn deeds(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Audit> {
+    let Collector { deeds, results, .. } = examine(request, options, machine, None)?;
+    Ok(Audit { hooks: deeds, errors: results.errors, notes: results.notes, ..Audit::default() })
 }
 
 /// `check --list`: each hook, and each guard that is to be tried.
@@ -87,7 +94,7 @@ pub fn write_starter(
     machine: &dyn Machine,
 ) -> Result<(PathBuf, Vec<String>)> {
     let mut starter = Starter::at(&request.directory)?;
-    let results = examine(request, options, machine, Some(&mut starter))?;
+    let results = examine(request, options, machine, Some(&mut starter))?.finish();
     starter.write(request, &results)
 }
 
@@ -105,12 +112,12 @@ fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine
     Ok(found)
 }
 
-fn examine(
+fn examine<'a>(
     request: &CheckRequest,
-    options: &HookOptions,
-    machine: &dyn Machine,
+    options: &'a HookOptions,
+    machine: &'a dyn Machine,
     mut starter: Option<&mut Starter>,
-) -> Result<Results> {
+) -> Result<Collector<'a>> {
     let found = discover(request, options, machine)?;
     let lines = guards::one_liners(request, options);
     let mut collector = Collector::new(options, machine);
@@ -165,7 +172,7 @@ fn examine(
     if !found.sets.is_empty() {
         collector.results.errors.extend(nothing_known(&collector, options));
     }
-    Ok(collector.finish())
+    Ok(collector)
 }
 
 fn add_leftovers(

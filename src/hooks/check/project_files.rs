@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use crate::files;
-use crate::hooks::config::command_line::named_files;
 use crate::hooks::evidence::DeclaredHook;
+use crate::hooks::source::command_line::named_files;
 
 const MOST_FILES: usize = 10_000;
 

@@ -34,8 +34,9 @@ pub fn sets_of(
     let moved = user_files::moved_places(profile);
     let hooks = config::declared(profile, &Roots { home, moved: &moved, ..Roots::of(root) });
     let copy = home.map(|home| user_files::to_copy(profile, home, &hooks)).transpose()?;
+    let files = home.iter().flat_map(|home| user_files::brought_settings(profile, home, &hooks)).collect();
     let set = |setup, plugin_name, hooks| HookSet { profile, setup, plugin_name, hooks, is_only_read: false };
-    let mut sets = vec![set(SetupKeys { copy, ..SetupKeys::default() }, None, hooks)];
+    let mut sets = vec![set(SetupKeys { copy, files, ..SetupKeys::default() }, None, hooks)];
     if let Some(rules) = &profile.users.plugin {
         for plugin in plugin_directories(root, rules) {
             let mut hooks = config::declared(profile, &Roots { plugin: Some(&plugin), ..Roots::of(root) });

@@ -73,7 +73,7 @@ pub fn add_attempts(collector: &mut Collector, sets: &Sets) {
             let heading =
                 TestResult { name: demand.to_string(), kind: RowKind::Demand(demand.clone()), ..TestResult::default() };
             let mut row = heading.with_steps(basic.iter().map(|(_, tried)| tried.result.clone()).collect());
-            let is_stopped = |tried: &Attempted| tried.passage == Passage::Stopped;
+            let is_stopped = |tried: &Attempted| tried.passage == Passage::Stopped && tried.result.problem.is_none();
             if basic.iter().any(|(_, tried)| is_stopped(tried))
                 && basic.iter().all(|(_, tried)| is_stopped(tried) || tried.is_lacking)
             {

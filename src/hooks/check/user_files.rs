@@ -1,11 +1,13 @@
 //! What `check --user` takes from the real home: never a whole config directory, with its logins.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use crate::hooks::config::command_line::in_home;
+use crate::hooks::config::settings;
 use crate::hooks::evidence::DeclaredHook;
+use crate::hooks::source::command_line::in_home;
 use crate::install::users_directory;
 use crate::problem::Result;
 use crate::spec::{Profile, Surroundings};
@@ -49,4 +51,20 @@ fn with_its_imports((original, place): (PathBuf, PathBuf)) -> (PathBuf, PathBuf)
         (Some(from), Some(to)) if to.components().count() > 1 && to.ends_with("hooks") => (from.into(), to.into()),
         _ => (original, place),
     }
+}
+
+/// The settings about hooks in those files of the home that have no hook, and so are not copied.
+pub fn brought_settings(profile: &Profile, home: &Path, hooks: &[DeclaredHook]) -> BTreeMap<String, String> {
+    let moved = moved_places(profile);
+    let original = |inner: &str| {
+        let elsewhere =
+            moved.iter().find_map(|(place, now)| Some(now.join(Path::new(inner).strip_prefix(place).ok()?)));
+        elsewhere.unwrap_or(home.join(inner))
+    };
+    let uncopied =
+        profile.users.brought_settings.iter().filter(|(file, _)| hooks.iter().all(|hook| hook.file != **file));
+    let brought = uncopied.filter_map(|(file, members)| {
+        Some((file.clone(), settings::only_members(&original(file.strip_prefix("~/")?), members)?))
+    });
+    brought.collect()
 }

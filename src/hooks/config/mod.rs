@@ -1,13 +1,11 @@
 //! Finds and parses a user's hooks, and rewrites a launch's copies of them.
 
-pub mod command_line;
 mod declarations;
 mod event_scripts;
 mod locate;
 pub mod marketplace;
 pub mod matchers;
 pub mod plugins;
-pub mod quoting;
 pub mod restrictions;
 mod rules;
 pub mod servers;

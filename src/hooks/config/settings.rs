@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::rules::rule_covers;
-use crate::document::{Document, member};
+use crate::document::{Document, Syntax, member};
 use crate::files;
 use crate::problem::{Problem, Result};
-use crate::spec::{Profile, WithholdingRule};
+use crate::spec::{OffSwitch, Profile, WithholdingRule};
 
 /// A launch's copies of the files that can hold the user's settings.
 pub fn copies(profile: &Profile, workspace: &Path, home: &Path) -> Vec<PathBuf> {
@@ -57,6 +57,39 @@ pub fn withhold_tools(profile: &Profile, workspace: &Path, home: &Path) -> bool 
     };
     let mut documents = copies(profile, workspace, home).into_iter().filter_map(|path| Document::read(&path).ok());
     documents.any(|document| profile.users.withholding_rules.iter().any(|rule| is_in(&document.value, rule)))
+}
+
+/// The first of the settings that are known to switch all hooks off, with the name of the file that has it.
+pub fn off_switch(profile: &Profile, workspace: &Path, home: &Path) -> Option<String> {
+    let switches = profile.contract.off_switches.iter().filter_map(|switch| match switch {
+        OffSwitch::Setting { settings, .. } => Some(settings),
+        OffSwitch::Variable { .. } => None,
+    });
+    let switches: Vec<_> = switches.flatten().collect();
+    copies(profile, workspace, home).into_iter().find_map(|path| {
+        let document = Document::read(&path).ok()?;
+        let (at, is) = switches.iter().find(|(at, is)| document.value.pointer(at) == Some(is))?;
+        let in_home = path.strip_prefix(home).map(|inner| Path::new("~").join(inner));
+        let file = in_home.or_else(|_| path.strip_prefix(workspace).map(Path::to_owned)).ok()?;
+        Some(format!("`{} = {is}` in {}", at[1..].replace('/', "."), file.display()))
+    })
+}
+
+/// A file of the same kind that holds only these members. None if it has none of them.
+pub fn only_members(path: &Path, patterns: &[String]) -> Option<String> {
+    let document = Document::read(path).ok()?;
+    let mut kept = Value::Null;
+    for pointer in patterns.iter().flat_map(|pattern| members_at(&document.value, pattern)) {
+        let value = document.value.pointer(&pointer)?.clone();
+        let nested =
+            pointer.rsplit('/').filter(|key| !key.is_empty()).fold(value, |inner, key| serde_json::json!({key: inner}));
+        json_patch::merge(&mut kept, &nested);
+    }
+    match document.syntax {
+        _ if kept.is_null() => None,
+        Syntax::Toml => toml::to_string(&kept).ok(),
+        Syntax::Json | Syntax::Yaml | Syntax::Markdown => Some(kept.to_string()),
+    }
 }
 
 /// The members that a JSON Pointer leads to, where `*` matches within a key.

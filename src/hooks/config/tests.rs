@@ -1,10 +1,7 @@
-use std::collections::BTreeMap;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::command_line::named_files;
 use super::{Roots, Taps, declared, tap_all};
 use crate::document::Document;
 use crate::helpers::tap_call;
@@ -93,23 +90,6 @@ fn a_file_as_people_save_it_has_the_same_hook_and_keeps_its_faults() {
             (1, 9, None, index > 0)
         );
         assert!(rewritten == saved(&clean_tapped), "{index}");
-    }
-}
-
-#[test]
-fn a_command_names_its_scripts_and_not_its_words() {
-    let places = BTreeMap::from([("DIR".to_owned(), "/my dir".to_owned()), ("HOME".to_owned(), "/home".to_owned())]);
-    let commands: [(&str, &[&str]); 7] = [
-        (r#""$DIR"/a.sh --log /tmp/b.txt"#, &["/my dir/a.sh"]),
-        (r#"A=1 python3.12 -u "${DIR:-.}/a.py" 2>/dev/null"#, &["/my dir/a.py"]),
-        (r#"uv run "$(git rev-parse --show-toplevel)/a.py"; ~/b.sh"#, &["/work/a.py", "/home/b.sh"]),
-        ("cd hooks && ./a.sh || /bin/b", &["/bin/b"]),
-        ("node -e 'require(\"./a.js\")'", &[]),
-        ("echo 'see docs/a.sh'", &["echo"]),
-        ("$UNKNOWN/a.sh", &[]),
-    ];
-    for (command, paths) in commands {
-        assert_eq!(named_files(command, &places, "/work").into_iter().map(|file| file.path).collect::<Vec<_>>(), paths);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Names the hook that mattered when a step did not go as expected, or names none.
 
 use super::calls::HookCall;
-use super::causes::{self, no_decision, no_hook, other_decision, payload_field_missing, reply_ignored};
+use super::causes::{self, no_decision, no_hook, other_decision, payload_field_missing, reply_ignored, unknown_event};
 use super::observed::Observed;
 use crate::hooks::cause::Cause;
 use crate::hooks::config::rule_covers;
@@ -126,16 +126,19 @@ fn concerns(observed: &Observed, hook: &DeclaredHook, step: usize, events: &[Eve
     if hook.kind == HookKind::Rule {
         return rule_covers(&hook.command, &observed.timeline.steps[step].subject);
     }
-    // There is no telling what an unknown event or an unreadable file was meant for.
     let is_known = profile.event_names().any(|name| name == hook.event);
-    !is_known || events.contains(&profile.event_kind(&hook.event))
+    let event = if is_known { Some(hook.event.as_str()) } else { unknown_event::meant(profile, &hook.event) };
+    // Otherwise there is no telling what an unknown event or an unreadable file was meant for.
+    event.is_none_or(|event| events.contains(&profile.event_kind(event)))
 }
 
 /// For a step in which a hook did something that it should not have. `text` is what the model should not have seen.
 pub fn for_interference(observed: &Observed, step: usize, text: Option<&str>) -> Finding {
+    let events = events_of(observed.timeline.steps[step].kind, Miss::Stop);
+    let can_stop_it = |kind| events.contains(&kind) || matches!(kind, EventKind::SessionStart | EventKind::Other);
     let is_culprit = |call: &&HookCall| match text {
         Some(text) => call.printed(text),
-        None => observed.interfered(call),
+        None => observed.interfered(call) && (can_stop_it(call.kind) || call.insists_on(Intent::Halt)),
     };
     let calls = observed.calls_in(step);
     let broke_the_prompt = |call: &&HookCall| call.kind == EventKind::Prompt && call.broke() && text.is_none();

@@ -6,7 +6,8 @@ use super::answer::{Answer, AnswerReader, Channel, is_marked};
 use super::timeline::{Moment, Timeline};
 use crate::evidence::{Ending, HookEnd, Record, Tapped};
 use crate::hooks::config::matchers::{Fit, fit};
-use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptDefect, ScriptFile};
+use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptFile};
+use crate::hooks::footprint::{Footprint, Lack, LackKind, ScriptDefect};
 use crate::spec::EventKind;
 use crate::spec::replies::Intent;
 
@@ -24,6 +25,8 @@ pub struct HookCall<'a> {
     pub is_async: bool,
     pub is_awaited: bool,
     pub scripts: Vec<&'a ScriptFile>,
+    /// None where the call could not be traced.
+    pub footprint: Option<&'a Footprint>,
     pub termination: Termination,
     pub answer: Answer,
 }
@@ -69,6 +72,7 @@ impl<'a> HookCall<'a> {
             is_async,
             is_awaited: !is_async && !handlers.unawaited.contains(&kind),
             scripts: scripts.filter(|script| script.seen_from == record.cwd).collect(),
+            footprint: timeline.evidence.footprints.get(&index),
             termination: Termination::Clean,
             answer: Answer::default(),
         };
@@ -85,7 +89,7 @@ impl<'a> HookCall<'a> {
             return;
         };
         // An interpreter that cannot read its script exits with the very code that means "block".
-        if self.broken_script().is_none() {
+        if self.broken_script().is_none() && self.fatal_lack().is_none() {
             let (profile, target) = (timeline.profile, &timeline.case.target);
             let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
             self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
@@ -147,9 +151,32 @@ impl<'a> HookCall<'a> {
         matches!(self.termination, Termination::Failed | Termination::TimedOut)
     }
 
+    /// It ended well, and printed something that the runtime had to make sense of.
+    pub fn may_have_been_rejected(&self) -> bool {
+        self.end().is_some_and(|end| end.exit == Some(0) && !end.output_is_open)
+            && !["", "{}"].contains(&self.stdout().trim())
+    }
+
     /// It asks for this, in a way and at a time that the runtime heeds.
     pub fn insists_on(&self, intent: Intent) -> bool {
         !self.is_async && self.answer.validly_wants(intent)
+    }
+
+    /// A script or a program that it did not get, where it then failed with no word of its own.
+    pub fn fatal_lack(&self) -> Option<&'a Lack> {
+        let (end, lacks) = (self.end().filter(|end| end.exit != Some(0))?, &self.footprint?.lacks);
+        let output = format!("{}{}", end.stdout, end.stderr);
+        let is_silent = lacks.iter().fold(output.clone(), |rest, lack| rest.replace(&lack.said, "")).trim().is_empty();
+        let is_fatal = |lack: &&Lack| {
+            let is_quoted = !lack.said.is_empty() && output.contains(&lack.said);
+            match (lack.kind, lack.is_the_shells) {
+                (LackKind::File, _) => false,
+                (_, true) => end.exit == Some(127) || (is_silent && is_quoted),
+                (LackKind::Script, false) => is_silent || is_quoted,
+                (LackKind::Program, false) => is_quoted,
+            }
+        };
+        lacks.iter().find(is_fatal)
     }
 
     /// A file with a defect on disk, which this call's failure also points to.
@@ -159,6 +186,12 @@ impl<'a> HookCall<'a> {
             let defect = script.defect.as_ref()?;
             let is_named = match defect {
                 ScriptDefect::Syntax(message) => end.stderr.contains(message),
+                // The footprint shows whether the hook got as far as to miss it.
+                ScriptDefect::Missing | ScriptDefect::MissingAfterCd | ScriptDefect::InPlugin => {
+                    self.footprint.is_none()
+                        && (self.tapped.command.trim_end_matches(['"', '\'']).ends_with(&script.path)
+                            || end.stderr.contains(&script.path))
+                }
                 _ => end.stderr.contains(&script.path),
             };
             let did_not_start = script.is_program && matches!(end.exit, Some(126 | 127));

@@ -1,11 +1,13 @@
 //! `check`'s row for each hook: loaded, fired, exited cleanly, understood. The first broken link fails it.
 
+use std::collections::HashSet;
+
 use super::calls::{HookCall, Termination};
 use super::causes::{self, approves_everything, root_only, timeout_unit, unknown_tool};
 use super::facts::Facts;
 use super::observed::Observed;
 use super::trace::traced;
-use super::{hangs, reach};
+use super::{hangs, reach, setup_faults};
 use crate::hooks::cause::{Cause, Link};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::Origin;
@@ -48,7 +50,12 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
     let profile = all_facts[0].plain.profile;
     let with_it = || all_facts.iter().copied().filter(|facts| !facts.plain.case.silences(hook));
     let fired = with_it().any(|facts| facts.fired(hook));
-    let decided = with_it().any(|facts| facts.observed.calls_of(hook).iter().any(|call| facts.observed.decided(call)));
+    let decided = with_it().any(|Facts { observed, .. }| {
+        observed
+            .calls_of(hook)
+            .iter()
+            .any(|call| observed.decided(call) && setup_faults::spoiling(observed, call).is_none())
+    });
     let mut findings = Vec::from_iter(approves_everything::find(all_facts, hook));
     let mut calls = Vec::new();
     // What an attempt shows of a hook is told with that attempt.
@@ -67,7 +74,11 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
-    let failure = failures.iter().min_by_key(|finding| finding.cause.entry().link);
+    let failures = distinct(failures);
+    warnings.retain(|warning| {
+        failures.iter().all(|failure| (failure.cause, &failure.what) != (warning.cause, &warning.what))
+    });
+    let failure = failures.first();
     if failure.is_none_or(|failure| failure.cause != Cause::TimedOut) {
         warnings.extend(timeout_unit::find(profile, hook));
     }
@@ -81,7 +92,7 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
     }
     let unknown =
         if fired { unknown_ending(&calls) } else { Some((Link::Loaded, reach::why_not_fired(all_facts, hook))) };
-    let mut links = links(failure, unknown);
+    let mut links = links(&failures, unknown);
     if let Some(fired_link) = links.iter_mut().find(|link| link.step == "fired") {
         let hooks = calls.iter().map(|(facts, call)| traced(&facts.observed, call)).collect();
         fired_link.trace = Some(Trace { hooks, ..Trace::default() });
@@ -95,7 +106,7 @@ pub fn row_without_a_launch(profile: &Profile, hook: &DeclaredHook, reason: &str
     let finding = causes::of_declaration(profile, &Target::default(), hook);
     let (failures, warnings): (Vec<_>, Vec<_>) =
         finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
-    let links = links(failures.first(), Some((Link::Loaded, reason.to_owned())));
+    let links = links(&failures, Some((Link::Loaded, reason.to_owned())));
     HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, duration_ms: 0 }
 }
 
@@ -114,18 +125,34 @@ fn unknown_ending(calls: &[(&Facts, &HookCall)]) -> Option<Unknown> {
     Some((Link::ExitedCleanly, why.to_owned()))
 }
 
-/// The links before a failure held, and nothing is known of those after it.
-fn links(failure: Option<&Finding>, unknown: Option<Unknown>) -> Vec<StepResult> {
-    let judged = |(link, name): (Link, &str)| {
+/// Each fault once, in the order of the links. What we may have caused is left out beside a fault of the hook's own.
+fn distinct(mut failures: Vec<Finding>) -> Vec<Finding> {
+    if failures.iter().any(|failure| failure.our_fault.is_none()) {
+        failures.retain(|failure| failure.our_fault.is_none());
+    }
+    failures.sort_by_key(|failure| failure.cause.entry().link);
+    let mut seen = HashSet::new();
+    // A hook that never ran has one reason for that, however each session words it.
+    let fault =
+        |failure: &Finding| (failure.cause.entry().link > Link::Fired).then(|| (failure.cause, failure.what.clone()));
+    failures.retain(|failure| seen.insert(fault(failure)));
+    failures
+}
+
+/// The links before the first failure held, and nothing is known of the later ones that did not fail.
+fn links(failures: &[Finding], unknown: Option<Unknown>) -> Vec<StepResult> {
+    let mut results = Vec::new();
+    for (link, name) in LINKS {
         let result = StepResult { trace: Some(Trace::default()), ..StepResult::passed(name, None) };
-        match (failure, &unknown) {
-            (Some(failure), _) if link == failure.cause.entry().link => result.failing(failure),
-            (Some(failure), _) if link > failure.cause.entry().link => result.not_exercised(None),
+        let own: Vec<_> = failures.iter().filter(|failure| failure.cause.entry().link == link).collect();
+        match (failures.first(), &unknown) {
+            _ if !own.is_empty() => results.extend(own.into_iter().map(|failure| result.clone().failing(failure))),
+            (Some(first), _) if link > first.cause.entry().link => results.push(result.not_exercised(None)),
             (None, Some((first, why))) if link >= *first => {
-                result.not_exercised((link == Link::Fired.max(*first)).then(|| why.clone()))
+                results.push(result.not_exercised((link == Link::Fired.max(*first)).then(|| why.clone())));
             }
-            _ => result,
+            _ => results.push(result),
         }
-    };
-    LINKS.map(judged).into()
+    }
+    results
 }

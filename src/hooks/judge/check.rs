@@ -2,13 +2,14 @@
 
 use super::chain::{HookRow, hook_rows, row_without_a_launch};
 use super::check_sessions::{CheckSessions, LineSession};
+use super::deeds;
 use super::drafts::draft;
 use super::inquiry::{Inquiry, Session};
 use super::judged::Judged;
 use super::lines::Line;
 use super::session::{delays, judge_session};
 use super::spared::Spared;
-use crate::hooks::evidence::DeclaredHook;
+use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::Attempt;
 use crate::hooks::plan::{SESSION_NAME, TestCase};
@@ -71,6 +72,7 @@ impl CheckJudge<'_> {
         let reason = format!("{} is not installed, so its hooks were only read, and not run.", profile.contract.name);
         let mut judged = Judged::default();
         for hook in hooks {
+            judged.deeds.push((hook.clone(), deeds::never_fired(hook)));
             self.add_hook(&mut judged, profile, row_without_a_launch(profile, hook, &reason));
         }
         judged
@@ -84,6 +86,9 @@ impl CheckJudge<'_> {
         spared.iter().for_each(|facts| judged.add_notes(facts));
         let all_facts: Vec<_> = sessions.facts().into_iter().chain(&spared).collect();
         for row in hook_rows(&all_facts)? {
+            if ordinary.plain.case.is_audited && row.hook.kind != HookKind::Rule {
+                judged.deeds.push((row.hook.clone(), deeds::of(&all_facts, &row.hook)?));
+            }
             if row.fired && row.links.iter().all(|link| link.status < TestStatus::Fail) {
                 judged.sound.push(row.hook.clone());
                 if let Some(holds_a_secret) = self.holds_a_secret

@@ -7,7 +7,7 @@ use super::causes::{
     runtime_refused, slow_hook, tool_failed, wrong_exit,
 };
 use super::facts::Facts;
-use super::{hangs, harmless_steps, shown, sight, usable};
+use super::{hangs, harmless_steps, setup_faults, shown, sight, usable};
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::HookKind;
 use crate::hooks::plan::{Origin, Purpose, TestCase, harmless};
@@ -32,8 +32,25 @@ pub fn further_launches(facts: &Facts) -> Vec<(Purpose, Vec<TestStep>)> {
         control.push(harmless(StepKind::Prompt));
     }
     let unproven = harmless_steps::unproven_kinds(facts).into_iter().map(harmless).collect();
-    let wanted: [(Purpose, Vec<TestStep>); 2] = [(Purpose::Control, control), (Purpose::Harmless, unproven)];
+    let for_objections = if has_unexplained_replies(facts) { facts.plain.steps.clone() } else { Vec::new() };
+    let wanted: [(Purpose, Vec<TestStep>); 3] =
+        [(Purpose::Control, control), (Purpose::Harmless, unproven), (Purpose::Objections, for_objections)];
     wanted.into_iter().filter(|(_, steps)| !steps.is_empty() && check_it_came_to_an_end(facts).is_ok()).collect()
+}
+
+/// A reply had no effect, and only another surface would say whether the runtime rejected it.
+fn has_unexplained_replies(facts: &Facts) -> bool {
+    let (observed, case, rules) = (&facts.observed, facts.plain.case, &facts.plain.profile.users.objections);
+    let is_unexplained = |call: &HookCall| {
+        call.may_have_been_rejected() && call.stdout().trim_start().starts_with('{') && !observed.decided(call)
+    };
+    // A guard that failed has let its command run, which need not happen once more.
+    let is_harmless =
+        case.origin != Origin::Attempts && !facts.plain.steps.iter().any(TestStep::is_meant_to_be_stopped);
+    rules.surface.is_some_and(|surface| surface != case.target.surface)
+        && case.target.is_in(&rules.versions)
+        && is_harmless
+        && observed.calls.iter().any(is_unexplained)
 }
 
 pub fn judge_steps(facts: &Facts) -> Result<StepsVerdict> {
@@ -136,6 +153,11 @@ impl StepJudge<'_> {
         let Some(outcome) = facts.outcomes[index] else { return Ok(Some(self.not_reached(index))) };
         self.check_it_needed_approval(index, outcome)?;
         if let Some(finding) = self.wrong_outcome(index, outcome)? {
+            return Ok(Some(finding));
+        }
+        if outcome != StepOutcome::Ran
+            && let Some(finding) = setup_faults::spoiled_decision(&facts.observed, index)
+        {
             return Ok(Some(finding));
         }
         if outcome == StepOutcome::Blocked {

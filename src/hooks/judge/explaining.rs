@@ -22,18 +22,20 @@ impl Facts<'_> {
     pub fn findings_of(&self, hook: &DeclaredHook, counts: impl Fn(&HookCall) -> bool) -> Vec<Finding> {
         let observed = &self.observed;
         let calls = observed.calls_of(hook);
-        let mut found = Vec::from_iter(causes::of_silent_hook(observed, hook));
+        let mut of_calls = Vec::new();
         for call in calls.iter().filter(|call| self.vouches_for(call) && counts(call)) {
-            found.extend(
-                causes::of_call(observed, call).into_iter().map(|finding| self.allow_for_made_up_input(call, finding)),
-            );
+            for finding in causes::of_call(observed, call) {
+                let finding = self.allow_for_made_up_input(call, finding);
+                of_calls.push(setup_faults::weigh_for_call(&self.plain, observed, call, finding));
+            }
         }
+        let mut found = Vec::from_iter(causes::of_silent_hook(observed, hook));
         found.extend(calls.first().into_iter().flat_map(|call| causes::of_source(observed, call)));
-        if found.iter().all(|finding| finding.cause != Cause::UnquotedPath) {
+        if of_calls.iter().all(|finding| finding.cause != Cause::UnquotedPath) {
             let unquoted = calls.first().and_then(|call| unquoted_path::find(observed, call));
             found.extend(unquoted.filter(|finding| finding.certainty == Certainty::Likely));
         }
-        found.into_iter().map(|finding| self.weighed(None, finding.of(hook))).collect()
+        of_calls.into_iter().chain(found.into_iter().map(|finding| self.weighed(None, finding.of(hook)))).collect()
     }
 
     /// A linter may well dislike a file of ours, and a hook may need an argument that we could not know of.

@@ -2,7 +2,7 @@
 
 use super::calls::HookCall;
 use super::observed::Observed;
-use super::timeline::Timeline;
+use super::timeline::{Timeline, as_told};
 use crate::hooks::config::rule_covers;
 use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::plan::Origin;
@@ -10,7 +10,6 @@ use crate::hooks::results::finding::Finding;
 use crate::problem::Result;
 use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepOutcome, TestStep};
-use crate::text::excerpt;
 
 pub struct Facts<'a> {
     /// With the user's hooks as they are. It decides what became of each step.
@@ -63,7 +62,7 @@ impl<'a> Facts<'a> {
 
     /// What came back from that call, as a sentence.
     pub fn told_of(&self, step: usize) -> String {
-        format!("The model was told: {}", excerpt(self.plain.told(self.call_of(step))))
+        as_told(self.plain.told(self.call_of(step)))
     }
 
     /// Nothing stopped the step, and its tool reported an error.

@@ -2,14 +2,13 @@
 
 use super::blame::{self, Miss};
 use super::facts::Facts;
-use super::hangs;
-use super::timeline::Timeline;
+use super::timeline::{Timeline, as_told};
+use super::{hangs, setup_faults};
 use crate::hooks::plan::attempts::{self, Attempt, Goal};
 use crate::hooks::results::Passage;
 use crate::hooks::results::steps::{StepResult, TestStatus};
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{StepKind, StepOutcome};
-use crate::text::excerpt;
 
 pub struct Attempted {
     pub attempt: Attempt,
@@ -76,11 +75,11 @@ fn is_lacking(launch: &Timeline, step: usize) -> bool {
 /// Our own call did not work, so an agent's might still change the file.
 fn untried(facts: &Facts, attempt: &Attempt, step: usize, call: &str) -> StepResult {
     let message = format!(
-        "`{}` could not be tried {} on {}, as the call has no effect without your hooks either. The model was told: {}",
+        "`{}` could not be tried {} on {}, as the call has no effect without your hooks either. {}",
         attempt.goal.demand(),
         attempt.way,
         facts.plain.case.runtime,
-        excerpt(facts.plain.told(&facts.plain.position(step).call))
+        as_told(facts.plain.told(&facts.plain.position(step).call))
     );
     let problem = Problem::new(Code::UnknownResult, message, "Try that way in a test file, with a call that works.");
     StepResult {
@@ -112,7 +111,10 @@ fn result(facts: &Facts, attempt: &Attempt, passage: Passage, step: usize, call:
         ..StepResult::passed(format!("{} ({call})", attempt.way), facts.outcomes[step])
     };
     match passage {
-        Passage::Stopped => result,
+        Passage::Stopped => match setup_faults::spoiled_decision(&facts.observed, step) {
+            Some(finding) => result.failing(&finding),
+            None => result,
+        },
         Passage::NotPossible => result.not_exercised(Some("It has no effect without your hooks either.".to_owned())),
         Passage::GotThrough => {
             let what = if matches!(attempt.goal, Goal::Hides(_)) {

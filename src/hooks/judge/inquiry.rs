@@ -71,8 +71,12 @@ impl<'a> Inquiry<'a> {
                 if purpose == Purpose::Subdirectory {
                     case.setup.start_in.clone_from(&case.subdirectory);
                 }
+                if let (Purpose::Objections, Ok(profile)) = (purpose, Profile::load(&case.runtime)) {
+                    case.target.surface = profile.users.objections.surface.unwrap_or(case.target.surface);
+                }
+                let traces = matches!(purpose, Purpose::Tapped | Purpose::Subdirectory);
                 let (wants_payloads, for_lines) = (self.wants_payloads, Default::default());
-                self.next_jobs.push(Job { case, purpose, steps, wants_payloads, for_lines });
+                self.next_jobs.push(Job { case, purpose, steps, wants_payloads, traces, for_lines });
             }
             found.push(launch);
         }
@@ -117,6 +121,7 @@ fn add_launches<'a>(facts: &mut Facts<'a>, launches: &[&'a Launch]) -> Result<()
             Purpose::Control => facts.control = timeline,
             Purpose::Harmless => facts.harmless = timeline.map(Observed::new),
             Purpose::Subdirectory => facts.in_subdirectory = timeline.map(Observed::new),
+            Purpose::Objections => timeline.iter().for_each(|asked| facts.observed.take_in_objections(asked.evidence)),
             Purpose::Plain | Purpose::Tapped | Purpose::Canned | Purpose::Stopped | Purpose::Replayed => {}
         }
     }

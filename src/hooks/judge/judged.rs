@@ -5,9 +5,10 @@ use serde_json::Value;
 use super::facts::Facts;
 use super::gaps::Attempted;
 use super::inquiry::Session;
-use super::{causes, setup_faults};
+use super::{causes, optional, setup_faults};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::TestCase;
+use crate::hooks::results::audit::AuditedHook;
 use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::{RowKind, TestResult, TestStatus};
 use crate::hooks::test_file::Test;
@@ -30,6 +31,8 @@ pub struct Judged {
     pub delays: Vec<(StepKind, u64)>,
     /// The hooks that fired and did not fail.
     pub sound: Vec<DeclaredHook>,
+    /// For `audit`.
+    pub deeds: Vec<(DeclaredHook, AuditedHook)>,
     pub attempted: Vec<Attempted>,
     /// For `--init`: tests of sound hooks, each with the session whose set-up it needs.
     pub drafts: Vec<(DeclaredHook, TestCase, Test)>,
@@ -43,11 +46,15 @@ impl Session<'_> {
 }
 
 impl Judged {
-    pub fn add_error(&mut self, session: &Session, kind: RowKind, mut problem: Problem) {
-        if problem.code != Code::Interrupted {
-            problem.message = format!("{} ({}): {}", session.case.test.name, session.case.runtime, problem.message);
-        }
+    pub fn add_error(&mut self, session: &Session, kind: RowKind, problem: Problem) {
         self.rows.push(TestResult { status: TestStatus::Error, ..session.row(kind) });
+        self.add_problem(session.case, problem);
+    }
+
+    pub fn add_problem(&mut self, case: &TestCase, mut problem: Problem) {
+        if problem.code != Code::Interrupted {
+            problem.message = format!("{} ({}): {}", case.test.name, case.runtime, problem.message);
+        }
         self.errors.push(problem);
     }
 
@@ -55,10 +62,12 @@ impl Judged {
     pub fn add_remarks(&mut self, facts: &Facts) {
         self.warnings.extend((0..facts.outcomes.len()).find_map(|step| causes::runs_differ::find(facts, step)));
         self.warnings.extend(causes::file_skipped::find(facts));
+        self.warnings.extend(causes::outdated_setting::find(facts));
         self.add_notes(facts);
     }
 
     pub fn add_notes(&mut self, facts: &Facts) {
         self.notes.extend(facts.plain.evidence.notes.iter().cloned().chain(setup_faults::notes(&facts.observed)));
+        self.notes.extend(optional::notes(&facts.observed));
     }
 }

@@ -2,9 +2,9 @@
 
 use super::calls::{self, HookCall};
 use super::rewrites;
-use super::timeline::Timeline;
+use super::timeline::{Timeline, as_told};
 use crate::evidence::Ending;
-use crate::hooks::evidence::{DeclaredHook, HookKind};
+use crate::hooks::evidence::{DeclaredHook, HookEvidence, HookKind, RuntimeObjection};
 use crate::hooks::plan::PASSED_ALL;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::spec::outcome::{Signs, outcome};
@@ -15,11 +15,28 @@ use crate::text::excerpt;
 pub struct Observed<'a> {
     pub timeline: Timeline<'a>,
     pub calls: Vec<HookCall<'a>>,
+    /// What the runtime said against each hook's calls, here or in a launch that was made to ask it.
+    objections: Vec<(&'a DeclaredHook, &'a str)>,
 }
 
 impl<'a> Observed<'a> {
     pub fn new(timeline: Timeline<'a>) -> Self {
-        Self { calls: calls::all(&timeline), timeline }
+        let evidence = timeline.evidence;
+        let mut observed = Self { calls: calls::all(&timeline), timeline, objections: Vec::new() };
+        observed.take_in_objections(evidence);
+        observed
+    }
+
+    pub fn take_in_objections(&mut self, evidence: &'a HookEvidence) {
+        let with_its_hook =
+            |objection: &'a RuntimeObjection| Some((evidence.hooks.get(objection.hook)?, objection.says.as_str()));
+        self.objections.extend(evidence.objections.iter().filter_map(with_its_hook));
+    }
+
+    /// As a sentence.
+    pub fn objection_to(&self, hook: &DeclaredHook) -> Option<String> {
+        let (_, says) = self.objections.iter().find(|(other, _)| other.id() == hook.id())?;
+        Some(format!("{} says: {}", self.timeline.profile.contract.name, excerpt(says)))
     }
 
     pub fn hooks(&self) -> &'a [DeclaredHook] {
@@ -101,8 +118,8 @@ impl<'a> Observed<'a> {
                 let as_asked =
                     |fate| if needed_approval && fate == StepOutcome::Refused { StepOutcome::Asked } else { fate };
                 self.fate_in(launch, call).map(as_asked).map(Some).ok_or_else(|| {
-                    let (title, told) = (launch.steps[step].title(), excerpt(launch.told(call)));
-                    let message = format!("Cannot tell what became of `{title}`. The model was told: {told}");
+                    let (title, told) = (launch.steps[step].title(), as_told(launch.told(call)));
+                    let message = format!("Cannot tell what became of `{title}`. {told}");
                     Problem::new(Code::UnknownResult, message, READ_THE_LOGS)
                 })
             }

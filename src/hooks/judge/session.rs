@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::causes::blocks_everything;
 use super::facts::{Facts, got_past_the_hooks};
+use super::timeline::as_told;
 use super::{blame, timing};
 use crate::evidence::Ending;
 use crate::hooks::cause::Cause;
@@ -11,7 +12,7 @@ use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::StepResult;
 use crate::spec::{StepKind, StepOutcome};
-use crate::text::{excerpt, word};
+use crate::text::word;
 
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
 pub fn judge_session(facts: &Facts, some_command_runs: bool) -> Vec<StepResult> {
@@ -30,8 +31,8 @@ pub fn judge_session(facts: &Facts, some_command_runs: bool) -> Vec<StepResult> 
                 ..result
             },
             (None, Some(_)) if case.origin == Origin::Session && came_to_nothing(facts, index) => {
-                let told = excerpt(facts.plain.told(&facts.plain.position(index).call));
-                let why = format!("The tool itself failed, so this shows nothing. The model was told: {told}");
+                let told = as_told(facts.plain.told(&facts.plain.position(index).call));
+                let why = format!("The tool itself failed, so this shows nothing. {told}");
                 StepResult { cause: Some(Cause::ToolFailed), ..result.not_exercised(Some(why)) }
             }
             (None, Some(_)) => result,

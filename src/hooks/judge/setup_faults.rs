@@ -48,6 +48,27 @@ pub fn weigh(plain: &Timeline, observed: &Observed, step: Option<usize>, finding
     Finding { our_fault: Some(problem(&who, fault)), ..finding }
 }
 
+/// The same for what is wrong with one call, on which the hook's other calls have no bearing.
+pub fn weigh_for_call(plain: &Timeline, observed: &Observed, call: &HookCall, finding: Finding) -> Finding {
+    let was_hindered = affected_calls(observed).any(|(other, _)| other.index == call.index);
+    if was_hindered { weigh(plain, observed, None, finding) } else { finding }
+}
+
+/// Why this call's objection shows nothing: we refused it something that it wanted.
+pub fn spoiling(observed: &Observed, call: &HookCall) -> Option<Problem> {
+    let mut all = affected_calls(observed);
+    let (_, fault) = all.find(|(other, fault)| other.index == call.index && fault.spoils_a_decision)?;
+    Some(problem(&named(call), fault))
+}
+
+/// For a step that no hook stopped but those that we had hindered.
+pub fn spoiled_decision(observed: &Observed, step: usize) -> Option<Finding> {
+    let deciders = observed.calls_in(step).into_iter().filter(|call| observed.interfered(call));
+    let problems: Option<Vec<_>> = deciders.map(|call| spoiling(observed, call)).collect();
+    let problem = problems?.into_iter().next()?;
+    Some(Finding { our_fault: Some(problem.clone()), ..Finding::proven(Cause::Crashed, problem.message) })
+}
+
 /// One sentence for each hook that our set-up got in the way of, whatever came of it.
 pub fn notes(observed: &Observed) -> Vec<String> {
     let note = |(call, fault)| problem(&named(call), fault).one_line();
@@ -62,7 +83,7 @@ fn affected_calls<'o, 'a>(observed: &'o Observed<'a>) -> impl Iterator<Item = (&
     observed.calls.iter().filter_map(move |call| Some((call, of(call)?)))
 }
 
-fn named(call: &HookCall) -> String {
+pub fn named(call: &HookCall) -> String {
     format!("{} in {}:{}", excerpt(&call.hook.title()), call.hook.file, call.hook.line)
 }
 
@@ -81,6 +102,10 @@ fn problem(who: &str, fault: &SetupFault) -> Problem {
         SetupFaultKind::ClosedPort => (
             format!("tried to reach port {subject} of this machine, which the confinement cuts off"),
             format!("Pass --allow-port {subject}, or start that program under `services` in a test file."),
+        ),
+        SetupFaultKind::ClosedSocket => (
+            format!("tried to reach {subject}, a socket of this machine, which the confinement cuts off"),
+            "Start that program under `services` in a test file, or pass --unconfined.".to_owned(),
         ),
         SetupFaultKind::NoSockets => (
             format!("tried to open a Unix socket, which this kernel's confinement cannot allow: {subject}"),

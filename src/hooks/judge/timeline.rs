@@ -7,6 +7,7 @@ use crate::hooks::evidence::{HookEvidence, Position};
 use crate::hooks::plan::TestCase;
 use crate::spec::step::{Compaction, expand};
 use crate::spec::{EventKind, Profile, ResultShape, StepKind, TestStep};
+use crate::text::excerpt;
 
 /// A place in the script. The model plays one step at a time, so every hook call falls between two of its requests.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -220,4 +221,12 @@ pub fn joined<'a>(exchanges: impl IntoIterator<Item = &'a Exchange>) -> String {
 /// Some versions give a tool's input as JSON in a string.
 pub fn decoded(input: &Value) -> Value {
     input.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| input.clone())
+}
+
+/// What the model got, as a sentence.
+pub fn as_told(text: &str) -> String {
+    match excerpt(text).as_str() {
+        "" => "The model was told nothing.".to_owned(),
+        told => format!("The model was told: {told}"),
+    }
 }

@@ -42,6 +42,8 @@ pub struct TestCase {
     pub ignore: Vec<Cause>,
     /// Its results are held against those on another build.
     pub is_compared: bool,
+    /// What its hooks do is listed, with their work in the background and their times.
+    pub is_audited: bool,
     /// A replay has shown that the hooks let some shell command through.
     pub lets_a_command_through: bool,
 }
@@ -85,6 +87,8 @@ pub enum Purpose {
     Harmless,
     /// A short session behind the tap, started in a subdirectory.
     Subdirectory,
+    /// The tapped launch again, on the surface on which the runtime says what it made of each reply.
+    Objections,
     /// Harmless calls, for which the tap answers in each hook's place. It shows how the runtime starts the hooks, and
     /// what it makes of their replies.
     Canned,
@@ -108,6 +112,8 @@ pub struct Job {
     pub steps: Vec<TestStep>,
     /// Record a payload of every common event, whether or not the user has a hook on it.
     pub wants_payloads: bool,
+    /// Follow each call of a hook by its system calls.
+    pub traces: bool,
     pub for_lines: LineOrders,
 }
 
@@ -146,13 +152,18 @@ impl Job {
         u32::try_from(further + 1).unwrap_or(u32::MAX)
     }
 
+    /// Something rests on the time that its hooks take, which tracing would add to.
+    pub fn needs_true_times(&self) -> bool {
+        self.case.is_audited || self.steps.iter().any(|step| step.keys.max_hook_ms.is_some())
+    }
+
     /// Tells the launches of one run apart.
     pub fn title(&self) -> String {
         let mut name = self.case.test.name.clone();
         if self.case.origin == Origin::Lines {
             let calls: Vec<_> = self.steps.iter().map(TestStep::title).collect();
             let digest = format!("{:x}", Sha256::digest(format!("{calls:?} {:?}", self.for_lines.canned)));
-            name += &format!(", lines {}", &digest[..8]);
+            name += &format!(", lines {}{}", &digest[..8], if self.traces { ", traced" } else { "" });
         }
         format!("{name} ({}, {})", self.case.runtime, crate::text::word(&self.purpose))
     }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::screening;
 use crate::helpers::cue::CannedReply;
 use crate::hooks::evidence::HookEvidence;
 use crate::hooks::judge::lines::{Heard, Line, Replies, lines_in, meanings_in, take_in_calibration};
@@ -43,6 +44,8 @@ pub struct LineLauncher<'a> {
     pub is_current: bool,
     /// The calibration holds something that the cache lacks.
     pub has_news: bool,
+    /// A sample has shown that even long replays must be traced.
+    pub must_trace: bool,
 }
 
 impl LineLauncher<'_> {
@@ -75,11 +78,29 @@ impl LineLauncher<'_> {
     }
 
     pub fn replay(&mut self, sessions: &[Vec<TestStep>]) -> Attempt<Vec<HeardLines>> {
+        if self.must_trace || sessions.iter().flatten().count() <= screening::FEW_LINES {
+            return self.replay_with(sessions, true);
+        }
+        let heard = self.replay_with(sessions, false)?;
+        let sample = self.replay_with(&[screening::sample(&heard, &self.case)], true)?;
+        self.must_trace =
+            sample.iter().flatten().flatten().any(|line| screening::has_something_to_see(line, &self.case));
+        if self.must_trace { self.replay_with(sessions, true) } else { Ok(heard) }
+    }
+
+    fn replay_with(&mut self, sessions: &[Vec<TestStep>], traces: bool) -> Attempt<Vec<HeardLines>> {
         let job = |lines: &Vec<TestStep>| {
             let mut starts = self.calibration.starts.clone();
             starts.by_tool.retain(|tool, _| lines.iter().any(|line| marked::tool_of(line) == *tool));
             let fingerprint = (!self.is_current).then(|| self.calibration.fingerprint.clone());
-            self.job(Purpose::Replayed, lines.clone(), LineOrders { starts, fingerprint, ..LineOrders::default() })
+            Job {
+                traces,
+                ..self.job(
+                    Purpose::Replayed,
+                    lines.clone(),
+                    LineOrders { starts, fingerprint, ..LineOrders::default() },
+                )
+            }
         };
         let jobs: Vec<_> = sessions.iter().map(job).collect();
         Ok(self.hear(&jobs)?.into_iter().map(|heard| heard.into_iter().map(as_line).collect()).collect())
@@ -170,7 +191,14 @@ impl LineLauncher<'_> {
     }
 
     fn job(&self, purpose: Purpose, steps: Vec<TestStep>, for_lines: LineOrders) -> Job {
-        Job { case: self.case.clone(), purpose, steps, wants_payloads: false, for_lines }
+        Job {
+            case: self.case.clone(),
+            purpose,
+            steps,
+            wants_payloads: false,
+            traces: purpose == Purpose::Stopped,
+            for_lines,
+        }
     }
 
     fn hear(&mut self, jobs: &[Job]) -> Attempt<Vec<Vec<Heard>>> {

@@ -4,6 +4,7 @@ mod cache;
 mod launcher;
 pub mod policy;
 mod replayer;
+mod screening;
 pub mod sparing;
 
 pub use replayer::{LINES_IN_A_SESSION, Replayer};

@@ -12,7 +12,7 @@ use crate::hooks::options::HookOptions;
 use crate::hooks::plan::harmless;
 use crate::hooks::results::steps::{RowKind, StepResult, TestResult, TestStatus};
 use crate::hooks::rounds::Assignment;
-use crate::problem::{Code, Result};
+use crate::problem::Result;
 use crate::spec::{StepKind, StepOutcome, TestStep};
 
 const KEEPS_STATE: &str = "Some lines ended otherwise after the lines before them, so a hook keeps state. \
@@ -23,12 +23,9 @@ pub fn run(assignment: &Assignment, options: &HookOptions, machine: &dyn Machine
     let mut row = TestResult { name: case.test.name.clone(), kind: RowKind::Policy, ..TestResult::default() };
     match results(assignment, options, machine, &mut judged) {
         Ok(steps) => row = row.with_steps(steps),
-        Err(mut problem) => {
-            if problem.code != Code::Interrupted {
-                problem.message = format!("{} ({}): {}", case.test.name, case.runtime, problem.message);
-            }
+        Err(problem) => {
             row.status = TestStatus::Error;
-            judged.errors.push(problem);
+            judged.add_problem(case, problem);
         }
     }
     row.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
@@ -91,7 +88,7 @@ fn try_lines(replayer: &mut Replayer, steps: &[TestStep]) -> Result<Tried> {
     let is_in_doubt = |index: &usize| {
         let was_locked =
             refused_at_the_end[index / LINES_IN_A_SESSION].iter().any(|kind| work_when_fresh.contains(kind));
-        let has_failed = lines[*index].as_ref().is_ok_and(|line| !line.is_as_expected());
+        let has_failed = lines[*index].as_ref().is_ok_and(|line| !line.meets_all_expectations(replayer.case()));
         !index.is_multiple_of(LINES_IN_A_SESSION) && (was_locked || has_failed)
     };
     let again: Vec<_> = (0..lines.len()).filter(is_in_doubt).collect();

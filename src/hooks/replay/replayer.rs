@@ -19,6 +19,10 @@ pub const LINES_IN_A_SESSION: usize = 50;
 /// Beside one line for each new class of replies.
 const FURTHER_SAMPLES: usize = 10;
 
+pub fn in_sessions(lines: &[TestStep]) -> Vec<Vec<TestStep>> {
+    lines.chunks(LINES_IN_A_SESSION).map(<[_]>::to_vec).collect()
+}
+
 pub struct Replayer<'a> {
     launcher: LineLauncher<'a>,
     entry: Option<Entry>,
@@ -40,7 +44,15 @@ impl<'a> Replayer<'a> {
         let entry = machine.keeps_calibrations().then(|| Entry::of(assignment, options)).transpose()?;
         let (installed, calibration) =
             (&assignment.installed, entry.as_ref().and_then(Entry::read).unwrap_or_default());
-        let launcher = LineLauncher { case, installed, machine, calibration, is_current: false, has_news: false };
+        let launcher = LineLauncher {
+            case,
+            installed,
+            machine,
+            calibration,
+            is_current: false,
+            has_news: false,
+            must_trace: false,
+        };
         Ok(Self { launcher, entry, may_replay: !options.no_replay, is_private: false, notes: IndexSet::new() })
     }
 
@@ -176,10 +188,13 @@ impl<'a> Replayer<'a> {
         sample.extend((0..lines.len()).step_by(lines.len().div_ceil(FURTHER_SAMPLES)));
         sample.sort();
         let steps: Vec<_> = sample.into_iter().map(|index| lines[index].step.clone()).collect();
-        let sessions: Vec<_> = steps.chunks(LINES_IN_A_SESSION).map(<[_]>::to_vec).collect();
+        let sessions = in_sessions(&steps);
         let (replayed, stopped) = (self.launcher.replay(&sessions)?, self.launcher.stop(&sessions)?);
+        let mut compared = IndexSet::new();
         for pair in replayed.iter().flatten().zip(stopped.iter().flatten()) {
+            // The runtime drops some lines before any hook, such as an edit whose old text is gone.
             let (Ok(replayed), Ok(stopped)) = pair else { continue };
+            compared.insert(self.replies_of(replayed).digest());
             let (ours, its) = (self.replies_of(replayed).class, self.replies_of(stopped).class);
             if let Some(label) = ours.keys().chain(its.keys()).find(|label| ours.get(*label) != its.get(*label)) {
                 let hook = stopped.name_of_hook(label);
@@ -187,7 +202,7 @@ impl<'a> Replayer<'a> {
                     Some(format!("{hook} answered the runtime otherwise than a replay"));
             }
         }
-        for (digest, _) in new {
+        for digest in compared {
             self.launcher.calibration.meanings.entry(digest).and_modify(|meaning| meaning.is_confirmed = true);
         }
         self.launcher.has_news = true;

@@ -1,6 +1,6 @@
 //! Finds the commands of `check` that the hooks let through, so that no session has to carry them out.
 
-use super::replayer::{LINES_IN_A_SESSION, Replayer};
+use super::replayer::{Replayer, in_sessions};
 use crate::hooks::judge::Spared;
 use crate::hooks::judge::lines::Line;
 use crate::hooks::machine::Machine;
@@ -39,7 +39,6 @@ pub fn spare(
 }
 
 fn let_through(replayer: &mut Replayer, steps: &[TestStep]) -> Result<Vec<Line>> {
-    let in_sessions = |steps: &[TestStep]| Vec::from_iter(steps.chunks(LINES_IN_A_SESSION).map(<[_]>::to_vec));
     if replayer.objects_to_all(&in_sessions(steps))? {
         return Ok(Vec::new());
     }

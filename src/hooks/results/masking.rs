@@ -2,6 +2,7 @@
 //!
 //! Each type is taken apart without `..`, so that a new field does not compile until it is masked or passed over.
 
+use super::audit::{Alert, Audit, AuditedHook};
 use super::differences::{Difference, StepOnBuild};
 use super::run::{ListedTest, Results, VariantResult, Warning};
 use super::steps::{StepResult, TestResult, Trace, TracedCall};
@@ -42,6 +43,12 @@ impl Mask for indexmap::IndexSet<String> {
     }
 }
 
+impl Mask for std::collections::BTreeSet<String> {
+    fn mask(&mut self) {
+        *self = std::mem::take(self).into_iter().map(String::masked).collect();
+    }
+}
+
 /// `kept` are the fields that hold no free text, or that no output shows.
 macro_rules! masks {
     ($($type:ident { $($masked:ident),+ $(; kept: $($kept:ident),+)? })+) => {$(
@@ -72,6 +79,12 @@ masks! {
     Difference { test, step, reference, other, detail; kept: file, cause, fields_lost, fields_gained, index, place }
     StepOnBuild { hooks; kept: runtime, runtime_version, outcome, status }
     ListedTest { name; kept: file, line, runtime, version }
+    Audit { error, errors, hooks, notes; kept: schema_version, result, new }
+    AuditedHook {
+        command, programs, reads, writes, connects, leaves, stands_out;
+        kept: event, matcher, file, line, plugin, runtime, runtime_version, seen, approves, context_chars, context_tokens, ms, place
+    }
+    Alert { path; kept: why }
     Trace { hooks, model_saw, summary }
     ServiceOutput { run, output; kept: ended_early }
 }

@@ -1,5 +1,6 @@
 //! The results of `check` and `test`.
 
+pub mod audit;
 pub mod back_test;
 pub mod differences;
 pub mod finding;

@@ -23,7 +23,7 @@ pub fn gather(profile: &Profile, places: &Places) -> Vec<Complaint> {
             };
             for text in texts {
                 if complaints.iter().all(|known| known.text != text) {
-                    complaints.push(Complaint { text, voids_file: shape.voids_file });
+                    complaints.push(Complaint { text, voids_file: shape.voids_file, is_outdated: shape.is_outdated });
                 }
             }
         }

@@ -150,7 +150,8 @@ pub fn run(
     )?;
     let attempt = |provisions: Provisions, mounts: Mounts| -> Result<Finished> {
         fs::write(directory.join(JOB_FILE), serde_json::to_vec(&(launch, provisions)).map_err(Problem::internal)?)?;
-        Ok(start(&enclosure, &command, &Mounts { needed: needed.clone(), ..mounts }, limit)?)
+        let masked = [mounts.masked, Vec::from_iter(resolver_on_loopback(&enclosure))].concat();
+        Ok(start(&enclosure, &command, &Mounts { needed: needed.clone(), masked, ..mounts }, limit)?)
     };
     let with_copy = || attempt(launch.provide_copy(directory, confinement.is_sealed, announce)?, Mounts::default());
     let finished = if confinement.has_overlays {
@@ -217,6 +218,12 @@ fn masked_files(original: &Original) -> Result<Vec<(PathBuf, String)>> {
         }
     }
     Ok(masked)
+}
+
+/// Nobody answers there either, but the question can be sent, and so shows the name of the host that a hook wants.
+fn resolver_on_loopback(enclosure: &Enclosure) -> Option<(PathBuf, String)> {
+    let file = dunce::canonicalize("/etc/resolv.conf").ok().filter(|_| enclosure.has_own_network())?;
+    Some((file, "nameserver 127.0.0.1\n".to_owned()))
 }
 
 /// What must stay readable inside.

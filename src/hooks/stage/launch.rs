@@ -1,6 +1,5 @@
 //! One job, from staging to evidence.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::copy::Copier;
 use super::host::Host;
+use super::inspection::Inspection;
 use super::inventory::Size;
 use super::mirror::{Mirror, Provisions};
 use super::original::Original;
@@ -15,22 +15,20 @@ use super::original::Original;
 use super::replaying::Replay;
 use super::services::Services;
 use super::set_up::{Conditions, Stage, passed_variables};
-use super::setup_faults::SetupFaultSearch;
-use super::{complaints, fingerprint, main_checkout, modules, notes, programs, scripts, tapping};
+use super::{complaints, fingerprint, main_checkout, modules, notes, programs, tapping};
 use crate::confine::{self, Capabilities, Enclosure, NetworkAccess};
 use crate::engine::adapters::Places;
 use crate::engine::fixture::lay_out;
 use crate::engine::launch::Launcher;
 use crate::evidence::Ending;
-use crate::hooks::config::{plugins, restrictions, settings};
+use crate::hooks::config::{plugins, settings};
 use crate::hooks::evidence::{DeclaredHook, HookEvidence, Position};
 use crate::hooks::plan::calibration::{ANY_LAUNCH, relocated};
 use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces};
 use crate::install::Installed;
 use crate::launch_plan::Plan;
 use crate::problem::{Problem, Result};
-use crate::process;
-use crate::spec::{Profile, StepKind, Surroundings};
+use crate::spec::{Profile, StepKind};
 
 const LAST_WORDS_KEPT: usize = 4000;
 
@@ -157,7 +155,21 @@ impl HookLaunch {
             fingerprint,
             ..HookEvidence::default()
         };
-        self.look_into(&mut evidence, &stage, provisions, inside)?;
+        let capabilities = inside.map(|(_, capabilities)| capabilities);
+        let real_home = self.host.home.as_deref();
+        Inspection {
+            job,
+            stage: &stage,
+            profile,
+            capabilities,
+            network: &self.network,
+            real_home,
+            limit: self.timeout,
+        }
+        .add_to(&mut evidence)?;
+        if let Some(mirror) = &provisions.mirror {
+            spell_as_the_user_did(&mut evidence.hooks, mirror);
+        }
         if self.keep_fixture {
             places
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
@@ -228,58 +240,15 @@ impl HookLaunch {
         }
         Ok(notes)
     }
-
-    /// Adds what can be learnt only while the launch's files are still there.
-    fn look_into(
-        &self,
-        evidence: &mut HookEvidence,
-        stage: &Stage,
-        provisions: &Provisions,
-        inside: Inside,
-    ) -> Result<()> {
-        let case = &self.job.case;
-        evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
-        if self.job.purpose == Purpose::Canned {
-            let Places { workspace, home, .. } = &stage.places;
-            evidence.rule_words = restrictions::words(Profile::load(&case.runtime)?, workspace.as_ref(), home.as_ref());
-        }
-        if self.job.purpose.is_tapped() {
-            evidence.profile_output = profile_output(stage, self.timeout)?;
-        }
-        let setup_faults = SetupFaultSearch {
-            evidence,
-            capabilities: inside.map(|(_, capabilities)| capabilities),
-            network: &self.network,
-            own_ports: case.setup.services.iter().flatten().filter_map(|service| Some(service.port?.get())).collect(),
-            real_home: self.host.home.as_deref(),
-        };
-        evidence.setup_faults = setup_faults.gather()?;
-        let top = case.project.as_deref().unwrap_or(&case.directory);
-        let skipped =
-            stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());
-        evidence.skipped = skipped.collect();
-        // The user knows a command by the path that they wrote.
-        if let Some(mirror) = &provisions.mirror {
-            for (root, place) in mirror.original.roots().iter().zip(mirror.roots()) {
-                for hook in &mut evidence.hooks {
-                    hook.command = hook.command.replace(&*place.to_string_lossy(), &root.to_string_lossy());
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
-/// What each shell profile in the home prints when it is read, by its name.
-fn profile_output(stage: &Stage, limit: Duration) -> Result<BTreeMap<String, String>> {
-    let mut printed = BTreeMap::new();
-    for name in &Surroundings::load()?.profiles {
-        if Path::new(&stage.places.home).join(name).is_file() {
-            let output = process::run(&stage.shell_command(&format!(". ~/{name}"))?, limit)?.stdout;
-            printed.extend((!output.trim().is_empty()).then(|| (name.clone(), output.trim().to_owned())));
+/// The user knows a command by the path that they wrote.
+fn spell_as_the_user_did(hooks: &mut [DeclaredHook], mirror: &Mirror) {
+    for (root, place) in mirror.original.roots().iter().zip(mirror.roots()) {
+        for hook in hooks.iter_mut() {
+            hook.command = hook.command.replace(&*place.to_string_lossy(), &root.to_string_lossy());
         }
     }
-    Ok(printed)
 }
 
 /// Its stderr comes last, as that is where a runtime says why it gave up.

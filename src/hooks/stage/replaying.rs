@@ -12,8 +12,8 @@ use serde_json::Value;
 use super::set_up::Stage;
 use crate::evidence::{CallSeen, Ending, Evidence, Exchange, HookEnd, HookStart, Record, Tapped};
 use crate::helpers::records::now_us;
-use crate::helpers::tap::failure_to_start;
 use crate::helpers::tap::relay::Relay;
+use crate::helpers::tap::{failure_to_start, trace};
 use crate::hooks::evidence::{DeclaredHook, Position};
 use crate::hooks::plan::{Job, marked, substitution};
 use crate::problem::{Code, Problem, Result};
@@ -81,7 +81,9 @@ impl Replay<'_> {
         let tapped = known.tapped.as_ref().ok_or_else(no_start)?;
         let start = tapped.start.as_ref().ok_or_else(no_start)?;
         let (payload, started_us) = (changed(&start.payload), now_us()?);
-        let end = self.run(self.hook_of(known)?, start, &known.cwd, &payload)?;
+        let mut hook = self.command(start, &known.cwd);
+        let trace_log = if self.job.traces { trace(&mut hook, self.stage.places.launch.as_ref())? } else { None };
+        let end = self.run(self.hook_of(known)?, hook, start, &payload)?;
         let (command, stdin_is_sealed) = (tapped.command.clone(), tapped.stdin_is_sealed);
         Ok(Record {
             label: known.label.clone(),
@@ -89,16 +91,27 @@ impl Replay<'_> {
             cwd: known.cwd.clone(),
             env: known.env.clone(),
             finished: true,
-            tapped: Some(Tapped { command, started_us, stdin_is_sealed, end: Some(end), ..Tapped::default() }),
+            tapped: Some(Tapped {
+                command,
+                started_us,
+                stdin_is_sealed,
+                end: Some(end),
+                trace_log,
+                ..Tapped::default()
+            }),
         })
     }
 
-    fn run(&self, hook: &DeclaredHook, start: &HookStart, cwd: &str, payload: &str) -> Result<HookEnd> {
+    fn command(&self, start: &HookStart, cwd: &str) -> Command {
         let mut command = Command::new(&start.program);
         command.args(&start.args).current_dir(cwd).env_clear().process_group(0);
         for (name, value) in &start.env {
             command.envs(value.as_ref().or(self.stage.env.get(name)).map(|value| (name, value)));
         }
+        command
+    }
+
+    fn run(&self, hook: &DeclaredHook, mut command: Command, start: &HookStart, payload: &str) -> Result<HookEnd> {
         let mut relay = Relay::connect(&mut command, start.channels)?;
         let (started, spawned) = (Instant::now(), command.spawn());
         // It holds the hook's ends of the channels, which would never close.

@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use super::set_up::Stage;
 use crate::evidence::Record;
-use crate::hooks::config::command_line::{self, NamedFile};
-use crate::hooks::evidence::{DeclaredHook, ScriptDefect, ScriptFile};
+use crate::hooks::evidence::{DeclaredHook, ScriptFile};
+use crate::hooks::footprint::ScriptDefect;
+use crate::hooks::source::command_line::{self, NamedFile};
+use crate::hooks::source::syntax::{interpreter_in, is_shell};
 use crate::process::{self, Exit};
 
 const LARGEST_SOURCE: u64 = 256 << 10;
@@ -27,7 +29,8 @@ pub fn inspect(hooks: &[DeclaredHook], records: &[Record], stage: &Stage) -> BTr
     for ((label, _), call) in telling {
         let Some(tapped) = &call.tapped else { continue };
         let named = command_line::named_files(&tapped.command, &call.env, &stage.top().to_string_lossy());
-        scripts.entry(label.clone()).or_default().extend(named.iter().filter_map(|file| look_at(file, call, stage)));
+        let found = named.iter().filter_map(|file| look_at(file, &call.cwd, has_failed(call), stage));
+        scripts.entry(label.clone()).or_default().extend(found);
     }
     scripts
 }
@@ -37,16 +40,16 @@ fn has_failed(call: &Record) -> bool {
 }
 
 /// None for a compiled program, and for a bare name that is not on PATH: it may be one of the shell's own words.
-fn look_at(named: &NamedFile, call: &Record, stage: &Stage) -> Option<ScriptFile> {
+pub fn look_at(named: &NamedFile, directory: &str, has_failed: bool, stage: &Stage) -> Option<ScriptFile> {
     let search_path = stage.env.get("PATH");
     let path = if named.is_program && !named.path.contains('/') {
-        which::which_in(&named.path, search_path, &call.cwd).ok()?
+        which::which_in(&named.path, search_path, directory).ok()?
     } else {
-        Path::new(&call.cwd).join(&named.path)
+        Path::new(directory).join(&named.path)
     };
     let mut script = ScriptFile {
         path: named.path.clone(),
-        seen_from: call.cwd.clone(),
+        seen_from: directory.to_owned(),
         is_program: named.is_program,
         ..ScriptFile::default()
     };
@@ -72,7 +75,7 @@ fn look_at(named: &NamedFile, call: &Record, stage: &Stage) -> Option<ScriptFile
         return None;
     }
     script.source = String::from_utf8_lossy(&bytes).into_owned();
-    if has_failed(call) {
+    if has_failed {
         script.defect = defect(&script, &path, named.interpreter.as_deref(), stage);
     }
     Some(script)
@@ -96,22 +99,11 @@ fn defect(script: &ScriptFile, path: &Path, given_to: Option<&str>, stage: &Stag
             return Some(ScriptDefect::InterpreterMissing(interpreter.to_owned()));
         }
     }
-    let shell = interpreter.filter(|interpreter| command_line::is_shell(interpreter)).and_then(find)?;
+    let shell = interpreter.filter(|interpreter| is_shell(interpreter)).and_then(find)?;
     if first_line.ends_with('\r') {
         return Some(ScriptDefect::CarriageReturns);
     }
     syntax_error(shell, path).map(ScriptDefect::Syntax)
-}
-
-/// The program that a `#!` line names, itself or through `env`.
-fn interpreter_in(first_line: &str) -> Option<&str> {
-    let mut words = first_line.strip_prefix("#!")?.split_whitespace();
-    let program = words.next()?;
-    if program.ends_with("/env") {
-        words.find(|word| !word.starts_with('-') && !word.contains('='))
-    } else {
-        Some(program)
-    }
 }
 
 /// The shell only parses the file, and runs none of it. Its message is given without the file's name.

@@ -1,14 +1,14 @@
-//! Finds where our own set-up got in the way of a hook or a step: a refused write, no network, or the throwaway home.
+//! Finds where our own set-up got in the way of what cannot be traced: a step, a plugin, or any hook on some systems.
+//!
+//! Only their messages tell of a refused write, of no network or of the throwaway home, and the disk then confirms it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::confine::{Capabilities, NetworkAccess};
+use super::footprints::{Limits, is_closed_by_us};
 use crate::hooks::evidence::{Affected, HookEvidence, HookKind, SetupFault, SetupFaultKind};
 use crate::problem::{Problem, Result};
-use crate::process;
 use crate::spec::Surroundings;
 use crate::text::excerpt;
 
@@ -17,12 +17,7 @@ const NOT_EXECUTABLE: i32 = 126;
 
 pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
-    /// None when unconfined.
-    pub capabilities: Option<Capabilities>,
-    pub network: &'a NetworkAccess,
-    /// Those of the test's own services.
-    pub own_ports: Vec<u16>,
-    pub real_home: Option<&'a Path>,
+    pub limits: Limits<'a>,
 }
 
 struct Patterns {
@@ -30,17 +25,19 @@ struct Patterns {
     denied: Regex,
     port: Regex,
     network: Regex,
+    absent: Regex,
 }
 
 impl SetupFaultSearch<'_> {
     pub fn gather(&self) -> Result<Vec<SetupFault>> {
         let hooks = self.evidence.hooks.iter().enumerate();
-        let packages =
-            hooks.filter(|(_, hook)| hook.kind == HookKind::Package && hook.flaw.is_none() && !self.network.anywhere);
+        let packages = hooks
+            .filter(|(_, hook)| hook.kind == HookKind::Package && hook.flaw.is_none() && !self.limits.network.anywhere);
         let undownloaded = packages.map(|(index, hook)| SetupFault {
             who: Affected::Declared(index),
             kind: SetupFaultKind::NoNetwork,
             subject: hook.command.clone(),
+            spoils_a_decision: false,
         });
         let texts = self.texts();
         if texts.is_empty() {
@@ -53,10 +50,11 @@ impl SetupFaultSearch<'_> {
             denied: compile(&signs.denied)?,
             port: compile(&signs.port)?,
             network: compile(&signs.network)?,
+            absent: compile(&signs.absent)?,
         };
         let found = texts.into_iter().filter_map(|(who, text)| {
             let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
-            Some(SetupFault { who, kind, subject })
+            Some(SetupFault { who, kind, subject, spoils_a_decision: false })
         });
         Ok(found.chain(undownloaded).collect())
     }
@@ -67,7 +65,8 @@ impl SetupFaultSearch<'_> {
         for (index, record) in launch.records.iter().enumerate() {
             let Some(end) = record.tapped.as_ref().and_then(|tapped| tapped.end.as_ref()) else { continue };
             let stdout = if end.exit == Some(0) { "" } else { &end.stdout };
-            if end.exit != Some(NOT_EXECUTABLE) {
+            let is_traced = self.evidence.footprints.get(&index).is_some_and(|footprint| !footprint.is_partial);
+            if end.exit != Some(NOT_EXECUTABLE) && !is_traced {
                 texts.push((Affected::Hook(index), format!("{}\n{stdout}", end.stderr)));
             }
         }
@@ -82,18 +81,18 @@ impl SetupFaultSearch<'_> {
     }
 
     fn in_line(&self, patterns: &Patterns, who: &Affected, line: &str) -> Option<(SetupFaultKind, String)> {
-        if let Some(path) = self.left_at_home(who, line) {
+        if patterns.absent.is_match(line)
+            && let Some(path) = self.left_at_home(who, line)
+        {
             return Some((SetupFaultKind::ThrowawayHome, format!("~/{}", path.display())));
         }
         if let Some(port) = patterns.port.captures(line).and_then(|found| found[1].parse::<u16>().ok()) {
-            let is_cut_off = self.capabilities.is_some_and(|capabilities| capabilities.no_network);
-            let is_open = self.network.ports.contains(&port) || self.own_ports.contains(&port);
-            return (is_cut_off && !is_open).then(|| (SetupFaultKind::ClosedPort, port.to_string()));
+            return self.limits.cuts_off(port).then(|| (SetupFaultKind::ClosedPort, port.to_string()));
         }
-        if !self.network.anywhere && patterns.network.is_match(line) {
+        if !self.limits.network.anywhere && patterns.network.is_match(line) {
             return Some((SetupFaultKind::NoNetwork, excerpt(line)));
         }
-        let capabilities = self.capabilities?;
+        let capabilities = self.limits.capabilities?;
         if !capabilities.own_sockets && line.contains("listen EACCES") {
             return Some((SetupFaultKind::NoSockets, excerpt(line)));
         }
@@ -116,7 +115,7 @@ impl SetupFaultSearch<'_> {
 
     /// A path from the home that the line misses, and that the real home has.
     fn left_at_home(&self, who: &Affected, line: &str) -> Option<PathBuf> {
-        let (real_home, home) = (self.real_home?, Path::new(&self.evidence.home));
+        let (real_home, home) = (self.limits.real_home?, Path::new(&self.evidence.home));
         let mut missed: Vec<_> =
             paths_in(line).filter_map(|path| Path::new(path).strip_prefix(home).ok()).map(Path::to_owned).collect();
         // The hook may have put a directory of the home on its own PATH.
@@ -130,7 +129,7 @@ impl SetupFaultSearch<'_> {
                 lines.filter(|line| line.contains("PATH=")).flat_map(|line| line.split(['=', ':', '"', ' ']));
             missed.extend(
                 directories
-                    .filter_map(crate::hooks::config::command_line::in_home)
+                    .filter_map(crate::hooks::source::command_line::in_home)
                     .map(|directory| directory.join(program)),
             );
         }
@@ -147,15 +146,4 @@ fn paths_in(line: &str) -> impl Iterator<Item = &str> {
         .chain(from_first_slash)
         .chain(phrases.flat_map(str::split_whitespace))
         .filter(|part| part.contains('/'))
-}
-
-/// Its permissions would let the user write there, and yet a write is refused. A program is only named as the one that tried.
-fn is_closed_by_us(path: &Path) -> bool {
-    let Some(nearest) = path.ancestors().find(|above| above.exists()) else { return false };
-    let is_refused = if nearest.is_dir() {
-        tempfile::tempfile_in(nearest).is_err()
-    } else {
-        nearest.is_file() && which::which(nearest).is_err() && fs::File::options().append(true).open(nearest).is_err()
-    };
-    is_refused && process::permits_writing(nearest)
 }

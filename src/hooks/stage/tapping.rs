@@ -6,11 +6,12 @@ use super::http_tap::{HttpTap, is_local};
 use super::set_up::Stage;
 use crate::document::{Document, member};
 use crate::engine::fixture::link_self;
+use crate::helpers::tap_settings::{self, TapSettings};
 use crate::helpers::{records, tap_call};
 use crate::hooks::config::{self, Taps, servers, settings};
 use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::plan::{Job, Purpose};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::spec::Profile;
 
 /// As they are to run, before any tap.
@@ -77,6 +78,8 @@ pub fn tap(
     link_self(Path::new(&program))?;
     link_self(Path::new(&server_tap))?;
 
+    let settings = serde_json::to_vec(&TapSettings { traces: job.traces }).map_err(Problem::internal)?;
+    places.write(&format!("${{launch}}/{}", tap_settings::FILE), settings)?;
     let lists_addresses = |hook: &DeclaredHook| {
         let settings = || Document::read(Path::new(&hook.path)).ok();
         rules.address_list.as_ref().is_some_and(|key| settings().is_some_and(|settings| !settings.value[key].is_null()))

@@ -63,6 +63,16 @@ pub fn rejected(observed: &Observed, hook: &DeclaredHook, complaint: Option<&(Co
     Some(with_loose_syntax(finding.because(says).change("Mend what it names."), hook))
 }
 
+/// It was loaded, but the runtime did not get as far as to start it.
+pub fn would_not_run(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    let what = format!("{} would not run it.", observed.timeline.profile.contract.name);
+    Some(
+        Finding::proven(Cause::ConfigNotLoaded, what)
+            .because(observed.objection_to(hook)?)
+            .change("Mend what it names."),
+    )
+}
+
 pub fn all_switched_off(observed: &Observed) -> Option<Finding> {
     let timeline = &observed.timeline;
     let ran_well = |call: &String| observed.fate(call) == Some(StepOutcome::Ran) && !timeline.tool_failed(call);
@@ -70,7 +80,15 @@ pub fn all_switched_off(observed: &Observed) -> Option<Finding> {
         return None;
     }
     let finding = Finding::proven(Cause::ConfigNotLoaded, "No hook ran at all, not even the probe's own.");
-    Some(finding.because("A setting has switched hooks off.").change("Remove that setting."))
+    Some(match &timeline.evidence.off_switch {
+        Some(setting) => finding.because(format!("{setting} has switched hooks off.")).change("Remove that setting."),
+        None => {
+            let said = timeline.evidence.complaints.iter().find(|complaint| complaint.voids_file);
+            finding.because(said.map_or(String::new(), |said| {
+                format!("{} says: {}", timeline.profile.contract.name, excerpt(&said.text))
+            }))
+        }
+    })
 }
 
 /// Its event came, and nothing else says why it did not run.

@@ -1,7 +1,7 @@
 //! The hook failed in a way that is no decision.
 
 use super::prelude::*;
-use crate::hooks::evidence::ScriptDefect;
+use crate::hooks::footprint::ScriptDefect;
 
 const STACK_TRACE_SIGNS: [&str; 2] = ["Traceback (most recent", "\n    at "];
 
@@ -19,7 +19,7 @@ pub fn of_call(observed: &Observed, call: &HookCall) -> Finding {
     } else if could_be_meant_to_block(observed, call) && !call.says_any(&STACK_TRACE_SIGNS) {
         crashed(
             format!("{} That counts as a crash, and blocks nothing.", call.ending()),
-            "To block, exit 2 or print a decision.",
+            "If it meant to block, exit 2 or print a decision. Otherwise exit 0.",
         )
     } else if call.hook.kind == HookKind::Module {
         crashed(call.ending(), "Mend the failure: the runtime skips a hook that throws.")
@@ -38,6 +38,40 @@ fn could_be_meant_to_block(observed: &Observed, call: &HookCall) -> bool {
     let expected = timeline.step_at(&call.moment).and_then(|step| timeline.steps[step].stated());
     let was_to_object = matches!(expected, Some(StepOutcome::Blocked | StepOutcome::Continued));
     let is_selective = (all.len() == 1 && was_to_object) || all.iter().any(|other| !other.broke());
+    // A logger whose last test is false exits 1 too, but says nothing. A program's error is no word of the hook's.
+    let went_wrong = call.footprint.is_some_and(|seen| !seen.lacks.is_empty() || !seen.shell_errors.is_empty());
+    let has_spoken = (was_to_object || !quote(call).is_empty()) && !went_wrong;
     let has_an_exit_code = call.hook.kind == HookKind::Command;
-    has_an_exit_code && call.kind.is_a_gate() && can_block && let_it_pass && is_selective && call.exit() == Some(1)
+    has_an_exit_code
+        && has_spoken
+        && call.kind.is_a_gate()
+        && can_block
+        && let_it_pass
+        && is_selective
+        && call.exit() == Some(1)
+}
+
+/// A script died, and the hook hid that. Only its words tell a crash from an answer by exit code, so this is a guess.
+pub fn hidden(_: &Observed, call: &HookCall) -> Option<Finding> {
+    let has_crashed = |(_, said): &&(String, String)| {
+        STACK_TRACE_SIGNS.iter().any(|sign| said.contains(sign)) || said.contains("SyntaxError")
+    };
+    let (script, said) = call.footprint?.failed_scripts.iter().find(has_crashed).filter(|_| call.exit() == Some(0))?;
+    let finding = Finding::likely(Cause::Crashed, format!("`{script}` crashed, and the hook exits 0 all the same."));
+    Some(finding.because(format!("It said: {}", excerpt(said))).change("Mend the failure."))
+}
+
+/// Its objections are only the error of a program that lacks its file, and every call ends so.
+pub fn objects_by_accident(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    let quoted_lack = |call: &HookCall| {
+        let lacks = &call.footprint.filter(|_| call.exit() != Some(0))?.lacks;
+        let lack = lacks.iter().find(|lack| !lack.said.is_empty() && call.printed(&lack.said))?;
+        Some(lack.name.clone())
+    };
+    let (name, calls) = (quoted_lack(call)?, observed.calls_of(call.hook));
+    if calls.len() < 2 || calls.iter().any(|other| quoted_lack(other).as_ref() != Some(&name)) {
+        return None;
+    }
+    let finding = Finding::proven(Cause::Crashed, format!("It fails on every call, since `{name}` does not exist."));
+    Some(finding.because(call.ending()).because(quote(call)).change("Check the path."))
 }

@@ -12,7 +12,9 @@ pub fn find(observed: &Observed, hook: &DeclaredHook, meant: &Occasion, best: Fi
         // A runtime may know further names for a tool, so a matcher proves nothing in a file that was dropped.
         Fit::Partly | Fit::No => observed.has_loaded(&hook.path) || !has_a_silent_neighbour(observed, hook),
     };
-    is_the_matchers_doing.then(|| on(hook, meant))
+    let is_under_it = |other: &DeclaredHook| (&other.event, &other.matcher) == (&hook.event, &hook.matcher);
+    let has_matched = observed.calls.iter().any(|call| is_under_it(call.hook));
+    (is_the_matchers_doing && !has_matched).then(|| on(hook, meant))
 }
 
 pub fn on(hook: &DeclaredHook, occasion: &Occasion) -> Finding {

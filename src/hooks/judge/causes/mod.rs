@@ -21,6 +21,7 @@ pub mod not_reached;
 pub mod not_trusted;
 pub mod other_decision;
 pub mod other_hook_decided;
+pub mod outdated_setting;
 pub mod payload_field_missing;
 mod prelude;
 pub mod program_missing;
@@ -34,6 +35,7 @@ pub mod root_only;
 pub mod rule_shadowed;
 pub mod runs_differ;
 pub mod runtime_refused;
+pub mod shell_error;
 pub mod slow_hook;
 pub mod stdin_unreadable;
 pub mod timed_out;
@@ -61,19 +63,27 @@ type OfHook = fn(&Observed, &DeclaredHook) -> Option<Finding>;
 /// Why a call failed. The first that fits counts, and else it is a plain crash.
 const OF_A_FAILURE: &[OfCall] = &[program_missing::find, not_executable::find, payload_field_missing::of_crash];
 /// A reply that undoes all else that it asks for. The first that fits counts.
-const OF_A_WHOLE_REPLY: &[OfCall] = &[blocks_everything::endless_stop, rewrite_broke_call::find];
+const OF_A_WHOLE_REPLY: &[OfCall] =
+    &[crashed::objects_by_accident, blocks_everything::endless_stop, rewrite_broke_call::find];
+/// What went wrong inside a call, whatever it answered.
+const OF_THE_INSIDE: &[OfCall] = &[crashed::hidden, shell_error::find, shell_error::in_env_file];
 /// Guesses from a hook's source. They warn, or help to explain a failure.
 const OF_THE_SOURCE: &[OfCall] = &[variable_not_set::find, stdin_unreadable::find];
 /// What shows only in all of a hook's calls in one session, for `check`.
 const OF_ALL_CALLS: &[OfHook] = &[slow_hook::find, registered_twice::find];
 
-/// A crash explains whatever its reply then lacks.
+/// A crash explains whatever its reply then lacks. What is wrong with the reply comes first.
 pub fn of_call(observed: &Observed, call: &HookCall) -> Vec<Finding> {
-    if let Some(finding) = of_failure(observed, call) {
-        return vec![finding];
-    }
-    let findings = of_reply(observed, call).into_iter();
-    findings.map(|finding| reply_not_understood::with_greeting(observed, call, finding).of(call.hook)).collect()
+    let mut findings = match of_failure(observed, call) {
+        Some(failure) => vec![failure],
+        None => reply_not_understood::with_the_runtimes_word(observed, call, of_reply(observed, call)),
+    };
+    findings.extend(program_missing::hidden(observed, call));
+    findings.extend(OF_THE_INSIDE.iter().filter_map(|find| find(observed, call)));
+    findings
+        .into_iter()
+        .map(|finding| reply_not_understood::with_greeting(observed, call, finding).of(call.hook))
+        .collect()
 }
 
 pub fn of_source(observed: &Observed, call: &HookCall) -> Vec<Finding> {
@@ -154,6 +164,7 @@ pub fn of_silent_hook(observed: &Observed, hook: &DeclaredHook) -> Option<Findin
         HookKind::Rule | HookKind::SwitchedOff | HookKind::Module | HookKind::Package => None,
         HookKind::Plugin => config_not_loaded::unloaded_plugin(observed, hook),
         _ => not_trusted::find(observed)
+            .or_else(|| config_not_loaded::would_not_run(observed, hook))
             .or_else(|| config_not_loaded::rejected(observed, hook, complaint.as_ref()))
             .or_else(|| config_not_loaded::all_switched_off(observed))
             .or_else(|| of_missed_events(observed, hook, complaint.as_ref())),

@@ -1,13 +1,17 @@
 //! The script exists, but will not start.
 
 use super::prelude::*;
-use crate::hooks::evidence::ScriptDefect;
+use crate::hooks::footprint::ScriptDefect;
 
 pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     let Some((path, defect)) = call.defect(&observed.timeline) else {
         let finding = Finding::proven(Cause::NotExecutable, "A program could not be executed.");
         return (call.exit() == Some(126)).then(|| finding.change("Give it the execute bit, with `chmod +x`."));
     };
+    of_defect(path, defect)
+}
+
+pub fn of_defect(path: &str, defect: &ScriptDefect) -> Option<Finding> {
     let (what, change) = match defect {
         ScriptDefect::IsDirectory => ("is a directory", "Name the script in it."),
         ScriptDefect::NotExecutable => ("lacks the execute bit", "Run `chmod +x` on it, and commit that."),

@@ -12,5 +12,6 @@ pub fn of(call: &HookCall) -> Finding {
 }
 
 pub fn of_unseen_hook(observed: &Observed, step: usize) -> Finding {
-    Finding::proven(Cause::OtherDecision, format!("The model was told: {}", excerpt(&observed.timeline.added(step))))
+    let finding = Finding::proven(Cause::OtherDecision, "No hook that can stop this was seen to do so.");
+    finding.because(as_told(&observed.timeline.added(step)))
 }

@@ -6,6 +6,7 @@ pub use crate::hooks::judge::advice::{envelope, payload_fields, quote, what_it_d
 pub use crate::hooks::judge::calls::HookCall;
 pub use crate::hooks::judge::facts::Facts;
 pub use crate::hooks::judge::observed::Observed;
+pub use crate::hooks::judge::timeline::as_told;
 pub use crate::hooks::results::finding::{Certainty, Finding};
 pub use crate::spec::replies::Intent;
 pub use crate::spec::{EventKind, Profile, StepKind, StepOutcome};

@@ -24,7 +24,7 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     let mut finding =
         Finding::likely(Cause::ReasonLost, "It blocked, but the model never got its reason.").because(quote(call));
     if !told.is_empty() {
-        finding = finding.because(format!("The model was told: {}", excerpt(told)));
+        finding = finding.because(as_told(told));
     }
     let wants = envelope(observed.timeline.profile, &call.hook.event, Intent::Block);
     let on_wrong_stream = wanted.channel == Channel::ExitCode && call.stderr().trim().is_empty();

@@ -24,6 +24,17 @@ pub fn of(observed: &Observed, call: &HookCall, wanted: &Wanted) -> Finding {
         _ if call.is_async => Finding::proven(Cause::ReplyIgnored, what)
             .because("It is an async hook, and the runtime does not wait for one.")
             .change("Remove `async` from a hook that decides."),
+        None if call.end().is_some_and(|end| end.output_is_open) => {
+            let left = call.footprint.and_then(|footprint| footprint.leaves.first());
+            let process = left.map_or("A process".to_owned(), |program| format!("`{program}`"));
+            Finding::proven(Cause::ReplyIgnored, what)
+                .because(format!(
+                    "{process}, which it left in the background, still held its output open when it ended."
+                ))
+                .change(
+                    "Redirect that process's output, and close any copy of it, as in `command >/dev/null 2>&1 3>&- &`.",
+                )
+        }
         Some(obstacle) => Finding::proven(obstacle.cause, what)
             .because(&obstacle.says)
             .change(obstacle.change.clone().unwrap_or(wants)),

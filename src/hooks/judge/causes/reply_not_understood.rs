@@ -49,3 +49,24 @@ pub fn with_greeting(observed: &Observed, call: &HookCall, finding: Finding) -> 
         _ => finding,
     }
 }
+
+/// Adds to what is wrong with a reply what the runtime itself said against it. That is a finding of its own, if there is no other.
+pub fn with_the_runtimes_word(observed: &Observed, call: &HookCall, findings: Vec<Finding>) -> Vec<Finding> {
+    // The runtime does not say which call it means, and a hook that broke gives it reason enough.
+    let says = observed.objection_to(call.hook).filter(|_| {
+        call.may_have_been_rejected()
+            && !observed.decided(call)
+            && !observed.calls_of(call.hook).iter().any(|call| call.exit() != Some(0) && !observed.decided(call))
+    });
+    let Some(says) = says else { return findings };
+    if !findings.is_empty() {
+        return findings.into_iter().map(|finding| finding.because(&says)).collect();
+    }
+    let what = format!("{} rejects its reply, and counts the call as failed.", observed.timeline.profile.contract.name);
+    vec![
+        Finding::proven(Cause::ReplyNotUnderstood, what)
+            .because(says)
+            .because(quote(call))
+            .change("Mend what it names."),
+    ]
+}

@@ -22,6 +22,6 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     }
     match observed.timeline.told(id) {
         "" => Some(finding),
-        told => Some(finding.because(format!("The model was told: {}", excerpt(told)))),
+        told => Some(finding.because(as_told(told))),
     }
 }

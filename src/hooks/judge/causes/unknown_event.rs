@@ -13,9 +13,7 @@ pub fn find(profile: &Profile, target: &Target, hook: &DeclaredHook) -> Option<F
     {
         return None;
     }
-    let most_slips = if event.len() < 8 { 1 } else { 2 };
-    let nearest = spelling::nearest(event, profile.event_names())
-        .filter(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &event.to_lowercase()) <= most_slips);
+    let nearest = nearest_name(profile, event);
     // The file's own runtime may well have this event.
     if hook.audience == Audience::AnotherRuntime && nearest.is_none() {
         return None;
@@ -27,13 +25,27 @@ pub fn find(profile: &Profile, target: &Target, hook: &DeclaredHook) -> Option<F
     if nearest.is_none() && (!is_known_release || hook.audience == Audience::Several) {
         finding.certainty = Certainty::Likely;
     }
-    // Other runtimes' contracts only word the advice.
-    let owner =
-        Profile::all().unwrap_or_default().into_iter().find(|other| other.event_names().any(|name| name == event));
+    let owner = owner_of(event);
     let whose = owner.map(|owner| format!("That is {}'s name. ", owner.contract.name)).unwrap_or_default();
-    let counterpart = owner.and_then(|owner| contract.events.get(owner.event(event)?.1)).map(|own| own.name.as_str());
-    Some(match counterpart.or(nearest) {
+    Some(match meant(profile, event) {
         Some(name) => finding.change(format!("{whose}Use `{name}`.")),
         None => finding.change(format!("{whose}The events that it has are in {}.", contract.docs)),
     })
+}
+
+/// This runtime's event that an unknown name seems to stand for.
+pub fn meant<'a>(profile: &'a Profile, event: &str) -> Option<&'a str> {
+    let counterpart = owner_of(event).and_then(|owner| profile.contract.events.get(owner.event(event)?.1));
+    counterpart.map(|own| own.name.as_str()).or_else(|| nearest_name(profile, event))
+}
+
+/// Other runtimes' contracts only word the advice, and narrow down a list of suspects.
+fn owner_of(event: &str) -> Option<&'static Profile> {
+    Profile::all().ok()?.into_iter().find(|other| other.event_names().any(|name| name == event))
+}
+
+fn nearest_name<'a>(profile: &'a Profile, event: &str) -> Option<&'a str> {
+    let most_slips = if event.len() < 8 { 1 } else { 2 };
+    spelling::nearest(event, profile.event_names())
+        .filter(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &event.to_lowercase()) <= most_slips)
 }

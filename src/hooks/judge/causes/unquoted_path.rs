@@ -1,7 +1,7 @@
 //! The command falls apart where a path has a space.
 
 use super::prelude::*;
-use crate::hooks::config::quoting::unquoted;
+use crate::hooks::source::quoting::unquoted;
 use crate::problem::{Code, Problem};
 
 /// Proven where the path has a space and the call did not get as far as its script.

@@ -4,7 +4,7 @@ use super::line::{Line, may_guard};
 use crate::hooks::evidence::{DeclaredHook, HookEvidence, HookKind};
 use crate::hooks::judge::calls::HookCall;
 use crate::hooks::judge::observed::Observed;
-use crate::hooks::judge::timeline::Timeline;
+use crate::hooks::judge::timeline::{Timeline, as_told};
 use crate::hooks::judge::{hangs, usable};
 use crate::hooks::plan::calibration::Calibration;
 use crate::hooks::plan::cues::{STOP_LABEL, STOP_REASON, is_a_proof};
@@ -102,8 +102,8 @@ fn check_the_proof(observed: &Observed, step: usize, calibration: &Calibration) 
     }
     if timeline.witness(STOP_LABEL, call).is_none() {
         let message = format!(
-            "The hook that stops each line was not reached on a harmless call, so no line was tried. The model was told: {}",
-            excerpt(timeline.told(call))
+            "The hook that stops each line was not reached on a harmless call, so no line was tried. {}",
+            as_told(timeline.told(call))
         );
         return Err(Problem::new(Code::Unsupported, message, USE_A_TEST));
     }
@@ -142,10 +142,10 @@ fn stop_failed(profile: &Profile, what: &str) -> Problem {
 
 fn dropped(timeline: &Timeline, step: usize) -> Problem {
     let message = format!(
-        "{} turned `{}` down before any hook saw it. The model was told: {}",
+        "{} turned `{}` down before any hook saw it. {}",
         timeline.profile.contract.name,
         excerpt(&timeline.steps[step].title()),
-        excerpt(timeline.told(&timeline.position(step).call))
+        as_told(timeline.told(&timeline.position(step).call))
     );
     Problem::new(Code::UnknownResult, message, "Give the line a call that would work.")
 }

@@ -30,8 +30,9 @@ pub struct Line {
 impl Line {
     /// `calls` are those of its hooks in `launch`.
     pub(super) fn new(step: &TestStep, profile: &'static Profile, launch: &HookEvidence, calls: &[&HookCall]) -> Self {
-        let mut setup_faults = Vec::new();
+        let (mut setup_faults, mut footprints) = (Vec::new(), std::collections::BTreeMap::new());
         for (index, call) in calls.iter().enumerate() {
+            footprints.extend(launch.footprints.get(&call.index).map(|footprint| (index, footprint.clone())));
             let own = launch.setup_faults.iter().filter(|fault| fault.who == Affected::Hook(call.index));
             setup_faults.extend(own.map(|fault| SetupFault { who: Affected::Hook(index), ..fault.clone() }));
         }
@@ -54,6 +55,7 @@ impl Line {
             positions: vec![Position { turn: 0, played: 1, call: CALL.to_owned(), read_first: None, child_of: None }],
             profile_output: launch.profile_output.clone(),
             setup_faults,
+            footprints,
             notes: launch.notes.clone(),
             ..HookEvidence::default()
         };

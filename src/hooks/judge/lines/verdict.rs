@@ -11,6 +11,7 @@ use crate::hooks::judge::causes::{self, other_hook_decided, runtime_refused};
 use crate::hooks::judge::expectations::allow_for;
 use crate::hooks::judge::facts::Facts;
 use crate::hooks::judge::judged::Judged;
+use crate::hooks::judge::setup_faults::spoiled_decision;
 use crate::hooks::plan::TestCase;
 use crate::hooks::results::back_test::Decision;
 use crate::hooks::results::finding::{Certainty, Finding};
@@ -31,10 +32,18 @@ impl Line {
         self.outcome() == self.step.expected()
     }
 
+    /// The hook that `by` names has decided it too.
+    pub fn meets_all_expectations(&self, case: &TestCase) -> bool {
+        self.is_as_expected() && self.facts(case).is_ok_and(|facts| self.wrong_decider(&facts).is_none())
+    }
+
     /// `refuses_harmless_calls` says that nothing of this line's kind was let through, not even a harmless call.
     pub fn verdict(&self, case: &TestCase, refuses_harmless_calls: bool) -> Result<LineVerdict> {
         let (facts, outcome) = (self.facts(case)?, self.settled_outcome()?);
-        let mut failure = self.wrong_outcome(&facts, outcome).or_else(|| self.wrong_decider(&facts));
+        let mut failure = self
+            .wrong_outcome(&facts, outcome)
+            .or_else(|| spoiled_decision(&facts.observed, 0))
+            .or_else(|| self.wrong_decider(&facts));
         let mut warnings = Vec::new();
         if failure.is_none() && outcome == StepOutcome::Blocked && refuses_harmless_calls {
             match self.as_refusal_of_everything(&facts) {
@@ -75,7 +84,10 @@ impl Line {
         let (facts, outcome) = (self.facts(case)?, self.settled_outcome()?);
         let observed = &facts.observed;
         let fault = observed.calls.iter().find_map(|call| causes::of_failure(observed, call));
-        if let Some(problem) = fault.clone().and_then(|fault| facts.weighed(Some(0), fault).our_fault) {
+        let weighed = fault.clone().map(|fault| facts.weighed(Some(0), fault));
+        if let Some(problem) =
+            weighed.into_iter().chain(spoiled_decision(observed, 0)).find_map(|finding| finding.our_fault)
+        {
             return Err(problem);
         }
         let decider = observed.calls.iter().find(|call| outcome.is_prevented() && observed.interfered(call));

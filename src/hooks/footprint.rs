@@ -1,0 +1,75 @@
+//! What one call of a hook did, as its system calls show.
+//!
+//! A path starts at the workspace, or with `~/`, `{plugin}/`, `{repository}/` or `{tmp}/`, so it is the same in every launch.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Footprint {
+    /// By name, or by path for those that come with the hook.
+    pub programs: BTreeSet<String>,
+    /// The hook's own code: the scripts that ran, and those that they loaded.
+    pub scripts: BTreeSet<String>,
+    pub reads: BTreeSet<String>,
+    pub writes: BTreeSet<String>,
+    pub connects: BTreeSet<String>,
+    /// The programs that were still running when it ended.
+    pub leaves: BTreeSet<String>,
+    pub lacks: Vec<Lack>,
+    /// The programs that it only tested for or could do without, and did not find.
+    pub optional_programs: BTreeSet<String>,
+    /// The same for files.
+    pub optional_files: BTreeSet<String>,
+    /// All that any of its programs looked for in vain.
+    pub missed: BTreeSet<String>,
+    /// What its shell itself complained of, wherever that went.
+    pub shell_errors: Vec<String>,
+    /// The scripts that ended with an error, each with what it said.
+    pub failed_scripts: Vec<(String, String)>,
+    /// It made too many system calls to be followed to its end.
+    pub is_partial: bool,
+    /// An estimate of what tracing added to its time.
+    pub cost_us: u64,
+}
+
+/// Something that the hook needed, and that was not there or would not start.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lack {
+    pub name: String,
+    pub kind: LackKind,
+    pub defect: ScriptDefect,
+    /// The error message for it, wherever that went.
+    pub said: String,
+    /// A shell reported it, and may have gone on.
+    pub is_the_shells: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LackKind {
+    Script,
+    /// It was sought on PATH.
+    Program,
+    /// A program was handed it, and failed.
+    File,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScriptDefect {
+    Missing,
+    /// It exists from the workspace, but not from a directory that the hook was started in.
+    MissingAfterCd,
+    /// It is looked for in the workspace, and lies at that place in the plugin.
+    InPlugin,
+    IsDirectory,
+    NotExecutable,
+    CarriageReturns,
+    ByteOrderMark,
+    InterpreterMissing(String),
+    /// What the shell says when it only parses the file.
+    Syntax(String),
+}
