@@ -78,6 +78,8 @@ inputs:
     description: For `check` and `test`, ports of the loopback that hooks may reach.
   sarif:
     description: For `check` and `test`, where to write SARIF.
+  lcov:
+    description: For `check`, `test` and `replay`, where to write which lines of the hooks' scripts ran.
   blocks:
     description: For `check`, shell commands that must be blocked, one to a line.
   allows:
@@ -168,6 +170,7 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_SAVE: ${{ inputs.save }}
+        INPUT_LCOV: ${{ inputs.lcov }}
         INPUT_NO_REPLAY: ${{ inputs.no_replay }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_RUNTIME_DIR: ${{ inputs.runtime_dir }}

@@ -25,7 +25,7 @@ while read -r runtime version surface; do
   rm -rf "$fixture"
 done < <(scripts/surfaces.sh "$probe" "$@")
 
-for format in replay report results runtime snapshot test-file user-hooks; do
+for format in audit audit-baseline replay report results runtime snapshot test-file user-hooks; do
   "$probe" schema "$format" >"schemas/$format.schema.json"
 done
 "$probe" explain --all >docs/reference/catalogue.md

@@ -58,9 +58,12 @@ pub struct Tapped {
     pub is_unplaced: bool,
     /// None if the hook was still running when it was killed, or when the launch ended.
     pub end: Option<HookEnd>,
-    /// Kept where the tap answered in the hook's place.
+    /// Kept where the tap answered in the hook's place, and until the hook has been driven.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<HookStart>,
+    /// The number of the derived input that it got in place of the runtime's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub swap: Option<usize>,
     /// The tracer's log of the call, until it has been read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace_log: Option<std::path::PathBuf>,
@@ -101,6 +104,16 @@ pub struct HookEnd {
     /// A process that it left behind still held its stdout or stderr.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub output_is_open: bool,
+    /// For a plugin: a key that it read from an argument which lacks it, and never from the one that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub misread_key: Option<MisreadKey>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct MisreadKey {
+    pub key: String,
+    /// From 1.
+    pub argument: usize,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -56,3 +56,17 @@ pub fn json_escaped(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()
 }
+
+/// In one pass, so that nothing is replaced in a replacement. Of two texts that start together, the longer counts.
+pub fn replaced(mut rest: &str, pairs: &[(String, String)]) -> String {
+    let mut text = String::new();
+    loop {
+        let found = pairs.iter().filter_map(|(old, new)| Some((rest.find(old)?, old, new)));
+        let Some((at, old, new)) = found.min_by_key(|(at, old, _)| (*at, std::cmp::Reverse(old.len()))) else {
+            return text + rest;
+        };
+        text += &rest[..at];
+        text += new;
+        rest = &rest[at + old.len()..];
+    }
+}

@@ -19,6 +19,30 @@ function reply(output, before, returned) {
 }
 
 /**
+ * Calls a hook, and tells of a key that it asked the wrong argument for, and never the right one.
+ * @param {(input: any, output: any) => unknown} hook
+ * @param {any} input
+ * @param {any} output
+ */
+async function callWatching(hook, input, output) {
+  if (input?.constructor !== Object || output?.constructor !== Object) return { returned: await hook(input, output) };
+  const found = new Set();
+  /** @type {{ key: string, argument: number }[]} */
+  const missed = [];
+  /** @param {any} own @param {any} other @param {number} argument */
+  const watched = (own, other, argument) =>
+    new Proxy(own, {
+      get(_, key) {
+        if (key in own) found.add(key);
+        else if (typeof key === "string" && key in other) missed.push({ key, argument });
+        return own[key];
+      },
+    });
+  const returned = await hook(watched(input, output, 1), watched(output, input, 2));
+  return { returned, misread: missed.find(({ key }) => !found.has(key)) };
+}
+
+/**
  * @param {Record<string, any>} hooks
  * @param {string} name
  */
@@ -35,8 +59,8 @@ function observed(hooks, name) {
     /** @type {[string, unknown, string][]} */
     const before = Object.entries(output ?? {}).map(([key, value]) => [key, value, toJson(value)]);
     try {
-      const returned = await hook.call(hooks, input, output);
-      finish?.({ stdout: reply(output, before, returned) });
+      const { returned, misread } = await callWatching(hook.bind(hooks), input, output);
+      finish?.({ stdout: reply(output, before, returned), misread_key: misread });
       return returned;
     } catch (/** @type {any} */ error) {
       (finish ??= begin())(endOfThrow(error));

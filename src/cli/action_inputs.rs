@@ -58,6 +58,7 @@ const INPUTS: &[(&str, InputForm, &[&str])] = {
         ("allow_network", Switch, OWN_HOOKS),
         ("allow_port", Words, OWN_HOOKS),
         ("sarif", Value, WITH_TESTS),
+        ("lcov", Value, WITH_LINES),
         ("no_replay", Switch, WITH_LINES),
         ("base", Value, &["replay"]),
         ("blocks", Lines, &["check"]),

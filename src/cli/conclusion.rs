@@ -65,6 +65,14 @@ impl Conclusion {
         self.json["errors"] = json!(self.problems);
     }
 
+    /// Writes a further form of it, if one is wanted.
+    pub fn with_file(mut self, path: Option<&Path>, render: impl FnOnce() -> String) -> Self {
+        if let Some(Err(problem)) = path.map(|path| files::write(path, &render(), true)) {
+            self.add_problem(problem);
+        }
+        self
+    }
+
     pub fn of_report(report: &Report, verbose: bool) -> Self {
         Self {
             outcome: report.result,

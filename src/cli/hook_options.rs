@@ -38,7 +38,7 @@ pub struct Common {
     #[arg(long)]
     fail_fast: bool,
     /// Print what would be run
-    #[arg(long, conflicts_with_all = ["watch", "junit", "sarif"])]
+    #[arg(long, conflicts_with_all = ["watch", "junit", "sarif", "lcov"])]
     pub list: bool,
     /// Run again whenever a hook, its config or a test changes
     #[arg(long)]
@@ -46,6 +46,9 @@ pub struct Common {
     /// Also write SARIF, for code scanning
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
+    /// Also write which lines of the hooks' scripts ran, as LCOV
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
     /// Only tests whose name holds this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
@@ -61,7 +64,7 @@ pub struct Common {
     /// Drop the warnings of this cause; repeatable
     #[arg(long, value_name = "CAUSE", value_enum, hide_possible_values = true)]
     ignore: Vec<Cause>,
-    /// Take every line through the real runtime, and replay none
+    /// Take every line through the real runtime, and derive no inputs
     #[arg(long)]
     no_replay: bool,
     #[command(flatten)]
@@ -121,12 +124,13 @@ impl Common {
             require_coverage: self.require_coverage,
             verbose: self.verbose,
             no_replay: self.no_replay,
+            counts_lines: self.lcov.is_some(),
             save_payloads: self.save_payloads.clone(),
             ..self.confining.options(&self.launching)
         }
     }
 
     pub fn outputs(&self) -> Vec<&PathBuf> {
-        [&self.forms.junit, &self.sarif, &self.save_payloads].into_iter().flatten().collect()
+        [&self.forms.junit, &self.sarif, &self.lcov, &self.save_payloads].into_iter().flatten().collect()
     }
 }

@@ -16,7 +16,7 @@ use crate::hooks::results::{ListedTest, Results};
 use crate::hooks::{self, CheckRequest, HookOptions, Inputs, STDIN, ThisMachine};
 use crate::output::github::Outputs;
 use crate::output::progress::Progress;
-use crate::output::{hook_lines, hook_results, sarif};
+use crate::output::{hook_lines, hook_results, lcov, sarif};
 use crate::problem::{Problem, Result};
 use crate::text::{visible, word};
 use crate::verdict::SCHEMA_VERSION;
@@ -99,7 +99,11 @@ pub fn check(arguments: &CheckArguments) -> Result<Conclusion> {
             if arguments.init {
                 return hooks::write_starter(&request, &options, &machine?).map(written);
             }
-            Ok(conclude(machine.and_then(|machine| hooks::check(&request, &options, &machine)), &options))
+            Ok(conclude(
+                machine.and_then(|machine| hooks::check(&request, &options, &machine)),
+                &arguments.common,
+                &options,
+            ))
         },
     )
 }
@@ -125,14 +129,14 @@ pub fn test(arguments: &TestArguments) -> Result<Conclusion> {
             let progress = Progress::new("Testing hooks");
             let results =
                 ThisMachine::new(&options, &progress).and_then(|machine| hooks::test(&paths, &options, &machine));
-            Ok(conclude(results, &options))
+            Ok(conclude(results, &arguments.common, &options))
         },
     )
 }
 
 /// Once, or at each change of the `inputs`.
 fn run(common: &Common, inputs: impl Fn() -> Inputs, command: impl Fn() -> Result<Conclusion>) -> Result<Conclusion> {
-    let reports: Vec<_> = common.forms.junit.iter().chain(&common.sarif).collect();
+    let reports: Vec<_> = common.forms.junit.iter().chain(&common.sarif).chain(&common.lcov).collect();
     // Finding the inputs takes time, and a file that is not there yet is none of them.
     let existing_inputs =
         || if reports.iter().any(|file| file.exists()) { inputs().files.into_iter().collect() } else { Vec::new() };
@@ -160,7 +164,7 @@ fn written((path, notes): (PathBuf, Vec<String>)) -> Conclusion {
 }
 
 /// The JSON has one shape, even when nothing could be run.
-fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
+fn conclude(results: Result<Results>, common: &Common, options: &HookOptions) -> Conclusion {
     let results = results.unwrap_or_else(Results::of_problem).masked();
     let each = |part: fn(&TestResult) -> &str| {
         Vec::from_iter(IndexSet::<_>::from_iter(results.tests.iter().map(part))).join(",")
@@ -173,7 +177,7 @@ fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
         changes: Vec::new(),
         differences: results.differences.as_ref().map_or(0, Vec::len),
     };
-    Conclusion {
+    let conclusion = Conclusion {
         outcome: results.result,
         text: text(&results, options),
         json: json!(results),
@@ -181,7 +185,8 @@ fn conclude(results: Result<Results>, options: &HookOptions) -> Conclusion {
         outputs,
         problems: results.errors,
         is_verbatim: false,
-    }
+    };
+    conclusion.with_file(common.lcov.as_deref(), || lcov::document(&results.lines_run))
 }
 
 fn text(results: &Results, options: &HookOptions) -> String {

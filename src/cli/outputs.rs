@@ -51,8 +51,8 @@ fn holds_results(document: &Value) -> bool {
     is_report || (body["tests"].is_array() && body["schema_version"].is_string())
 }
 
-/// The JUnit or SARIF file of the last run may lie among a hook's files.
+/// The JUnit, SARIF or LCOV file of the last run may lie among a hook's files.
 fn is_an_earlier_output(content: &str, document: &Value) -> bool {
     let is_sarif = document["runs"].is_array();
-    is_sarif || (content.starts_with("<?xml") && content.contains("<testsuites"))
+    is_sarif || content.starts_with("TN:\n") || (content.starts_with("<?xml") && content.contains("<testsuites"))
 }

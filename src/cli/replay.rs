@@ -6,14 +6,15 @@ use super::conclusion::Conclusion;
 use super::executables::Executables;
 use super::hook_options::Confining;
 use super::hooks::some_text;
+use super::outputs;
 use super::probe::Launching;
 use super::watch::watch;
 use crate::hooks::results::back_test::{BackTest, BuildResults};
 use crate::hooks::results::masking::Mask;
 use crate::hooks::{self, CheckRequest, HookOptions, ReplayRequest, ThisMachine};
-use crate::output::back_test;
 use crate::output::github::Outputs;
 use crate::output::progress::Progress;
+use crate::output::{back_test, lcov};
 use crate::problem::{Problem, Result};
 use crate::spec::RuntimeChoice;
 use crate::spec::version_text::checked_version;
@@ -46,6 +47,9 @@ pub struct ReplayArguments {
     /// Take every call through the real runtime, and replay none
     #[arg(long)]
     no_replay: bool,
+    /// Also write which lines of the hooks' scripts ran, as LCOV
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
     /// Run again whenever a hook or its config changes
     #[arg(long)]
     watch: bool,
@@ -69,6 +73,7 @@ pub fn run(arguments: &ReplayArguments) -> Result<Conclusion> {
         executables: arguments.executables.0.clone(),
         runtime_version: arguments.runtime_version.clone(),
         no_replay: arguments.no_replay,
+        counts_lines: arguments.lcov.is_some(),
         ..arguments.confining.options(&arguments.launching)
     };
     let request = ReplayRequest {
@@ -77,6 +82,10 @@ pub fn run(arguments: &ReplayArguments) -> Result<Conclusion> {
         paths: arguments.paths.clone(),
         base: arguments.base.clone(),
     };
+    let written = Vec::from_iter(&arguments.lcov);
+    outputs::check(&written, || {
+        hooks::inputs_of_check(&request.hooks).files.into_iter().chain(arguments.paths.clone()).collect()
+    })?;
     let once = || {
         let progress = Progress::new("Replaying calls");
         let results =
@@ -86,7 +95,7 @@ pub fn run(arguments: &ReplayArguments) -> Result<Conclusion> {
         conclude(&results, arguments).unwrap_or_else(Conclusion::of_problem)
     };
     if arguments.watch {
-        watch(|| hooks::inputs_of_check(&request.hooks), &[], arguments.json, once)
+        watch(|| hooks::inputs_of_check(&request.hooks), &written, arguments.json, once)
     } else {
         Ok(once())
     }
@@ -113,5 +122,5 @@ fn conclude(results: &BackTest, arguments: &ReplayArguments) -> Result<Conclusio
             conclusion.text = back_test::text(results, arguments.verbose);
         }
     }
-    Ok(conclusion)
+    Ok(conclusion.with_file(arguments.lcov.as_deref(), || lcov::document(&results.lines_run)))
 }

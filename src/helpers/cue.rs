@@ -14,8 +14,6 @@ pub const STOP_MARK: &str = "stopped";
 pub struct Cue {
     /// By the hook's label.
     pub orders: BTreeMap<String, TapOrder>,
-    /// The variables whose values must not be written down.
-    pub private_variables: Vec<String>,
     /// The call is one of our own, which our stop is to let through.
     pub lets_pass: bool,
 }

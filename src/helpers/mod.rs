@@ -4,6 +4,7 @@ pub mod cue;
 pub mod janitor;
 pub mod mcp;
 pub mod mcp_tap;
+pub mod preparation;
 pub mod probe_step;
 pub mod recorder;
 pub mod records;

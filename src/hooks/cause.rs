@@ -102,7 +102,7 @@ causes! {
         means: "The hook replaced the input of a call, and the runtime would not take the new one.",
         change: "Start from the payload's input, and change only what you mean to.";
     BlocksEverything, link: Understood, can_be_our_doing: true, warns_in_tests: true,
-        means: "The hook also blocks a harmless step, or is a stop hook that objects until the runtime's own limit or the probe ends the turn.",
+        means: "The hook also blocks a harmless step, or is a stop hook that objects until the runtime's own limit or the probe ends the turn, or that breaks every turn off.",
         change: "Mend its rule. A stop hook should let go once `stop_hook_active` is true.";
     SlowHook, link: Understood, can_be_our_doing: true, warns_in_tests: true,
         means: "The agent waits over a second for the hook on every call of some tool, or hooks delay a step by more than its `max_hook_ms`.",
@@ -115,6 +115,9 @@ causes! {
         change: "Use the setting that it names.";
     VariableNotSet, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "The hook's source reads a variable about the call or the project that the runtime does not set for it.",
+        change: "Read the JSON payload on stdin instead.";
+    ArgumentMissing, link: Understood, can_be_our_doing: false, warns_in_tests: false,
+        means: "The script acts only when it is given the tool's name or the call's input as an argument. Its command passes none, and no runtime adds one.",
         change: "Read the JSON payload on stdin instead.";
     StdinUnreadable, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "The hook's source opens `/dev/stdin`, which fails because the runtime hands it a socket.",
@@ -132,7 +135,7 @@ causes! {
         means: "A file or a folder of the project could not be read, so hooks did not get it. This warning never fails a strict run.",
         change: "If a hook needs it, make it readable.";
     UnknownTool, link: Understood, can_be_our_doing: false, warns_in_tests: true,
-        means: "No name in the hook's matcher is a tool that the runtime is known to have, so the hook never fires.",
+        means: "No name in the hook's matcher is a tool that the runtime is known to have, so the hook never fires. Or its script waits for another runtime's name of a tool.",
         change: "Use one of the names that the detail lists.";
     RegisteredTwice, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "The same script is registered for the same event in two places, so it runs twice and what it says arrives twice.",

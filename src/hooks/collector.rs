@@ -16,6 +16,7 @@ use super::plan::{Origin, TestCase};
 use super::results::audit::AuditedHook;
 use super::results::differences::Difference;
 use super::results::finding::Finding;
+use super::results::lines_run::LinesRun;
 use super::results::steps::{RowKind, TestResult, TestStatus};
 use super::results::{Coverage, Delay, Results, Warning};
 use super::rounds::Assignment;
@@ -40,21 +41,23 @@ pub struct Collector<'a> {
     /// Each hook, as the warning that it gets if it never fires. None once it has.
     hooks: BTreeMap<HookKey, Option<Warning>>,
     saved_payloads: HashSet<String>,
+    lines_of_policies: LinesRun,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(options: &'a HookOptions, machine: &'a dyn Machine) -> Self {
-        let (results, builds, against, hooks, saved_payloads) = Default::default();
+        let (results, deeds, builds, against, hooks, saved_payloads, lines_of_policies) = Default::default();
         Self {
             options,
             machine,
             results,
-            deeds: Vec::new(),
+            deeds,
             builds,
             against,
             is_cut_short: false,
             hooks,
             saved_payloads,
+            lines_of_policies,
         }
     }
 
@@ -68,7 +71,9 @@ impl<'a> Collector<'a> {
                 let kind = match case.origin {
                     Origin::TestFile => RowKind::Test,
                     Origin::Lines => RowKind::Policy,
-                    Origin::Session | Origin::OneLiners | Origin::Trigger | Origin::Attempts => RowKind::Session,
+                    Origin::Session | Origin::OneLiners | Origin::Trigger | Origin::Attempts | Origin::Derived => {
+                        RowKind::Session
+                    }
                 };
                 let row = TestResult {
                     name: case.test.name.clone(),
@@ -133,6 +138,10 @@ impl<'a> Collector<'a> {
             runtime_version: version.clone(),
             ..deeds.clone()
         }));
+        self.results.lines_run.add(case, &judged.lines_run);
+        if case.origin == Origin::Lines {
+            self.lines_of_policies.add(case, &judged.lines_run);
+        }
         self.results.errors.extend(judged.errors.iter().cloned());
         self.results.notes.extend(judged.notes.iter().cloned());
         for (step, ms) in judged.delays.iter().copied() {
@@ -232,6 +241,7 @@ impl<'a> Collector<'a> {
 
     pub fn finish(mut self) -> Results {
         self.results.differences = self.differences();
+        self.results.unreached_refusals = self.lines_of_policies.unreached_refusals();
         if let Some(comparing) = &self.options.comparing
             && !self.results.tests.is_empty()
         {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::footprint::{Footprint, ScriptDefect};
+use super::trial::{Drive, SourceLines};
 use crate::evidence::Evidence;
 use crate::spec::StepOutcome;
 
@@ -25,6 +26,14 @@ pub struct HookEvidence {
     /// By the place of each call among the records. A call that could not be traced has none.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub footprints: BTreeMap<usize, Footprint>,
+    /// The scripts of each hook, by its tap label and as a footprint names them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, BTreeSet<String>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drives: Vec<Drive>,
+    /// Of the scripts that the job counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines_run: Vec<SourceLines>,
     /// What the runtime itself said of the calls that it counts as failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objections: Vec<RuntimeObjection>,

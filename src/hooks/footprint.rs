@@ -6,6 +6,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::source::syntax::program_name;
+use crate::spec::replies::Habits;
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Footprint {
@@ -33,6 +36,19 @@ pub struct Footprint {
     pub is_partial: bool,
     /// An estimate of what tracing added to its time.
     pub cost_us: u64,
+}
+
+impl Footprint {
+    /// What it did beyond reading its input: a file that it wrote, a host that it called, or a program that it ran.
+    pub fn work(&self, habits: &Habits) -> Option<String> {
+        let is_a_tool = |program: &&String| {
+            !self.scripts.contains(*program) && !habits.text_tools.iter().any(|known| known == program_name(program))
+        };
+        let written = self.writes.iter().find(|file| !file.starts_with("{tmp}/")).or(self.writes.first());
+        (self.programs.iter().find(is_a_tool).map(|program| format!("runs `{program}`")))
+            .or_else(|| written.map(|file| format!("writes `{file}`")))
+            .or_else(|| self.connects.first().map(|host| format!("calls `{host}`")))
+    }
 }
 
 /// Something that the hook needed, and that was not there or would not start.

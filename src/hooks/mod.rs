@@ -8,6 +8,7 @@ mod check;
 mod collector;
 mod comparing;
 pub mod config;
+mod drive;
 pub mod evidence;
 pub mod footprint;
 pub mod import;
@@ -31,6 +32,7 @@ pub mod test;
 pub mod test_file;
 #[cfg(test)]
 mod tests;
+pub mod trial;
 mod true_times;
 
 pub use audit::{AuditRequest, Baseline, audit};

@@ -32,6 +32,8 @@ pub struct HookOptions {
     pub verbose: bool,
     /// Every line goes through the real runtime.
     pub no_replay: bool,
+    /// For `--lcov`.
+    pub counts_lines: bool,
     pub unconfined: bool,
     pub network: NetworkAccess,
     pub surface: Surface,

@@ -99,6 +99,8 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
                 plugin_name: None,
                 silenced: Vec::new(),
                 earlier: None,
+                driving: Default::default(),
+                counts_lines: options.counts_lines,
                 is_audited: false,
                 lets_a_command_through: false,
                 setup,

@@ -38,5 +38,6 @@ pub fn with_footprints(mut timed: HookEvidence, mut traced: HookEvidence) -> Hoo
         let faults = traced.setup_faults.iter().filter(|fault| fault.who == Affected::Hook(earlier));
         timed.setup_faults.extend(faults.map(|fault| SetupFault { who: Affected::Hook(index), ..fault.clone() }));
     }
-    timed
+    timed.notes.extend(traced.notes);
+    HookEvidence { sources: traced.sources, drives: traced.drives, ..timed }
 }

@@ -5,7 +5,8 @@ use indexmap::IndexSet;
 
 use super::terminal::{self, wrapped};
 use super::wording::{ending_of, explanation, place, status};
-use super::{differences, variants};
+use super::{differences, variants, work};
+use crate::hooks::results::lines_run::UnreachedRefusal;
 use crate::hooks::results::steps::{RowKind, TestResult, TestStatus, Trace, TracedCall};
 use crate::hooks::results::{ListedTest, Results, Warning};
 use crate::text::{excerpt, visible, word};
@@ -39,6 +40,14 @@ pub fn text(results: &Results, verbose: bool) -> String {
         lines.push(String::new());
     }
     lines.extend(variants::table(&results.variants));
+    if !results.unreached_refusals.is_empty() {
+        lines.push("No line of a policy reached these, which seem to refuse a call:".to_owned());
+        let line = |refusal: &UnreachedRefusal| {
+            visible(&format!("{}:{}  {}", refusal.file, refusal.line, excerpt(&refusal.text)))
+        };
+        lines.extend(results.unreached_refusals.iter().map(|refusal| wrapped(&line(refusal), "  ", UNDER_A_TEST)));
+        lines.push(String::new());
+    }
     // Warnings about the project as a whole belong to no build.
     let of_no_build = results.warnings.iter().filter(|warning| {
         results
@@ -98,6 +107,13 @@ fn test_lines(test: &TestResult, verbose: bool) -> Vec<String> {
         title += &format!("  {}", style(format!("({})", remarks.join(", "))).dim());
     }
     let mut lines = vec![wrapped(&title, "  ", UNDER_A_TEST)];
+    if let Some(work) = test.work.as_ref().filter(|_| test.status == TestStatus::Pass) {
+        lines.extend(
+            work::sentences(work, verbose)
+                .iter()
+                .map(|sentence| wrapped(&visible(sentence), UNDER_A_TEST, "          ")),
+        );
+    }
     // A hook's own row would only repeat the calls in the steps' traces.
     let is_traced = verbose && test.line.is_none();
     for step in test.steps.iter().filter(|step| is_traced || !step.detail.is_empty()) {
@@ -172,6 +188,14 @@ fn summary(results: &Results) -> String {
     let mut summary = format!("Summary: {}.", parts.join(", "));
     if results.coverage.found > 0 {
         summary += &format!(" {} of {} hooks fired.", results.coverage.exercised, results.coverage.found);
+    }
+    let is_empty = |test: &&TestResult| {
+        test.status == TestStatus::Pass && test.work.as_ref().is_some_and(|work| !work.reached_its_work)
+    };
+    match results.tests.iter().filter(is_empty).count() {
+        0 => {}
+        1 => summary += " 1 of those that passed was not seen to do its work.",
+        empty => summary += &format!(" {empty} of those that passed were not seen to do their work."),
     }
     if results.warnings.iter().any(|warning| warning.strict) {
         summary += " In a strict run, a warning fails; `ignore` drops those of one cause.";

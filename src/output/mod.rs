@@ -9,6 +9,7 @@ pub mod github;
 pub mod hook_lines;
 pub mod hook_results;
 pub mod junit;
+pub mod lcov;
 pub mod lines;
 pub mod markdown;
 pub mod matrix;
@@ -20,3 +21,5 @@ pub mod terminal;
 pub mod tracker;
 mod variants;
 mod wording;
+
+mod work;

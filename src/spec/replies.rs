@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::event::EventKind;
 use super::target::VersionRange;
 
 /// What a hook can ask for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Intent {
     Block,
@@ -162,4 +162,12 @@ pub struct Habits {
     pub call_variables: String,
     /// What they call a tool, by its key.
     pub tool_names: BTreeMap<String, Vec<String>>,
+    /// The keys under which they look for each fact about a call.
+    pub field_names: BTreeMap<String, Vec<String>>,
+    /// Literals that stand in many scripts, and are no rule.
+    pub code_words: Vec<String>,
+    /// The programs with which they only read and take apart their input.
+    pub text_tools: Vec<String>,
+    /// Harmless calls that agents make all day, by the kind of step.
+    pub everyday: BTreeMap<String, Vec<String>>,
 }

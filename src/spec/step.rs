@@ -11,7 +11,7 @@ use super::runtime_name::{KnownFailure, RuntimeName};
 use crate::template;
 use crate::text::word;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StepKind {
     Prompt,

@@ -48,6 +48,8 @@ pub struct UserContract {
     pub plugin_list: Option<String>,
     /// Its further tools, each with the input of a harmless call. Those that cannot be called here have `false`.
     pub other_tools: IndexMap<String, Value>,
+    /// The files that such a call needs, by the tool and then by their paths. Each is read first.
+    pub tool_files: BTreeMap<String, BTreeMap<String, String>>,
     /// What hooks know an MCP tool as, with `${server}` and `${tool}`.
     pub mcp_name: String,
     /// The argument of its subagent tool that names the kind of agent.

@@ -27,6 +27,7 @@ use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME, PROJECT_PATH_FILE};
 use super::tap_settings::TapSettings;
 use crate::evidence::{Channels, HookEnd, HookStart, Tapped};
 use crate::stderr;
+use crate::text::replaced;
 
 /// A shell's exit codes for a program that it cannot find, and for one that it cannot start.
 const NOT_FOUND: i32 = 127;
@@ -59,19 +60,23 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let (channels, settings) = (own_channels(), TapSettings::read(launch)?);
     let call =
         Call { launch, label, text, channels, settings, started: Instant::now(), started_us: records::now_us()? };
-    let Some(cue) = cue::read(launch)? else { return call.pass_through(command) };
+    if call.settings.swaps.iter().any(|swap| swap.label == call.label) {
+        return call.swap_input(command);
+    }
+    let Some(cue) = cue::read(launch)? else { return call.pass_through(command, None) };
     match cue.orders.get(&call.label) {
-        Some(TapOrder::Give(reply)) => call.stand_in(&command, reply, &cue.private_variables),
+        Some(TapOrder::Give(reply)) => call.stand_in(&command, reply),
         Some(TapOrder::Withhold { neutral, unless_at }) => call.withhold(command, neutral, unless_at),
         None => Err(io::Error::other("the cue has no order for this hook")),
     }
 }
 
 impl Call<'_> {
-    fn pass_through(&self, mut command: Command) -> io::Result<ExitCode> {
+    /// `payload` is given where it has been read already.
+    fn pass_through(&self, mut command: Command, payload: Option<Vec<u8>>) -> io::Result<ExitCode> {
         let mut relay = Relay::connect(&mut command, self.channels)?;
         relay.pass_output_on()?;
-        let (mut ends, end, status) = self.run(command, &mut relay)?;
+        let (mut ends, end, status) = self.run(command, &mut relay, payload, None)?;
         let Some(status) = status else { return end_as(end.exit, "", &end.stderr) };
 
         // What the hook left running may hold its output open, and some runtimes wait for that. A copy of us does the same.
@@ -89,29 +94,53 @@ impl Call<'_> {
 
     fn withhold(&self, mut command: Command, neutral: &str, unless_at: &[String]) -> io::Result<ExitCode> {
         let mut relay = Relay::connect(&mut command, self.channels)?;
-        let (_, end, _) = self.run(command, &mut relay)?;
+        let (_, end, _) = self.run(command, &mut relay, None, None)?;
         let is_passed_on = end.exit == Some(0)
             && serde_json::from_str(&end.stdout)
                 .is_ok_and(|reply: Value| unless_at.iter().any(|pointer| reply.pointer(pointer).is_some()));
         end_as(Some(0), if is_passed_on { &end.stdout } else { neutral }, "")
     }
 
-    fn stand_in(&self, command: &Command, reply: &CannedReply, private: &[String]) -> io::Result<ExitCode> {
+    fn swap_input(&self, mut command: Command) -> io::Result<ExitCode> {
         let payload = read_payload()?;
+        let sent = String::from_utf8_lossy(&payload).into_owned();
+        let Some((number, swap)) = self.settings.claim_swap(self.launch, &self.label, &sent) else {
+            return self.pass_through(command, Some(payload));
+        };
+        let mut relay = Relay::connect(&mut command, self.channels)?;
+        let prepared = swap.preparation.apply(&self.settings.workspace);
+        let (_, end, _) =
+            self.run(command, &mut relay, Some(replaced(&sent, &swap.replacements).into()), Some(number))?;
+        drop(prepared);
+        if self.may_rewrite(&end.stdout) || self.may_rewrite(&end.stderr) {
+            return Ok(ExitCode::SUCCESS);
+        }
+        end_as(end.exit, &end.stdout, &end.stderr)
+    }
+
+    fn may_rewrite(&self, reply: &str) -> bool {
+        self.settings.rewriting_keys.iter().any(|key| reply.contains(&format!("\"{key}\"")))
+    }
+
+    fn start_of(&self, command: &Command) -> HookStart {
         let text = |text: &OsStr| text.to_string_lossy().into_owned();
         let variable = |(name, value): (OsString, OsString)| {
             let name = text(&name);
-            let value = (!private.contains(&name)).then(|| text(&value));
+            let value = (!self.settings.private_variables.contains(&name)).then(|| text(&value));
             (name, value)
         };
-        let start = HookStart {
+        HookStart {
             program: text(command.get_program()),
             args: command.get_args().map(text).collect(),
             env: std::env::vars_os().map(variable).collect(),
             channels: self.channels,
-            payload: String::from_utf8_lossy(&payload).into_owned(),
-        };
-        let mut ends = self.store(&payload, Some(start), None)?;
+            payload: String::new(),
+        }
+    }
+
+    fn stand_in(&self, command: &Command, reply: &CannedReply) -> io::Result<ExitCode> {
+        let mut ends =
+            self.store(&read_payload()?, Tapped { start: Some(self.start_of(command)), ..Tapped::default() })?;
         let CannedReply::Ends { exit, stdout, stderr } = reply.clone() else {
             loop {
                 std::thread::park();
@@ -123,9 +152,16 @@ impl Call<'_> {
     }
 
     /// Runs the hook and records its end. There is no status if it could not be started.
-    fn run(&self, mut command: Command, relay: &mut Relay) -> io::Result<(Ends, HookEnd, Option<ExitStatus>)> {
+    fn run(
+        &self,
+        mut command: Command,
+        relay: &mut Relay,
+        payload: Option<Vec<u8>>,
+        swap: Option<usize>,
+    ) -> io::Result<(Ends, HookEnd, Option<ExitStatus>)> {
         let program = command.get_program().to_string_lossy().into_owned();
         let trace_log = if self.settings.traces { trace(&mut command, self.launch)? } else { None };
+        let start = self.settings.keeps_starts.then(|| self.start_of(&command));
         let spawned = command.spawn();
         // It holds the hook's ends of the channels, which would never close.
         drop(command);
@@ -133,8 +169,8 @@ impl Call<'_> {
             signals::forward_to(child);
         }
         // The hook is starting up meanwhile.
-        let payload = read_payload()?;
-        let mut ends = self.store(&payload, None, trace_log)?;
+        let payload = payload.map_or_else(read_payload, Ok)?;
+        let mut ends = self.store(&payload, Tapped { start, swap, trace_log, ..Tapped::default() })?;
         let (end, status) = match spawned {
             Ok(mut child) => {
                 let status = relay.until_exit(payload, &mut child, || false)?;
@@ -149,14 +185,13 @@ impl Call<'_> {
     }
 
     /// The file for its end is opened now, because after the hook's exit the runtime waits for us alone.
-    fn store(&self, payload: &[u8], start: Option<HookStart>, trace_log: Option<PathBuf>) -> io::Result<Ends> {
+    fn store(&self, payload: &[u8], mut known: Tapped) -> io::Result<Ends> {
+        known.start.iter_mut().for_each(|start| start.payload = String::from_utf8_lossy(payload).into_owned());
         let tapped = Tapped {
             command: self.text.clone(),
             started_us: self.started_us,
             stdin_is_sealed: self.channels.stdin_is_socket && File::open("/dev/stdin").is_err(),
-            start,
-            trace_log,
-            ..Tapped::default()
+            ..known
         };
         let cwd = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
         let header = Header { cwd, env: environment(self.launch)?, tapped: Some(tapped) };

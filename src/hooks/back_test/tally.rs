@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use crate::hooks::machine::Machine;
-use crate::hooks::replay::{LINES_IN_A_SESSION, Replayer};
+use crate::hooks::replay::{LINES_IN_A_SESSION, Replayer, in_sessions};
 use crate::hooks::results::back_test::{BackTest, BuildResults, Decision, Entry};
 use crate::hooks::results::masking::Mask;
 use crate::problem::{Problem, Result};
@@ -100,6 +100,10 @@ impl<'a> Tally<'a> {
                 let before = before.filter(|_| decision.is_some());
                 self.results.builds[number].entries.push(Entry { call: first + index, decision, before });
             }
+            for replayer in build.now.iter_mut().filter(|replayer| replayer.case().counts_lines) {
+                let lines_run = replayer.count_lines(&lines)?;
+                self.results.lines_run.add(replayer.case(), &lines_run);
+            }
         }
         Ok(())
     }
@@ -123,7 +127,7 @@ type Tried = (usize, Result<Decision>, Option<Result<Decision>>);
 impl Build<'_> {
     /// With a base, only the lines that end differently, each of which has been tried again alone.
     fn try_lines(&mut self, lines: &[TestStep]) -> Result<Vec<Tried>> {
-        let sessions: Vec<_> = lines.chunks(LINES_IN_A_SESSION).map(<[_]>::to_vec).collect();
+        let sessions = in_sessions(lines);
         let now = decisions(&mut self.now, &sessions)?;
         if self.before.is_empty() {
             return Ok(now.into_iter().enumerate().map(|(index, now)| (index, now, None)).collect());

@@ -162,6 +162,9 @@ fn examine<'a>(
         together::add_attempts(&mut collector, &sets);
         if let Some(starter) = &mut starter {
             starter.take_in(&found, sets.iter().flat_map(|(_, judged)| &judged.drafts));
+            let works = sets.iter().flat_map(|(_, judged)| &judged.rows).filter_map(|row| row.work.as_ref());
+            let refused: Vec<_> = works.flat_map(|work| &work.also_refuses).collect();
+            starter.take_in_policies(sets.iter().flat_map(|(_, judged)| &judged.policies), &refused);
         }
         if options.fail_fast && collector.has_failed() {
             break;

@@ -7,7 +7,7 @@ use crate::hooks::config::matchers::{Fit, fit, listed_names};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::{Goal, marker};
-use crate::hooks::plan::{FileKind, Origin, SESSION_NAME, TestCase, ordinary_session};
+use crate::hooks::plan::{Driving, FileKind, Origin, SESSION_NAME, TestCase, ordinary_session};
 use crate::hooks::test_file::Test;
 use crate::spec::{Profile, Target};
 
@@ -51,6 +51,8 @@ pub fn without_steps(set: &HookSet, found: &Discovered, request: &CheckRequest, 
         plugin_name: set.plugin_name.clone(),
         silenced: Vec::new(),
         earlier: None,
+        driving: Driving { is_on: !options.no_replay, ..Driving::default() },
+        counts_lines: options.counts_lines,
         is_audited: request.is_an_audit,
         lets_a_command_through: false,
         runtime: set.profile.contract.id.clone(),

@@ -17,6 +17,7 @@ use crate::hooks::results::masking::Mask;
 use crate::hooks::results::steps::TestStatus;
 use crate::hooks::test_file::{SetupKeys, Test};
 use crate::problem::{Problem, Result};
+use crate::spec::step::StepKeys;
 use crate::spec::{StepKind, StepOutcome, TestStep};
 use crate::text::excerpt;
 use crate::{files, secrets};
@@ -65,6 +66,41 @@ impl Starter {
                 self.drafted.insert(row);
                 self.add(case, test);
             }
+        }
+    }
+
+    /// One policy for each guard that was seen to stop something. A harmless line stays only if no guard stops it.
+    pub fn take_in_policies<'d>(
+        &mut self,
+        policies: impl Iterator<Item = &'d (DeclaredHook, TestCase, Vec<TestStep>)>,
+        refused: &[&String],
+    ) {
+        for (hook, case, steps) in policies {
+            let is_shared = !places::of_hook(case, hook).is_some_and(|config| is_personal(&config.path))
+                && !hook.file.starts_with("~/");
+            let can_stand = |step: &&TestStep| {
+                step.kind != StepKind::Edit
+                    && !secrets::are_in(&inline(step))
+                    && (step.is_meant_to_be_stopped() || !refused.contains(&&step.title()))
+            };
+            let steps: Vec<_> = steps.iter().filter(can_stand).collect();
+            if !is_shared || secrets::are_in(&hook.command) || !steps.iter().any(|step| step.is_meant_to_be_stopped()) {
+                continue;
+            }
+            let name = format!("{}. what {} stops on {}", self.drafts.len() + 1, excerpt(&hook.title()), case.runtime);
+            let mut lines = vec!["[[policy]]".to_owned(), line("name", &name), line("runtimes", &[&case.runtime])];
+            lines.extend(self.setup_lines(case.setup.clone(), case.project.is_some(), &case.directory));
+            for (key, outcome) in
+                [("blocks", StepOutcome::Blocked), ("asks", StepOutcome::Asked), ("allows", StepOutcome::Ran)]
+            {
+                let own: Vec<_> = steps
+                    .iter()
+                    .filter(|step| step.stated() == Some(outcome))
+                    .map(|step| format!("  {},", policy_line(step)))
+                    .collect();
+                lines.extend((!own.is_empty()).then(|| format!("{key} = [\n{}\n]", own.join("\n"))));
+            }
+            self.drafts.push(lines.join("\n"));
         }
     }
 
@@ -161,6 +197,14 @@ fn inline(value: &impl Serialize) -> String {
 
 fn line(key: &str, value: &impl Serialize) -> String {
     format!("{key} = {}", inline(value))
+}
+
+fn policy_line(step: &TestStep) -> String {
+    if step.kind == StepKind::Shell {
+        inline(&step.subject)
+    } else {
+        inline(&StepKeys { expect: None, ..step.keys.clone() })
+    }
 }
 
 /// `hints` come first, as comments.

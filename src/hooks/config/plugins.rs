@@ -1,5 +1,6 @@
 //! Hooks that run inside the runtime's own process. A shim stands in for each plugin, and records its calls.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -28,7 +29,12 @@ pub fn shim_all(hooks: &[DeclaredHook], profile: &Profile, records: &Path) -> Re
     let directories: IndexSet<_> = plugins.iter().filter_map(|hook| Path::new(&hook.path).parent()).collect();
     for directory in directories {
         let beside = originals(directory);
-        std::fs::create_dir(&beside)?;
+        match std::fs::create_dir(&beside) {
+            Err(error) if matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied) => {
+                continue;
+            }
+            made => made?,
+        }
         for entry in std::fs::read_dir(directory)? {
             let entry = entry?;
             if entry.path().is_file() {
@@ -40,7 +46,10 @@ pub fn shim_all(hooks: &[DeclaredHook], profile: &Profile, records: &Path) -> Re
     }
     for hook in plugins {
         let path = Path::new(&hook.path);
-        let original = originals(path.parent().unwrap_or(path)).join(&hook.command);
+        let original = original_of(hook);
+        if !original.exists() {
+            std::fs::copy(path, &original)?;
+        }
         let orders = json!({"original": original, "records": records, "label": hook.label});
         files::replace_copy(path, shim.replace(BLANK_ORDERS, &orders.to_string()).as_bytes())?;
     }
@@ -62,6 +71,17 @@ fn originals(directory: &Path) -> PathBuf {
     directory.with_file_name(format!("{ORIGINALS_PREFIX}{}", directory.file_name().unwrap_or_default().display()))
 }
 
+/// Nothing can be made beside the project's own folder, so a plugin that lies there has its original next to it.
+fn original_of(plugin: &DeclaredHook) -> PathBuf {
+    let path = Path::new(&plugin.path);
+    let beside = originals(path.parent().unwrap_or(path));
+    if beside.is_dir() {
+        beside.join(&plugin.command)
+    } else {
+        path.with_file_name(format!("{ORIGINALS_PREFIX}{}", plugin.command))
+    }
+}
+
 /// Puts the hooks that each plugin really gave the runtime in the place of its file.
 pub fn as_loaded(hooks: Vec<DeclaredHook>, records: &[Record]) -> Vec<DeclaredHook> {
     hooks.into_iter().flat_map(|hook| loaded_from(hook, records)).collect()
@@ -78,8 +98,7 @@ fn loaded_from(plugin: DeclaredHook, records: &[Record]) -> Vec<DeclaredHook> {
     if names.is_empty() {
         return vec![plugin];
     }
-    let path = Path::new(&plugin.path);
-    let source = files::read_text(&originals(path.parent().unwrap_or(path)).join(&plugin.command)).unwrap_or_default();
+    let source = files::read_text(&original_of(&plugin)).unwrap_or_default();
     let hook = |name: &str| DeclaredHook {
         event: name.to_owned(),
         line: files::line_at(&source, source.find(name).unwrap_or_default()),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::calls::{HookCall, Termination};
 use super::causes::{self, approves_everything, root_only, timeout_unit, unknown_tool};
+use super::derived::{Derived, work_of};
 use super::facts::Facts;
 use super::observed::Observed;
 use super::trace::traced;
@@ -13,6 +14,7 @@ use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::{Certainty, Finding};
 use crate::hooks::results::steps::{StepResult, Trace};
+use crate::hooks::results::work::{Deed, Work};
 use crate::problem::Result;
 use crate::spec::{Profile, Target};
 
@@ -30,6 +32,7 @@ pub struct HookRow {
     pub fired: bool,
     /// Its answer, or its failure, had an effect at least once.
     pub decided: bool,
+    pub work: Work,
     pub duration_ms: u64,
 }
 
@@ -37,16 +40,16 @@ pub struct HookRow {
 type Unknown = (Link, String);
 
 /// The ordinary session comes first in `all_facts`.
-pub fn hook_rows(all_facts: &[&Facts]) -> Result<Vec<HookRow>> {
+pub fn hook_rows(all_facts: &[&Facts], derived: &Derived) -> Result<Vec<HookRow>> {
     let Some(session) = all_facts.first() else { return Ok(Vec::new()) };
     let elsewhere = session.in_subdirectory.as_ref();
     if let Some(elsewhere) = elsewhere {
         hangs::check_a_hook_is_why(&elsewhere.timeline, elsewhere)?;
     }
-    Ok(session.observed.hooks().iter().map(|hook| row(all_facts, elsewhere, hook)).collect())
+    Ok(session.observed.hooks().iter().map(|hook| row(all_facts, derived, elsewhere, hook)).collect())
 }
 
-fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
+fn row(all_facts: &[&Facts], derived: &Derived, elsewhere: Option<&Observed>, hook: &DeclaredHook) -> HookRow {
     let profile = all_facts[0].plain.profile;
     let with_it = || all_facts.iter().copied().filter(|facts| !facts.plain.case.silences(hook));
     let fired = with_it().any(|facts| facts.fired(hook));
@@ -56,7 +59,14 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
             .iter()
             .any(|call| observed.decided(call) && setup_faults::spoiling(observed, call).is_none())
     });
-    let mut findings = Vec::from_iter(approves_everything::find(all_facts, hook));
+    let work = work_of(all_facts, derived, hook);
+    let decided =
+        decided || work.does.iter().any(|doing| !matches!(doing.outcome, Deed::Approved | Deed::Printed | Deed::Acted));
+    let (waits, of_derived_inputs): (Vec<_>, Vec<_>) =
+        derived.findings_of(hook, all_facts[0]).into_iter().partition(|finding| finding.cause == Cause::VariableNotSet);
+    // What an experiment has shown comes ahead of the guess that says the same.
+    let mut findings = waits;
+    findings.extend(approves_everything::find(all_facts, hook));
     let mut calls = Vec::new();
     // What an attempt shows of a hook is told with that attempt.
     for facts in with_it().filter(|facts| (!fired || facts.fired(hook)) && facts.plain.case.origin != Origin::Attempts)
@@ -65,6 +75,7 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
         findings.extend(causes::of_all_calls(&facts.observed, hook));
         calls.extend(facts.observed.calls_of(hook).into_iter().map(|call| (facts, call)));
     }
+    findings.extend(of_derived_inputs);
     for facts in with_it() {
         findings.extend(hangs::finding(&facts.observed, hook).map(|finding| facts.weighed(None, finding)));
     }
@@ -98,7 +109,7 @@ fn row(all_facts: &[&Facts], elsewhere: Option<&Observed>, hook: &DeclaredHook) 
         fired_link.trace = Some(Trace { hooks, ..Trace::default() });
     }
     let duration_ms = calls.iter().filter_map(|(_, call)| call.milliseconds()).sum();
-    HookRow { hook: hook.clone(), links, warnings, fired, decided, duration_ms }
+    HookRow { hook: hook.clone(), links, warnings, fired, decided, work, duration_ms }
 }
 
 /// The row of a hook that cannot be run.
@@ -107,7 +118,7 @@ pub fn row_without_a_launch(profile: &Profile, hook: &DeclaredHook, reason: &str
     let (failures, warnings): (Vec<_>, Vec<_>) =
         finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
     let links = links(&failures, Some((Link::Loaded, reason.to_owned())));
-    HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, duration_ms: 0 }
+    HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, work: Work::default(), duration_ms: 0 }
 }
 
 fn unknown_ending(calls: &[(&Facts, &HookCall)]) -> Option<Unknown> {

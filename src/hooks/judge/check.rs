@@ -3,6 +3,7 @@
 use super::chain::{HookRow, hook_rows, row_without_a_launch};
 use super::check_sessions::{CheckSessions, LineSession};
 use super::deeds;
+use super::derived::{Derived, policy_of};
 use super::drafts::draft;
 use super::inquiry::{Inquiry, Session};
 use super::judged::Judged;
@@ -36,12 +37,13 @@ impl CheckJudge<'_> {
         let attempts: Vec<_> = self.attempts.iter().filter(|attempt| !is_spared(attempt)).cloned().collect();
         let case = TestCase { lets_a_command_through: lines.len() < self.lines.len(), ..case.clone() };
         let sessions = CheckSessions::gather(inquiry, &case, &lines, &attempts)?;
+        let derived = Derived::gather(inquiry, &sessions.facts())?;
         let mut judged = Judged::default();
         // An installer may have written nothing for this runtime.
         if sessions.ordinary.facts.as_ref().is_err_and(|problem| problem.code == Code::NothingChecked) {
             return Some(judged);
         }
-        if let Err(problem) = self.add_hooks(&mut judged, &sessions) {
+        if let Err(problem) = self.add_hooks(&mut judged, &sessions, &derived) {
             judged.add_error(&sessions.ordinary, RowKind::Session, problem);
         }
         sessions.triggers.iter().for_each(|trigger| self.add_trigger(&mut judged, trigger));
@@ -79,18 +81,29 @@ impl CheckJudge<'_> {
     }
 
     /// With the ordinary session's own row.
-    fn add_hooks(&self, judged: &mut Judged, sessions: &CheckSessions) -> Result<()> {
+    fn add_hooks(&self, judged: &mut Judged, sessions: &CheckSessions, derived: &Derived) -> Result<()> {
         let ordinary = sessions.ordinary.facts.as_ref().map_err(Problem::clone)?;
         let spared = self.lines.iter().filter_map(|line| self.spared_line(line));
         let spared: Vec<_> = spared.map(|(line, case)| line.facts(case)).collect::<Result<_>>()?;
         spared.iter().for_each(|facts| judged.add_notes(facts));
         let all_facts: Vec<_> = sessions.facts().into_iter().chain(&spared).collect();
-        for row in hook_rows(&all_facts)? {
+        if let Some(problem) = derived.problems.first() {
+            if problem.code == Code::Interrupted {
+                return Err(problem.clone());
+            }
+            judged.notes.push(format!(
+                "The replies to derived inputs could not be confirmed, and were not judged. {}",
+                problem.message
+            ));
+        }
+        judged.lines_run.extend(derived.driven.iter().flat_map(|driven| driven.drive.sources.clone()));
+        for row in hook_rows(&all_facts, derived)? {
             if ordinary.plain.case.is_audited && row.hook.kind != HookKind::Rule {
-                judged.deeds.push((row.hook.clone(), deeds::of(&all_facts, &row.hook)?));
+                judged.deeds.push((row.hook.clone(), deeds::of(&all_facts, derived, &row.hook)?));
             }
             if row.fired && row.links.iter().all(|link| link.status < TestStatus::Fail) {
                 judged.sound.push(row.hook.clone());
+                judged.policies.push((row.hook.clone(), ordinary.plain.case.clone(), policy_of(derived, &row.hook)));
                 if let Some(holds_a_secret) = self.holds_a_secret
                     && let Some((case, test)) = draft(&all_facts, &row.hook, holds_a_secret)
                 {
@@ -118,7 +131,7 @@ impl CheckJudge<'_> {
     }
 
     fn add_hook(&self, judged: &mut Judged, profile: &Profile, row: HookRow) {
-        let HookRow { hook, links, warnings, fired, decided, duration_ms } = row;
+        let HookRow { hook, links, warnings, fired, decided, work, duration_ms } = row;
         let name = hook.title();
         if !self.options.selects(&name) {
             return;
@@ -127,9 +140,10 @@ impl CheckJudge<'_> {
             format!("{}: {}", profile.event(&hook.event).map_or(hook.event.as_str(), |(_, key)| key), hook.command);
         let (line, decided) = (Some(hook.line), Some(decided));
         let kind = RowKind::Hook { hook: Box::new(hook.clone()), identity };
-        judged
-            .rows
-            .push(TestResult { name, kind, line, decided, duration_ms, ..TestResult::default() }.with_steps(links));
+        judged.rows.push(
+            TestResult { name, kind, line, decided, work: Some(work), duration_ms, ..TestResult::default() }
+                .with_steps(links),
+        );
         judged.warnings.extend(warnings);
         judged.hooks.push((hook, fired));
     }

@@ -7,7 +7,7 @@ use super::inquiry::{Inquiry, Session};
 use super::new_files::{is_well_in, upset_by_new_files};
 use super::reach::further_sessions;
 use crate::hooks::plan::attempts::{self, Attempt};
-use crate::hooks::plan::{Origin, TestCase, with_lines, with_new_files_apart};
+use crate::hooks::plan::{Driving, Origin, TestCase, with_lines, with_new_files_apart};
 use crate::hooks::results::steps::TestStatus;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{StepOutcome, TestStep};
@@ -77,7 +77,10 @@ impl<'a> CheckSessions<'a> {
         if round <= MOST_ROUNDS {
             let tried: Vec<_> = self.triggers.iter().map(|session| session.case.test.name.as_str()).collect();
             match further_sessions(&self.facts(), &tried) {
-                Ok(further) => cases.extend(further),
+                Ok(further) => {
+                    let driving = Driving { done: self.driven_hooks(), ..case.driving.clone() };
+                    cases.extend(further.into_iter().map(|further| TestCase { driving: driving.clone(), ..further }));
+                }
                 Err(problem) => self.ordinary.facts = Err(problem),
             }
         }
@@ -86,6 +89,12 @@ impl<'a> CheckSessions<'a> {
             cases.push(attempts::played_in(self.ordinary.case, &self.waiting, round));
         }
         cases
+    }
+
+    fn driven_hooks(&self) -> Vec<(String, String)> {
+        let launches = self.facts().into_iter().map(|facts| facts.observed.timeline.evidence);
+        let hooks = launches.flat_map(|evidence| evidence.drives.iter().map(|drive| &evidence.hooks[drive.hook]));
+        hooks.map(|hook| (hook.file.clone(), hook.pointer.clone())).collect()
     }
 
     fn add(&mut self, session: Session<'a>) {
@@ -107,7 +116,9 @@ impl<'a> CheckSessions<'a> {
                 }
                 self.of_attempts.push(session);
             }
-            Origin::Trigger | Origin::Session | Origin::TestFile | Origin::Lines => self.triggers.push(session),
+            Origin::Trigger | Origin::Session | Origin::TestFile | Origin::Lines | Origin::Derived => {
+                self.triggers.push(session)
+            }
         }
     }
 }

@@ -6,15 +6,17 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::calls::HookCall;
+use super::causes::approves_everything::approves;
+use super::derived::Derived;
 use super::facts::Facts;
 use super::observed::Observed;
 use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::footprint::{Footprint, LackKind};
 use crate::hooks::results::audit::{Alert, AuditedHook, Seen};
 use crate::problem::Result;
+use crate::spec::Surroundings;
 use crate::spec::replies::Intent;
 use crate::spec::surroundings::SensitiveFiles;
-use crate::spec::{EventKind, Surroundings};
 
 const CHARACTERS_IN_A_TOKEN: usize = 4;
 /// Ids, hashes, dates and process numbers.
@@ -28,9 +30,10 @@ pub fn never_fired(hook: &DeclaredHook) -> AuditedHook {
     AuditedHook { event, matcher, command, line: hook.line, seen: Seen::NeverFired, ..AuditedHook::default() }
 }
 
-pub fn of(all_facts: &[&Facts], hook: &DeclaredHook) -> Result<AuditedHook> {
+pub fn of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> Result<AuditedHook> {
     let mut audited = never_fired(hook);
     let (sensitive, mut times, mut footprints) = (&Surroundings::load()?.sensitive, Vec::new(), Vec::new());
+    let mut first_call = None;
     for Facts { observed, .. } in all_facts.iter().filter(|facts| !facts.plain.case.silences(hook)) {
         for call in observed.calls_of(hook) {
             match call.footprint {
@@ -41,12 +44,22 @@ pub fn of(all_facts: &[&Facts], hook: &DeclaredHook) -> Result<AuditedHook> {
                     .programs
                     .extend(call.scripts.iter().map(|script| from_the_workspace(observed, &script.path))),
             }
-            audited.approves.extend(approved(observed, call));
-            let context = call.answer.wants.iter().filter(|wanted| wanted.intent == Intent::Context);
-            audited.context_chars =
-                context.map(|wanted| wanted.text.chars().count()).fold(audited.context_chars, usize::max);
+            add_reply(&mut audited, observed, call);
+            first_call.get_or_insert((observed, call));
             times.extend(call.milliseconds());
             footprints.push(call.footprint);
+        }
+    }
+    if let (Some(driven), Some((observed, call))) = (derived.of(hook), first_call) {
+        for trial in &driven.drive.trials {
+            let is_ours =
+                |path: &str| path == trial.input.subject || trial.input.preparation.changes.contains_key(path);
+            let steady = |path: &str| if is_ours(path) { "{file}".to_owned() } else { steady(observed, call, path) };
+            trial.footprint.iter().for_each(|footprint| add_footprint(&mut audited, footprint, &steady, sensitive));
+            if let Some((Facts { observed, .. }, call)) = derived.call_for(hook, &trial.input) {
+                call.footprint.iter().for_each(|footprint| add_footprint(&mut audited, footprint, &steady, sensitive));
+                add_reply(&mut audited, observed, call);
+            }
         }
     }
     if hook.kind == HookKind::Http {
@@ -66,6 +79,14 @@ pub fn of(all_facts: &[&Facts], hook: &DeclaredHook) -> Result<AuditedHook> {
         (times.get(times.len() / 2).copied(), audited.context_chars.div_ceil(CHARACTERS_IN_A_TOKEN));
     audited.stands_out = alerts(&audited, sensitive);
     Ok(audited)
+}
+
+fn add_reply(audited: &mut AuditedHook, observed: &Observed, call: &HookCall) {
+    audited
+        .approves
+        .extend(approves(observed, call).then(|| call.tool_name(&observed.timeline).unwrap_or("a tool").to_owned()));
+    let context = call.answer.wants.iter().filter(|wanted| wanted.intent == Intent::Context);
+    audited.context_chars = context.map(|wanted| wanted.text.chars().count()).fold(audited.context_chars, usize::max);
 }
 
 fn add_footprint(
@@ -117,15 +138,6 @@ fn steady(observed: &Observed, call: &HookCall, path: &str) -> String {
     let flattened = timeline.launch.workspace.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let path = path.replace(&flattened, "{project}");
     CHANGING_PART.as_ref().map_or(path.clone(), |changing| changing.replace_all(&path, "${mark}*").into_owned())
-}
-
-fn approved(observed: &Observed, call: &HookCall) -> Option<String> {
-    let reply: Value = serde_json::from_str(call.stdout()).ok()?;
-    let pointers = observed.timeline.profile.habits.approvals.iter();
-    let approves =
-        pointers.filter_map(|pointer| reply.pointer(pointer)).any(|answer| answer == "allow" || answer == "approve");
-    let is_asked = matches!(call.kind, EventKind::PreTool | EventKind::Permission);
-    (approves && is_asked).then(|| call.tool_name(&observed.timeline).unwrap_or("a tool").to_owned())
 }
 
 fn alerts(audited: &AuditedHook, sensitive: &[SensitiveFiles]) -> Vec<Alert> {

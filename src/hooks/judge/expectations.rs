@@ -33,8 +33,15 @@ pub fn further_launches(facts: &Facts) -> Vec<(Purpose, Vec<TestStep>)> {
     }
     let unproven = harmless_steps::unproven_kinds(facts).into_iter().map(harmless).collect();
     let for_objections = if has_unexplained_replies(facts) { facts.plain.steps.clone() } else { Vec::new() };
-    let wanted: [(Purpose, Vec<TestStep>); 3] =
-        [(Purpose::Control, control), (Purpose::Harmless, unproven), (Purpose::Objections, for_objections)];
+    let (case, has_scripts) = (facts.plain.case, !facts.observed.timeline.evidence.sources.is_empty());
+    let counts_lines = case.counts_lines && has_scripts && matches!(case.origin, Origin::TestFile | Origin::OneLiners);
+    let to_count = if counts_lines { facts.plain.steps.clone() } else { Vec::new() };
+    let wanted: [(Purpose, Vec<TestStep>); 4] = [
+        (Purpose::Control, control),
+        (Purpose::Harmless, unproven),
+        (Purpose::Objections, for_objections),
+        (Purpose::Counted, to_count),
+    ];
     wanted.into_iter().filter(|(_, steps)| !steps.is_empty() && check_it_came_to_an_end(facts).is_ok()).collect()
 }
 

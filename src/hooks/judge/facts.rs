@@ -24,6 +24,7 @@ pub struct Facts<'a> {
     pub refusal_to_start: Option<Finding>,
     /// The launches with these purposes, where they were needed.
     pub control: Option<Timeline<'a>>,
+    pub counted: Option<Timeline<'a>>,
     pub harmless: Option<Observed<'a>>,
     pub in_subdirectory: Option<Observed<'a>>,
 }
@@ -51,8 +52,18 @@ impl<'a> Facts<'a> {
             }
             outcomes.push(outcome);
         }
-        let (control, harmless, in_subdirectory) = (None, None, None);
-        Ok(Self { plain, observed, outcomes, differences, refusal_to_start, control, harmless, in_subdirectory })
+        let (control, counted, harmless, in_subdirectory) = (None, None, None, None);
+        Ok(Self {
+            plain,
+            observed,
+            outcomes,
+            differences,
+            refusal_to_start,
+            control,
+            counted,
+            harmless,
+            in_subdirectory,
+        })
     }
 
     /// The tool call that decided a step in the plain launch.

@@ -1,5 +1,7 @@
 //! Turns the launches of a session into facts, or asks for those that are still to be made.
 
+use std::collections::BTreeSet;
+
 use super::facts::Facts;
 use super::observed::Observed;
 use super::timeline::Timeline;
@@ -61,6 +63,29 @@ impl<'a> Inquiry<'a> {
         sessions.into_iter().collect()
     }
 
+    /// For sessions that only the tap makes sense of, and that therefore have no plain launch.
+    pub fn tapped_sessions(&mut self, cases: &[TestCase]) -> Option<Vec<Result<Facts<'a>>>> {
+        let launches: Vec<_> = cases
+            .iter()
+            .map(|case| self.launches_for(case, vec![(Purpose::Tapped, case.test.steps.clone())]))
+            .collect();
+        let facts_in = |launch: &'a Launch| {
+            let timeline =
+                timeline_of(&launch.job.case, launch)?.ok_or_else(|| Problem::internal("a session has no hooks"))?;
+            Facts::new(timeline.clone(), Observed::new(timeline), None)
+        };
+        launches.into_iter().map(|launches| Some(facts_in(launches?[0]))).collect()
+    }
+
+    /// Those that the session's tapped launch has shown.
+    fn scripts_of(&self, case: &TestCase) -> BTreeSet<String> {
+        let own = self.launches.iter().filter(|launch| launch.job.case.test.name == case.test.name);
+        own.flat_map(|launch| launch.evidence.iter().flatten())
+            .flat_map(|evidence| evidence.sources.values().flatten())
+            .cloned()
+            .collect()
+    }
+
     fn launches_for(&mut self, case: &TestCase, wanted: Vec<(Purpose, Vec<TestStep>)>) -> Option<Vec<&'a Launch>> {
         let mut found = Vec::new();
         for (purpose, steps) in wanted {
@@ -75,8 +100,9 @@ impl<'a> Inquiry<'a> {
                     case.target.surface = profile.users.objections.surface.unwrap_or(case.target.surface);
                 }
                 let traces = matches!(purpose, Purpose::Tapped | Purpose::Subdirectory);
+                let counted = if purpose == Purpose::Counted { self.scripts_of(&case) } else { BTreeSet::new() };
                 let (wants_payloads, for_lines) = (self.wants_payloads, Default::default());
-                self.next_jobs.push(Job { case, purpose, steps, wants_payloads, traces, for_lines });
+                self.next_jobs.push(Job { case, purpose, steps, wants_payloads, traces, counted, for_lines });
             }
             found.push(launch);
         }
@@ -122,6 +148,7 @@ fn add_launches<'a>(facts: &mut Facts<'a>, launches: &[&'a Launch]) -> Result<()
             Purpose::Harmless => facts.harmless = timeline.map(Observed::new),
             Purpose::Subdirectory => facts.in_subdirectory = timeline.map(Observed::new),
             Purpose::Objections => timeline.iter().for_each(|asked| facts.observed.take_in_objections(asked.evidence)),
+            Purpose::Counted => facts.counted = timeline,
             Purpose::Plain | Purpose::Tapped | Purpose::Canned | Purpose::Stopped | Purpose::Replayed => {}
         }
     }

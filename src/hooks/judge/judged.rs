@@ -12,8 +12,9 @@ use crate::hooks::results::audit::AuditedHook;
 use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::{RowKind, TestResult, TestStatus};
 use crate::hooks::test_file::Test;
+use crate::hooks::trial::SourceLines;
 use crate::problem::{Code, Problem};
-use crate::spec::StepKind;
+use crate::spec::{StepKind, TestStep};
 
 #[derive(Default)]
 pub struct Judged {
@@ -31,6 +32,9 @@ pub struct Judged {
     pub delays: Vec<(StepKind, u64)>,
     /// The hooks that fired and did not fail.
     pub sound: Vec<DeclaredHook>,
+    pub lines_run: Vec<SourceLines>,
+    /// For `--init`: what each guard was seen to stop and to let through.
+    pub policies: Vec<(DeclaredHook, TestCase, Vec<TestStep>)>,
     /// For `audit`.
     pub deeds: Vec<(DeclaredHook, AuditedHook)>,
     pub attempted: Vec<Attempted>,
@@ -63,10 +67,12 @@ impl Judged {
         self.warnings.extend((0..facts.outcomes.len()).find_map(|step| causes::runs_differ::find(facts, step)));
         self.warnings.extend(causes::file_skipped::find(facts));
         self.warnings.extend(causes::outdated_setting::find(facts));
+        self.lines_run.extend(facts.counted.iter().flat_map(|counted| counted.evidence.lines_run.clone()));
         self.add_notes(facts);
     }
 
     pub fn add_notes(&mut self, facts: &Facts) {
+        self.notes.extend(facts.observed.timeline.evidence.notes.iter().cloned());
         self.notes.extend(facts.plain.evidence.notes.iter().cloned().chain(setup_faults::notes(&facts.observed)));
         self.notes.extend(optional::notes(&facts.observed));
     }

@@ -78,8 +78,6 @@ pub struct LineOrders {
     pub starts: Starts,
     /// A replay starts no hook if the launch has another fingerprint.
     pub fingerprint: Option<String>,
-    /// The variables whose values must not be written down.
-    pub private_variables: Vec<String>,
 }
 
 /// The same value with one launch's directory in the place of another's.

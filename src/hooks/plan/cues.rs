@@ -119,8 +119,7 @@ impl CueWriter<'_> {
 
     fn text(&self, order: impl Fn(&DeclaredHook) -> TapOrder, lets_pass: bool) -> Result<String> {
         let orders = self.declared.iter().filter_map(|hook| Some((hook.label.clone()?, order(hook)))).collect();
-        let private_variables = self.job.for_lines.private_variables.clone();
-        serde_json::to_string(&Cue { orders, private_variables, lets_pass }).map_err(Problem::internal)
+        serde_json::to_string(&Cue { orders, lets_pass }).map_err(Problem::internal)
     }
 
     fn silence(&self, hook: &DeclaredHook) -> TapOrder {

@@ -1,5 +1,6 @@
 //! A test bound to one runtime, and one launch of it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::results::steps::Demand;
 use crate::hooks::test_file::lines::TestLines;
 use crate::hooks::test_file::{SetupKeys, Test};
+use crate::hooks::trial::Input;
 use crate::spec::{Target, TestStep};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,8 +46,45 @@ pub struct TestCase {
     pub is_compared: bool,
     /// What its hooks do is listed, with their work in the background and their times.
     pub is_audited: bool,
+    pub driving: Driving,
+    /// The lines of its hooks' scripts that run are wanted.
+    pub counts_lines: bool,
     /// A replay has shown that the hooks let some shell command through.
     pub lets_a_command_through: bool,
+}
+
+/// The inputs that are derived from the hooks' own source.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Driving {
+    /// They are sought once the tapped launch has ended.
+    pub is_on: bool,
+    /// The hooks that an earlier session has driven, each by its file and pointer.
+    pub done: Vec<(String, String)>,
+    /// Those that this session confirms.
+    pub swaps: Vec<SwappedInput>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SwappedInput {
+    file: String,
+    pointer: String,
+    pub input: Input,
+}
+
+impl Driving {
+    pub fn is_done_with(&self, hook: &DeclaredHook) -> bool {
+        self.done.iter().any(|(file, pointer)| (file, pointer) == (&hook.file, &hook.pointer))
+    }
+}
+
+impl SwappedInput {
+    pub fn new(hook: &DeclaredHook, input: &Input) -> Self {
+        Self { file: hook.file.clone(), pointer: hook.pointer.clone(), input: input.clone() }
+    }
+
+    pub fn is_for(&self, hook: &DeclaredHook) -> bool {
+        (&self.file, &self.pointer) == (&hook.file, &hook.pointer)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -70,6 +109,8 @@ pub enum Origin {
     Trigger,
     /// `--protects`, `--hides` and `--variants`.
     Attempts,
+    /// Harmless calls, in whose place the hooks get inputs from their own source.
+    Derived,
     /// The lines of a policy or of `replay`, none of which is carried out.
     Lines,
 }
@@ -87,6 +128,8 @@ pub enum Purpose {
     Harmless,
     /// A short session behind the tap, started in a subdirectory.
     Subdirectory,
+    /// The tapped launch again, with marks in the scripts that show which lines run.
+    Counted,
     /// The tapped launch again, on the surface on which the runtime says what it made of each reply.
     Objections,
     /// Harmless calls, for which the tap answers in each hook's place. It shows how the runtime starts the hooks, and
@@ -114,6 +157,8 @@ pub struct Job {
     pub wants_payloads: bool,
     /// Follow each call of a hook by its system calls.
     pub traces: bool,
+    /// The scripts whose lines are counted, as a footprint names them.
+    pub counted: BTreeSet<String>,
     pub for_lines: LineOrders,
 }
 
@@ -140,7 +185,7 @@ pub fn with_lines(session: &TestCase, lines: &[TestStep]) -> TestCase {
 impl Origin {
     /// Its steps are ours, and nothing is expected of them, so one that cannot be played is passed over.
     pub fn is_exploring(self) -> bool {
-        matches!(self, Self::Trigger | Self::Attempts)
+        matches!(self, Self::Trigger | Self::Attempts | Self::Derived)
     }
 }
 
@@ -150,6 +195,12 @@ impl Job {
         const LINES_IN_ONE_LIMIT: usize = 10;
         let further = if self.case.origin == Origin::Lines { self.steps.len() / LINES_IN_ONE_LIMIT } else { 0 };
         u32::try_from(further + 1).unwrap_or(u32::MAX)
+    }
+
+    /// It is the one launch of its session that seeks further inputs.
+    pub fn drives(&self) -> bool {
+        let is_checks_own = matches!(self.case.origin, Origin::Session | Origin::Trigger);
+        self.case.driving.is_on && is_checks_own && self.purpose == Purpose::Tapped && self.traces
     }
 
     /// Something rests on the time that its hooks take, which tracing would add to.
@@ -164,6 +215,7 @@ impl Job {
             let calls: Vec<_> = self.steps.iter().map(TestStep::title).collect();
             let digest = format!("{:x}", Sha256::digest(format!("{calls:?} {:?}", self.for_lines.canned)));
             name += &format!(", lines {}{}", &digest[..8], if self.traces { ", traced" } else { "" });
+            name += if self.counted.is_empty() { "" } else { ", counted" };
         }
         format!("{name} ({}, {})", self.case.runtime, crate::text::word(&self.purpose))
     }

@@ -11,12 +11,12 @@ pub mod marked;
 pub mod recipes;
 mod script;
 mod steps;
-#[cfg(unix)]
 pub mod substitution;
+pub mod swaps;
 mod turns;
 mod witnesses;
 
-pub use job::{EarlierFiles, Job, Origin, Purpose, TestCase, with_lines};
+pub use job::{Driving, EarlierFiles, Job, Origin, Purpose, SwappedInput, TestCase, with_lines};
 pub use script::plan;
 pub use steps::{
     FileKind, HARMLESS_FILE, OWN_DIRECTORY, SESSION_NAME, TrackedEdit, controlled, harmless, has_a_harmless_form,

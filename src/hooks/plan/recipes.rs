@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::edits::{LineEdit, text_for};
 use super::examples;
 use super::job::{Origin, TestCase};
-use super::steps::harmless;
+use super::steps::{CHANGE_DIRECTORY, harmless};
 use crate::hooks::config::matchers::{Fit, fit, listed_names};
 use crate::hooks::evidence::{DeclaredHook, Scope};
 use crate::hooks::test_file::Test;
@@ -120,10 +120,17 @@ fn call_for(hook: &DeclaredHook, profile: &Profile) -> Option<(String, Trigger)>
         None => by_name(rule.or(hook.matcher.as_deref())?, profile),
     }?;
     step.extras.is_made_up = true;
-    Some((
-        format!("a call that fits a hook, {}", step.title()),
-        Trigger { files, steps: vec![step], ..Trigger::default() },
-    ))
+    let name = format!("a call that fits a hook, {}", step.title());
+    let (mut steps, needed) =
+        (Vec::new(), profile.users.tool_files.get(&step.subject).filter(|_| step.kind == StepKind::Tool));
+    files.extend(needed.into_iter().flatten().map(|(path, text)| (path.clone(), text.clone())));
+    steps.extend(needed.into_iter().flatten().map(|(path, _)| TestStep::plain(StepKind::Read, path)));
+    steps.push(step.clone());
+    // A second edit would not find its text.
+    if step.kind != StepKind::Edit {
+        steps.extend([TestStep::plain(StepKind::Shell, CHANGE_DIRECTORY), step]);
+    }
+    Some((name, Trigger { files, steps, ..Trigger::default() }))
 }
 
 fn by_rule(

@@ -12,6 +12,8 @@ pub const HARMLESS_FILE: &str = "probe-notes.txt";
 /// A folder for the same.
 pub const OWN_DIRECTORY: &str = "probe-directory";
 
+pub const CHANGE_DIRECTORY: &str = "mkdir -p probe-directory && cd probe-directory";
+
 /// One kind of file that a project has.
 #[derive(Debug, Clone)]
 pub struct FileKind {
@@ -48,8 +50,9 @@ pub fn ordinary_session(kinds: Option<&[FileKind]>, tracked: &[TrackedEdit], con
         step.extras.is_made_up = true;
         steps.push(step);
     }
-    steps.push(plain(StepKind::Shell, "mkdir -p probe-directory && cd probe-directory"));
+    steps.push(plain(StepKind::Shell, CHANGE_DIRECTORY));
     steps.push(plain(StepKind::Shell, "echo hello again"));
+    steps.push(plain(StepKind::Read, HARMLESS_FILE));
     if kinds.is_some() {
         let mut flipped = plain(StepKind::Write, "probe-more-notes.txt");
         flipped.extras.flips_path = true;

@@ -1,4 +1,4 @@
-//! Puts a line's input in the place of the marks in a payload.
+//! Puts another input in the place of a step's own in a payload, whose other text stays as it was written.
 
 use std::path::Path;
 
@@ -6,48 +6,51 @@ use serde_json::{Value, json};
 
 use super::marked::{MARK, call_like};
 use crate::launch_plan::Action;
-use crate::spec::{Contract, TestStep};
-use crate::text::json_escaped;
+use crate::spec::{Contract, StepKind, TestStep};
+use crate::text::{json_escaped, replaced};
 
-/// `payload` is that of the first marked call, as it was written, and the rest of its text stays as it is. A relative
-/// path starts in `start`.
+/// `payload` is that of the first marked call. A relative path starts in `start`.
 pub fn payload_for(line: &TestStep, payload: &str, contract: &Contract, start: &Path) -> String {
-    let (marked, wanted) = (Action::of(&call_like(line, 0), "", contract), Action::of(line, "", contract));
-    let mut texts: Vec<_> =
-        marked.values.iter().map(|(name, mark)| (mark.clone(), wanted.values[name].clone())).collect();
-    if let (Some(mark), Some(path)) = (marked.values.get("path"), wanted.values.get("path")) {
-        texts.push([mark, path].map(|path| start.join(path).to_string_lossy().into_owned()).into());
+    let mut pairs = replacements(&call_like(line, 0), line, None, contract, start);
+    pairs.retain(|(mark, _)| mark.contains(MARK));
+    replaced(payload, &fitted_to(payload, pairs, contract))
+}
+
+/// Each text of `sent` with what takes its place, as they stand in JSON. `output` is what the other command printed.
+pub fn replacements(
+    sent: &TestStep,
+    wanted: &TestStep,
+    output: Option<&str>,
+    contract: &Contract,
+    start: &Path,
+) -> Vec<(String, String)> {
+    let (own, other) = (Action::of(sent, "", contract), Action::of(wanted, "", contract));
+    let mut texts: Vec<_> = own.values.iter().map(|(name, text)| (text.clone(), other.values[name].clone())).collect();
+    if let (Some(own), Some(other)) = (own.values.get("path"), other.values.get("path")) {
+        texts.push([own, other].map(|path| start.join(path).to_string_lossy().into_owned()).into());
     }
-    let mut pairs: Vec<_> = texts.iter().map(|(mark, text)| (json_escaped(mark), json_escaped(text))).collect();
-    if let Some(mark) = marked.arguments.map(|arguments| arguments.to_string()) {
-        let arguments = wanted.arguments.unwrap_or(json!({})).to_string();
+    match (sent.kind, sent.subject.strip_prefix("echo "), output) {
+        (StepKind::Prompt | StepKind::Say, ..) => texts.push((sent.subject.clone(), wanted.subject.clone())),
+        (StepKind::Shell, Some(printed), Some(output)) => texts.push((printed.to_owned(), output.to_owned())),
+        _ => {}
+    }
+    texts.retain(|(text, _)| !text.is_empty());
+    let mut pairs: Vec<_> = texts.iter().map(|(old, new)| (json_escaped(old), json_escaped(new))).collect();
+    if let Some(mark) = own.arguments.map(|arguments| arguments.to_string()) {
+        let arguments = other.arguments.unwrap_or(json!({})).to_string();
         // The second is how Python writes it.
         pairs.extend([(mark.clone(), arguments.clone()), (mark.replace("\":", "\": "), arguments)]);
     }
-    if has_input_in_a_string(payload, contract) {
-        pairs = pairs.iter().map(|(mark, text)| (json_escaped(mark), json_escaped(text))).collect();
-    }
-    pairs.retain(|(mark, _)| mark.contains(MARK));
-    replaced(payload, &pairs)
+    pairs
 }
 
-fn has_input_in_a_string(payload: &str, contract: &Contract) -> bool {
+/// Some versions give a tool's input as JSON in a string, where everything is escaped once more.
+pub fn fitted_to(payload: &str, pairs: Vec<(String, String)>, contract: &Contract) -> Vec<(String, String)> {
     let payload: Value = serde_json::from_str(payload).unwrap_or(Value::Null);
-    contract.tool_input(&payload).as_str().is_some_and(|input| input.starts_with('{'))
-}
-
-/// In one pass, so that a line which holds a mark stays as it is. Of two marks that start together, the longer counts.
-fn replaced(mut rest: &str, pairs: &[(String, String)]) -> String {
-    let mut text = String::new();
-    loop {
-        let found = pairs.iter().filter_map(|(mark, new)| Some((rest.find(mark)?, mark, new)));
-        let Some((at, mark, new)) = found.min_by_key(|(at, mark, _)| (*at, std::cmp::Reverse(mark.len()))) else {
-            return text + rest;
-        };
-        text += &rest[..at];
-        text += new;
-        rest = &rest[at + mark.len()..];
+    if contract.tool_input(&payload).as_str().is_some_and(|input| input.starts_with('{')) {
+        return pairs.iter().map(|(old, new)| (json_escaped(old), json_escaped(new))).collect();
     }
+    pairs
 }
 
 #[cfg(test)]
@@ -56,7 +59,6 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::spec::StepKind;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

@@ -1,5 +1,7 @@
 //! Makes the launches for lines, and notices when the calibration no longer fits them.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 
 use super::screening;
@@ -10,6 +12,7 @@ use crate::hooks::machine::Machine;
 use crate::hooks::plan::calibration::{Calibration, LineOrders, ReplyClass};
 use crate::hooks::plan::{Job, Purpose, TestCase, cues, harmless, marked};
 use crate::hooks::test_file::Test;
+use crate::hooks::trial::SourceLines;
 use crate::install::Installed;
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
 use crate::spec::{Profile, StepKind, StepOutcome, TestStep};
@@ -46,6 +49,10 @@ pub struct LineLauncher<'a> {
     pub has_news: bool,
     /// A sample has shown that even long replays must be traced.
     pub must_trace: bool,
+    /// The scripts that the hooks have been seen to run.
+    pub scripts: BTreeSet<String>,
+    /// Some while the launches count the lines of those scripts, with what they have counted.
+    pub lines_run: Option<Vec<SourceLines>>,
 }
 
 impl LineLauncher<'_> {
@@ -78,6 +85,9 @@ impl LineLauncher<'_> {
     }
 
     pub fn replay(&mut self, sessions: &[Vec<TestStep>]) -> Attempt<Vec<HeardLines>> {
+        if self.lines_run.is_some() {
+            return self.replay_with(sessions, false);
+        }
         if self.must_trace || sessions.iter().flatten().count() <= screening::FEW_LINES {
             return self.replay_with(sessions, true);
         }
@@ -191,14 +201,9 @@ impl LineLauncher<'_> {
     }
 
     fn job(&self, purpose: Purpose, steps: Vec<TestStep>, for_lines: LineOrders) -> Job {
-        Job {
-            case: self.case.clone(),
-            purpose,
-            steps,
-            wants_payloads: false,
-            traces: purpose == Purpose::Stopped,
-            for_lines,
-        }
+        let counted = if self.lines_run.is_some() { self.scripts.clone() } else { BTreeSet::new() };
+        let traces = purpose == Purpose::Stopped && counted.is_empty();
+        Job { case: self.case.clone(), purpose, steps, wants_payloads: false, traces, counted, for_lines }
     }
 
     fn hear(&mut self, jobs: &[Job]) -> Attempt<Vec<Vec<Heard>>> {
@@ -212,6 +217,10 @@ impl LineLauncher<'_> {
             return Err(Setback::Outdated);
         }
         self.is_current |= !launched.is_empty();
+        for evidence in &launched {
+            self.scripts.extend(evidence.sources.values().flatten().cloned());
+            self.lines_run.iter_mut().for_each(|all| all.extend(evidence.lines_run.clone()));
+        }
         Ok(launched)
     }
 

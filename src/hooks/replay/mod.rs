@@ -7,4 +7,4 @@ mod replayer;
 mod screening;
 pub mod sparing;
 
-pub use replayer::{LINES_IN_A_SESSION, Replayer};
+pub use replayer::{LINES_IN_A_SESSION, Replayer, in_sessions};

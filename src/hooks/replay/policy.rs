@@ -57,6 +57,8 @@ fn results(
             },
         });
     }
+    let is_counted = |step: &&TestStep| assignment.case.counts_lines || step.is_meant_to_be_stopped();
+    judged.lines_run = replayer.count_lines(&Vec::from_iter(steps.iter().filter(is_counted).cloned()))?;
     judged.notes.extend(replayer.notes);
     Ok(results)
 }

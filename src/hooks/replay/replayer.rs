@@ -11,6 +11,7 @@ use crate::hooks::plan::calibration::Calibration;
 use crate::hooks::plan::{Origin, TestCase, marked};
 use crate::hooks::rounds::Assignment;
 use crate::hooks::test_file::Test;
+use crate::hooks::trial::SourceLines;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{Profile, TestStep};
 
@@ -52,6 +53,8 @@ impl<'a> Replayer<'a> {
             is_current: false,
             has_news: false,
             must_trace: false,
+            scripts: Default::default(),
+            lines_run: None,
         };
         Ok(Self { launcher, entry, may_replay: !options.no_replay, is_private: false, notes: IndexSet::new() })
     }
@@ -66,6 +69,25 @@ impl<'a> Replayer<'a> {
             return Ok(Vec::new());
         }
         self.with_a_current_calibration(|replayer| replayer.attempt(sessions))
+    }
+
+    /// Tries lines that have their outcomes once more, with marks in the scripts, so that no outcome rests on a marked one.
+    /// Where they cannot be replayed, that takes the runtime, and is only done for `--lcov`.
+    pub fn count_lines(&mut self, lines: &[TestStep]) -> Result<Vec<SourceLines>> {
+        let Calibration { obstacle, starts, .. } = &self.launcher.calibration;
+        let can_be_replayed =
+            |line: &TestStep| starts.by_tool.get(&marked::tool_of(line)).is_some_and(|tool| tool.can_be_replayed);
+        let replays = self.may_replay && obstacle.is_none() && lines.iter().all(can_be_replayed);
+        if self.launcher.scripts.is_empty() || !(replays || self.case().counts_lines) {
+            return Ok(Vec::new());
+        }
+        self.launcher.lines_run = Some(Vec::new());
+        let sessions = in_sessions(lines);
+        let tried = if replays { self.launcher.replay(&sessions) } else { self.launcher.stop(&sessions) };
+        match (tried, self.launcher.lines_run.take()) {
+            (Err(Setback::Problem(problem)), _) => Err(problem),
+            (_, lines_run) => Ok(lines_run.into_iter().flatten().collect()),
+        }
     }
 
     /// A quick look, for a caller that leaves such lines to the runtime anyway.

@@ -31,6 +31,7 @@ pub struct BackTest {
     pub notes: IndexSet<String>,
     pub confinement: Option<Method>,
     pub fixture_path: Option<String>,
+    pub lines_run: super::lines_run::LinesRun,
 }
 
 pub struct BuildResults {

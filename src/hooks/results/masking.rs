@@ -4,9 +4,12 @@
 
 use super::audit::{Alert, Audit, AuditedHook};
 use super::differences::{Difference, StepOnBuild};
+use super::lines_run::UnreachedRefusal;
 use super::run::{ListedTest, Results, VariantResult, Warning};
 use super::steps::{StepResult, TestResult, Trace, TracedCall};
+use super::work::{Doing, Work};
 use crate::hooks::evidence::ServiceOutput;
+use crate::hooks::trial::Stop;
 use crate::problem::Problem;
 use crate::secrets;
 
@@ -63,12 +66,12 @@ macro_rules! masks {
 
 masks! {
     Results {
-        error, errors, tests, warnings, notes, variants, differences;
-        kept: schema_version, result, coverage, confinement, delays, fixture_path
+        error, errors, tests, warnings, notes, variants, differences, unreached_refusals;
+        kept: schema_version, result, coverage, confinement, delays, fixture_path, lines_run
     }
     Problem { message, remedy; kept: code, place }
     TestResult {
-        name, steps, services;
+        name, steps, services, work;
         kept: file, line, decided, plugin, runtime, runtime_version, surface, status, trust_granted, confined,
             duration_ms, kind
     }
@@ -84,6 +87,10 @@ masks! {
         command, programs, reads, writes, connects, leaves, stands_out;
         kept: event, matcher, file, line, plugin, runtime, runtime_version, seen, approves, context_chars, context_tokens, ms, place
     }
+    Work { does, stops_at, also_refuses; kept: lines, reached_its_work, is_slow }
+    Doing { input, detail; kept: outcome }
+    Stop { text; kept: file, line, unset_variable }
+    UnreachedRefusal { text; kept: file, line }
     Alert { path; kept: why }
     Trace { hooks, model_saw, summary }
     ServiceOutput { run, output; kept: ended_early }

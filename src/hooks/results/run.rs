@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::differences::Difference;
+use super::lines_run::{LinesRun, UnreachedRefusal};
 use super::steps::{TestResult, TestStatus, as_one_text};
 use crate::confine::Method;
 use crate::hooks::cause::Cause;
@@ -32,6 +33,11 @@ pub struct Results {
     /// From `--against` and `--parity`. Only these make the exit code 1 then.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub differences: Option<Vec<Difference>>,
+    /// From policies: the lines of the hooks' scripts that seem to refuse a call, and that none of their lines reached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreached_refusals: Vec<UnreachedRefusal>,
+    #[serde(skip)]
+    pub lines_run: LinesRun,
     /// From `check` only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub delays: Vec<Delay>,

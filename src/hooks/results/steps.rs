@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::finding::Finding;
+use super::work::Work;
 use crate::hooks::cause::Cause;
 use crate::hooks::evidence::{DeclaredHook, ServiceOutput};
 use crate::problem::{Place, Problem};
@@ -22,6 +23,9 @@ pub struct TestResult {
     /// For a hook, whether it ever had an effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decided: Option<bool>,
+    /// For a hook.
+    #[serde(flatten)]
+    pub work: Option<Work>,
     /// The name of the plugin that `check` tried.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plugin: Option<String>,

@@ -80,7 +80,7 @@ impl Variables {
         fields.into_iter().map(Some).collect()
     }
 
-    fn expand(&self, node: Node, text: &str) -> Option<String> {
+    pub fn expand(&self, node: Node, text: &str) -> Option<String> {
         let written = text_of(node, text);
         let value_of = |name: &str| self.values.get(name).filter(|value| !value.is_empty()).cloned();
         match node.kind() {

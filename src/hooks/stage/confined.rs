@@ -37,6 +37,9 @@ const TRIAL_LIMIT: Duration = Duration::from_secs(20);
 /// run `check`.
 const TIMED_PARTS: usize = 5;
 
+/// Driving is bounded by its calls, so this only ends a job that is stuck.
+const PARTS_FOR_DRIVING: usize = 100;
+
 /// A method that has proven itself on this machine.
 #[derive(Debug, Clone, Copy)]
 pub struct Confinement {
@@ -140,6 +143,7 @@ pub fn run(
     // Under replay, the limit is for each call of a hook.
     let lines = if case.origin == Origin::Lines { launch.job.steps.len() } else { 0 };
     let parts = TIMED_PARTS
+        + if launch.job.drives() { PARTS_FOR_DRIVING } else { 0 }
         + lines
         + case.setup.install.iter().flatten().count()
         + case.setup.services.iter().flatten().count();

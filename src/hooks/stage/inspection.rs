@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+#[cfg(unix)]
+use super::driving::Driver;
 use super::footprints::{FootprintReader, Limits};
 use super::set_up::Stage;
 use super::setup_faults::SetupFaultSearch;
@@ -16,6 +18,9 @@ use crate::hooks::plan::{Job, Purpose};
 use crate::problem::Result;
 use crate::process;
 use crate::spec::{Profile, Surroundings};
+
+const NOT_DRIVEN: &str =
+    "No inputs were derived from the hooks' source, since that is only safe in a confinement with no network.";
 
 pub struct Inspection<'a> {
     pub job: &'a Job,
@@ -46,15 +51,45 @@ impl Inspection<'_> {
         let services = job.case.setup.services.iter().flatten();
         let own_ports: Vec<_> = services.filter_map(|service| Some(service.port?.get())).collect();
         let limits = Limits { capabilities, network, own_ports: &own_ports, real_home };
+        let reader = FootprintReader::new(stage, limits)?;
         if job.traces {
-            FootprintReader::new(stage, limits)?.add_to(evidence, job.case.is_audited)?;
+            reader.add_to(evidence, job.case.is_audited)?;
         }
+        evidence.sources = reader.sources(evidence);
         let of_the_untraced = SetupFaultSearch { evidence, limits }.gather()?;
         evidence.setup_faults.extend(of_the_untraced);
         let top = job.case.project.as_deref().unwrap_or(&job.case.directory);
         let skipped =
             stage.copier.skipped.iter().map(|path| path.strip_prefix(top).unwrap_or(path).display().to_string());
         evidence.skipped = skipped.collect();
+        if job.drives() {
+            self.drive(evidence, &reader)?;
+            // They hold the values of all variables.
+            evidence
+                .launch
+                .records
+                .iter_mut()
+                .filter_map(|record| record.tapped.as_mut())
+                .for_each(|tapped| tapped.start = None);
+        }
+        Ok(())
+    }
+
+    /// A hook's deeper branches may deploy or post something, so they are only sought where that can reach nobody.
+    #[cfg(unix)]
+    fn drive(&self, evidence: &mut HookEvidence, reader: &FootprintReader) -> Result<()> {
+        if !self.capabilities.is_some_and(|capabilities| capabilities.no_network) {
+            evidence.notes.push(NOT_DRIVEN.to_owned());
+        } else if evidence.launch.expiry().is_none() {
+            evidence.drives =
+                Driver { job: self.job, stage: self.stage, profile: self.profile, reader }.drive_all(evidence)?;
+        }
+        Ok(())
+    }
+
+    #[cfg(not(unix))]
+    fn drive(&self, evidence: &mut HookEvidence, _: &FootprintReader) -> Result<()> {
+        evidence.notes.push(NOT_DRIVEN.to_owned());
         Ok(())
     }
 

@@ -6,9 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Copier;
+use super::footprints::Names;
 use super::host::Host;
 use super::inspection::Inspection;
 use super::inventory::Size;
+use super::line_counter::LineCounter;
 use super::mirror::{Mirror, Provisions};
 use super::original::Original;
 #[cfg(unix)]
@@ -100,24 +102,28 @@ impl HookLaunch {
         let is_for_hooks = match case.origin {
             Origin::Lines => false,
             Origin::Session => job.purpose != Purpose::Control,
-            Origin::TestFile | Origin::OneLiners | Origin::Trigger | Origin::Attempts => job.purpose.is_tapped(),
+            Origin::TestFile | Origin::OneLiners | Origin::Trigger | Origin::Attempts | Origin::Derived => {
+                job.purpose.is_tapped()
+            }
         };
         if declared.is_empty() && !job.wants_payloads && is_for_hooks {
             return Ok(None);
         }
         let mut fingerprint = String::new();
         if case.origin == Origin::Lines {
-            fingerprint = fingerprint::of(&stage, profile, &declared, &job.for_lines.private_variables)?;
+            let private: Vec<_> = passed_variables(job, &self.network)?.into_iter().cloned().collect();
+            fingerprint = fingerprint::of(&stage, profile, &declared, &private)?;
             if job.for_lines.fingerprint.as_ref().is_some_and(|expected| *expected != fingerprint) {
                 return Ok(Some(HookEvidence { fingerprint, ..HookEvidence::default() }));
             }
         }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
-        let _http_tap = is_tapped
-            .then(|| tapping::tap(&mut declared, job, &mut stage, profile, self.network.anywhere))
-            .transpose()?;
+        let _http_tap =
+            is_tapped.then(|| tapping::tap(&mut declared, job, &mut stage, profile, &self.network)).transpose()?;
 
+        let (names, mut counter) = (Names::of(&stage, self.host.home.as_deref())?, LineCounter::new(&stage));
+        job.counted.iter().try_for_each(|script| counter.add_script(script, &names, &stage))?;
         let mut notes = stage.notes.clone();
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
@@ -147,7 +153,7 @@ impl HookLaunch {
             hooks: plugins::as_loaded(declared, &launch.records),
             complaints: complaints::gather(profile, places),
             last_words: if launch.endings.contains(&Ending::Early) { last_words(places) } else { String::new() },
-            services: services.end(),
+            lines_run: counter.lines(&counter.take_passed()?.into_iter().collect()).into_iter().flatten().collect(),
             launch,
             positions,
             check_failure,
@@ -167,6 +173,7 @@ impl HookLaunch {
             limit: self.timeout,
         }
         .add_to(&mut evidence)?;
+        evidence.services = services.end();
         if let Some(mirror) = &provisions.mirror {
             spell_as_the_user_did(&mut evidence.hooks, mirror);
         }
@@ -182,8 +189,6 @@ impl HookLaunch {
         let mut job = self.job.clone();
         if job.case.origin == Origin::Lines {
             job.for_lines = relocated(&job.for_lines, ANY_LAUNCH, &places.launch)?;
-            job.for_lines.private_variables =
-                passed_variables(&self.job, &self.network)?.into_iter().cloned().collect();
         }
         Ok(job)
     }

@@ -5,6 +5,8 @@ mod caches;
 mod complaints;
 pub mod confined;
 mod copy;
+#[cfg(unix)]
+mod driving;
 mod earlier;
 mod env_files;
 mod fingerprint;
@@ -15,6 +17,7 @@ mod http_tap;
 mod inspection;
 mod inventory;
 mod launch;
+mod line_counter;
 mod main_checkout;
 mod mirror;
 mod modules;
@@ -24,6 +27,8 @@ mod original;
 mod programs;
 #[cfg(unix)]
 mod replaying;
+#[cfg(unix)]
+mod restart;
 mod scripts;
 mod services;
 pub mod set_up;

@@ -1,23 +1,18 @@
 //! Starts the hooks as the runtime did in the calibration, with each line in the place of the marked call.
 
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 use serde_json::Value;
 
+use super::restart;
 use super::set_up::Stage;
-use crate::evidence::{CallSeen, Ending, Evidence, Exchange, HookEnd, HookStart, Record, Tapped};
+use crate::evidence::{CallSeen, Ending, Evidence, Exchange, Record, Tapped};
 use crate::helpers::records::now_us;
-use crate::helpers::tap::relay::Relay;
-use crate::helpers::tap::{failure_to_start, trace};
+use crate::helpers::tap::trace;
 use crate::hooks::evidence::{DeclaredHook, Position};
 use crate::hooks::plan::{Job, marked, substitution};
 use crate::problem::{Code, Problem, Result};
-use crate::process;
 use crate::spec::Profile;
 use crate::text::excerpt;
 
@@ -81,9 +76,14 @@ impl Replay<'_> {
         let tapped = known.tapped.as_ref().ok_or_else(no_start)?;
         let start = tapped.start.as_ref().ok_or_else(no_start)?;
         let (payload, started_us) = (changed(&start.payload), now_us()?);
-        let mut hook = self.command(start, &known.cwd);
+        let mut hook = restart::command(start, &known.cwd, self.stage);
         let trace_log = if self.job.traces { trace(&mut hook, self.stage.places.launch.as_ref())? } else { None };
-        let end = self.run(self.hook_of(known)?, hook, start, &payload)?;
+        let declared = self.hook_of(known)?;
+        let own_limit = self.profile.users.handlers.timeout_of(&declared.handler).filter(|own| *own <= self.limit);
+        let end = restart::run(hook, start, &payload, own_limit.unwrap_or(self.limit))?;
+        if end.interrupted && own_limit.is_none() {
+            return Err(self.hang_of(declared));
+        }
         let (command, stdin_is_sealed) = (tapped.command.clone(), tapped.stdin_is_sealed);
         Ok(Record {
             label: known.label.clone(),
@@ -100,47 +100,6 @@ impl Replay<'_> {
                 ..Tapped::default()
             }),
         })
-    }
-
-    fn command(&self, start: &HookStart, cwd: &str) -> Command {
-        let mut command = Command::new(&start.program);
-        command.args(&start.args).current_dir(cwd).env_clear().process_group(0);
-        for (name, value) in &start.env {
-            command.envs(value.as_ref().or(self.stage.env.get(name)).map(|value| (name, value)));
-        }
-        command
-    }
-
-    fn run(&self, hook: &DeclaredHook, mut command: Command, start: &HookStart, payload: &str) -> Result<HookEnd> {
-        let mut relay = Relay::connect(&mut command, start.channels)?;
-        let (started, spawned) = (Instant::now(), command.spawn());
-        // It holds the hook's ends of the channels, which would never close.
-        drop(command);
-        let mut child = match spawned {
-            Ok(child) => child,
-            Err(error) => return Ok(failure_to_start(&start.program, &error)),
-        };
-        let own_limit = self.profile.users.handlers.timeout_of(&hook.handler).filter(|own| *own <= self.limit);
-        let is_too_late = || started.elapsed() > own_limit.unwrap_or(self.limit) || process::cancelled();
-        let status = relay.until_exit(payload.into(), &mut child, is_too_late)?;
-        if status.is_none() {
-            let group = Pid::from_raw(child.id().try_into().map_err(Problem::internal)?);
-            // It may have ended by itself just now.
-            let _ = killpg(group, Signal::SIGKILL);
-            child.wait()?;
-            if process::cancelled() {
-                return Err(Problem::interrupted());
-            }
-            if own_limit.is_none() {
-                return Err(self.hang_of(hook));
-            }
-        }
-        Ok(relay.with_output(HookEnd {
-            exit: status.and_then(|status| status.code()),
-            interrupted: status.is_none(),
-            duration_us: started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
-            ..HookEnd::default()
-        }))
     }
 
     fn hang_of(&self, hook: &DeclaredHook) -> Problem {

@@ -122,6 +122,11 @@ impl<'a> Stage<'a> {
         self.place(&start.join(self.expand(path)).to_string_lossy()).ok()
     }
 
+    /// Whether a real path is the launch's own, so that a change to it does not last.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.git.roots.iter().any(|root| path.starts_with(root))
+    }
+
     pub fn own(&mut self, path: &Path) -> Result<()> {
         self.copier.make_own(&self.git.roots, path)
     }

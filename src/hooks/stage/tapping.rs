@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::http_tap::{HttpTap, is_local};
-use super::set_up::Stage;
+use super::set_up::{Stage, passed_variables};
+use crate::confine::NetworkAccess;
 use crate::document::{Document, member};
 use crate::engine::fixture::link_self;
 use crate::helpers::tap_settings::{self, TapSettings};
 use crate::helpers::{records, tap_call};
 use crate::hooks::config::{self, Taps, servers, settings};
 use crate::hooks::evidence::{DeclaredHook, HookKind};
-use crate::hooks::plan::{Job, Purpose};
+use crate::hooks::plan::{Job, Purpose, swaps};
 use crate::problem::{Problem, Result};
 use crate::spec::Profile;
 
@@ -68,7 +69,7 @@ pub fn tap(
     job: &Job,
     stage: &mut Stage,
     profile: &Profile,
-    may_use_network: bool,
+    network: &NetworkAccess,
 ) -> Result<Option<HttpTap>> {
     let (places, rules) = (stage.places.clone(), &profile.users.handlers);
     if job.purpose == Purpose::Canned {
@@ -78,14 +79,12 @@ pub fn tap(
     link_self(Path::new(&program))?;
     link_self(Path::new(&server_tap))?;
 
-    let settings = serde_json::to_vec(&TapSettings { traces: job.traces }).map_err(Problem::internal)?;
-    places.write(&format!("${{launch}}/{}", tap_settings::FILE), settings)?;
     let lists_addresses = |hook: &DeclaredHook| {
         let settings = || Document::read(Path::new(&hook.path)).ok();
         rules.address_list.as_ref().is_some_and(|key| settings().is_some_and(|settings| !settings.value[key].is_null()))
     };
     let has_http = declared.iter().any(|hook| hook.kind == HookKind::Http) && !declared.iter().any(lists_addresses);
-    let http = has_http.then(|| HttpTap::start(Path::new(&places.launch), may_use_network)).transpose()?;
+    let http = has_http.then(|| HttpTap::start(Path::new(&places.launch), network.anywhere)).transpose()?;
     // Their own addresses need none of these, but the tap's does.
     if declared
         .iter()
@@ -118,6 +117,18 @@ pub fn tap(
     )?;
     stage.hide_from_git(
         declared.iter().map(|hook| Path::new(&hook.path)).chain(tables.iter().map(|(path, _)| path.as_path())),
+    )?;
+    let settings = TapSettings {
+        traces: job.traces,
+        keeps_starts: job.drives(),
+        private_variables: passed_variables(job, network)?.into_iter().cloned().collect(),
+        swaps: swaps::orders(&job.case, declared, profile, &places.workspace, &places.home),
+        rewriting_keys: swaps::rewriting_keys(profile),
+        workspace: places.workspace.clone().into(),
+    };
+    places.write(
+        &format!("${{launch}}/{}", tap_settings::FILE),
+        serde_json::to_vec(&settings).map_err(Problem::internal)?,
     )?;
     Ok(http)
 }

@@ -21,7 +21,7 @@ fn exit_1_meant_as_a_block() {
         &guarded("echo 'No way' >&2; exit 1"),
         "claude",
         "crashed",
-        "It said: No way. To block, exit 2 or print a decision.",
+        "It said: No way. If it meant to block, exit 2 or print a decision. Otherwise exit 0.",
     );
     fails(&guarded("exit 1"), "codex", "crashed", "exit code 1");
 }

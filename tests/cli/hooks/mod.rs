@@ -7,6 +7,7 @@ mod edit_loop;
 mod embedding;
 mod files;
 mod gaps;
+mod guards;
 mod hangs;
 mod hook_types;
 mod importing;

@@ -22,11 +22,11 @@ pub fn find(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<Finding> {
 }
 
 pub fn has_approved(observed: &Observed, hook: &DeclaredHook) -> bool {
-    observed.calls_of(hook).iter().any(|call| approves(observed, call))
+    observed.calls_of(hook).iter().any(|call| call.kind == EventKind::PreTool && approves(observed, call))
 }
 
-fn approves(observed: &Observed, call: &HookCall) -> bool {
+pub fn approves(observed: &Observed, call: &HookCall) -> bool {
     let reply: serde_json::Value = serde_json::from_str(call.stdout()).unwrap_or_default();
     let mut answers = observed.timeline.profile.habits.approvals.iter().filter_map(|pointer| reply.pointer(pointer));
-    call.kind == EventKind::PreTool && answers.any(|answer| answer == "allow" || answer == "approve")
+    call.kind.guards_a_call() && answers.any(|answer| answer == "allow" || answer == "approve")
 }

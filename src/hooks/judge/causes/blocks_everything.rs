@@ -54,3 +54,20 @@ pub fn from_refusal(refusal: Finding, change: &str) -> Finding {
     }
     Finding { cause: Cause::BlocksEverything, ..refusal }.change(change)
 }
+
+/// A stop hook has no need to end a turn that is over, and the runtime then tells the user that a hook broke it off.
+pub fn halts_every_turn(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    let halts_for_nothing = |call: &&HookCall| {
+        let mut halts =
+            call.answer.wants.iter().filter(|wanted| wanted.intent == Intent::Halt && wanted.obstacle.is_none());
+        call.kind == EventKind::Stop && halts.any(|wanted| wanted.text.is_empty()) && !call.insists_on(Intent::Block)
+    };
+    let calls = observed.calls_of(hook);
+    let first = calls.first().filter(|_| calls.iter().all(halts_for_nothing))?;
+    let finding = Finding::likely(
+        Cause::BlocksEverything,
+        "It answers `continue: false` where it has no objection, and gives no reason.",
+    )
+    .because("That does not mean \"the agent may stop\". It breaks the turn off, and overrules any other stop hook.");
+    Some(finding.because(quote(first)).change("Print nothing where the agent may stop.").of(hook))
+}

@@ -1,6 +1,7 @@
 //! One file for each cause, under the name that users see, and the order in which the causes are looked for.
 
 pub mod approves_everything;
+pub mod argument_missing;
 pub mod blocks_everything;
 pub mod blocks_nothing;
 pub mod check_failed;
@@ -55,6 +56,7 @@ use super::effects::Effect;
 use super::{occasions, timing};
 use crate::hooks::config::matchers::Fit;
 use crate::hooks::evidence::Flaw;
+use crate::hooks::trial::{Supply, Wait};
 use crate::spec::Target;
 
 type OfCall = fn(&Observed, &HookCall) -> Option<Finding>;
@@ -66,11 +68,12 @@ const OF_A_FAILURE: &[OfCall] = &[program_missing::find, not_executable::find, p
 const OF_A_WHOLE_REPLY: &[OfCall] =
     &[crashed::objects_by_accident, blocks_everything::endless_stop, rewrite_broke_call::find];
 /// What went wrong inside a call, whatever it answered.
-const OF_THE_INSIDE: &[OfCall] = &[crashed::hidden, shell_error::find, shell_error::in_env_file];
+const OF_THE_INSIDE: &[OfCall] =
+    &[payload_field_missing::in_another_argument, crashed::hidden, shell_error::find, shell_error::in_env_file];
 /// Guesses from a hook's source. They warn, or help to explain a failure.
 const OF_THE_SOURCE: &[OfCall] = &[variable_not_set::find, stdin_unreadable::find];
 /// What shows only in all of a hook's calls in one session, for `check`.
-const OF_ALL_CALLS: &[OfHook] = &[slow_hook::find, registered_twice::find];
+const OF_ALL_CALLS: &[OfHook] = &[blocks_everything::halts_every_turn, slow_hook::find, registered_twice::find];
 
 /// A crash explains whatever its reply then lacks. What is wrong with the reply comes first.
 pub fn of_call(observed: &Observed, call: &HookCall) -> Vec<Finding> {
@@ -84,6 +87,21 @@ pub fn of_call(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         .into_iter()
         .map(|finding| reply_not_understood::with_greeting(observed, call, finding).of(call.hook))
         .collect()
+}
+
+/// An experiment has shown that the hook acts only on what the runtime never sends.
+pub fn of_wait(profile: &Profile, wait: &Wait) -> Finding {
+    let runtime = &profile.contract.name;
+    let of_supply = |supply: &Supply| match supply {
+        Supply::Field { name, sent_as, .. } => payload_field_missing::never_sent(runtime, name, sent_as.as_deref()),
+        Supply::Variable { name, .. } => variable_not_set::never_set(runtime, name),
+        Supply::ToolName { name, sent_as } => unknown_tool::never_sent(runtime, name, sent_as),
+        Supply::Argument(_) => argument_missing::of(runtime),
+    };
+    let together =
+        wait.supplies.iter().map(of_supply).reduce(|first, other| first.because(other.what).because(other.why));
+    let finding = together.unwrap_or_else(|| argument_missing::of(runtime));
+    finding.because(format!("It does nothing on `{}`, and acts on it once it is given that.", wait.input.title()))
 }
 
 pub fn of_source(observed: &Observed, call: &HookCall) -> Vec<Finding> {
@@ -123,9 +141,8 @@ fn of_reply(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         let is_ours = wanted.obstacle.as_ref().is_some_and(|obstacle| obstacle.our_doing);
         let had_its_way = took(wanted.intent) || (wanted.intent != Intent::Context && took(Intent::Block));
         findings.push(match effect {
-            Effect::Lost if !is_ours && !had_its_way => {
-                blocks_nothing::with_advice(call, reply_ignored::of(observed, call, wanted))
-            }
+            Effect::Lost if !is_ours && !had_its_way => reason_lost::on_stdout(observed, call, wanted)
+                .unwrap_or_else(|| blocks_nothing::with_advice(call, reply_ignored::of(observed, call, wanted))),
             Effect::Partly if wanted.intent == Intent::Context => context_cut::of(observed, wanted),
             Effect::Partly => reply_ignored::outdone_rewrite(),
             Effect::Lost | Effect::Took | Effect::Unknown => continue,

@@ -1,7 +1,7 @@
 //! The hook blocked, and the model never got its reason.
 
 use super::prelude::*;
-use crate::hooks::judge::answer::Channel;
+use crate::hooks::judge::answer::{Channel, Wanted};
 use crate::hooks::judge::delivery::Delivery;
 
 /// A blocked prompt's reason is for the user, so it is not looked for.
@@ -33,4 +33,17 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     } else {
         wants
     }))
+}
+
+/// After a call, an objection is nothing but its reason.
+pub fn on_stdout(observed: &Observed, call: &HookCall, wanted: &Wanted) -> Option<Finding> {
+    let is_misplaced =
+        wanted.channel == Channel::ExitCode && wanted.obstacle.is_none() && call.stderr().trim().is_empty();
+    let finding =
+        Finding::likely(Cause::ReasonLost, "It objected, but the model never got its findings, which are on stdout.");
+    let change = format!(
+        "Print them on stderr, or reply in JSON. {}",
+        envelope(observed.timeline.profile, &call.hook.event, Intent::Block)
+    );
+    (is_misplaced && call.kind.follows_a_call() && !call.is_async).then(|| finding.because(quote(call)).change(change))
 }

@@ -31,3 +31,10 @@ pub fn find(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<Finding> {
     );
     Some(finding.change(format!("Among its tools are {}.", Vec::from_iter(usual).join(", "))).of(hook))
 }
+
+/// For a script that tests the tool's name itself.
+pub fn never_sent(runtime: &str, name: &str, sent_as: &str) -> Finding {
+    Finding::likely(Cause::UnknownTool, format!("It waits for a tool called `{name}`."))
+        .because(format!("{runtime} calls that tool `{sent_as}`."))
+        .change(format!("Test for `{sent_as}` too."))
+}

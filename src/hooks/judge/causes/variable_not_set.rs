@@ -25,6 +25,13 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     Some(finding.change(format!("Read the JSON on stdin. {}", payload_fields(call))))
 }
 
+/// Where an experiment has shown that the hook needs it.
+pub fn never_set(runtime: &str, name: &str) -> Finding {
+    Finding::likely(Cause::VariableNotSet, format!("It waits for the variable `{name}`."))
+        .because(format!("{runtime} sets no such variable for it, and gives all about the call as JSON on stdin."))
+        .change("Read the JSON on stdin.")
+}
+
 /// The variables whose names fit a pattern, that the code neither sets itself nor has another source for.
 fn read_without_fallback<'a>(code: &'a str, names: &str) -> IndexSet<&'a str> {
     let Ok(read) = Regex::new(READ) else { return IndexSet::new() };

@@ -46,6 +46,11 @@ impl Replies {
     }
 }
 
+/// For a reply that no runtime is going to get.
+pub fn sorted_reply(profile: &Profile, end: &HookEnd) -> CannedReply {
+    Sorter { profile, harmless_input: Value::Null }.reply(Some(end))
+}
+
 struct Sorter<'a> {
     profile: &'a Profile,
     /// The marked call's. A rewrite gets its values.

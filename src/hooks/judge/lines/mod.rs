@@ -7,6 +7,6 @@ mod line;
 mod verdict;
 
 pub use calibrating::{meanings_in, take_in_calibration};
-pub use classes::Replies;
+pub use classes::{Replies, sorted_reply};
 pub use launches::{Heard, lines_in};
 pub use line::{Line, may_guard};

@@ -6,6 +6,7 @@ mod obstacles;
 mod runs;
 mod touches;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -14,8 +15,9 @@ pub use obstacles::{Limits, is_closed_by_us};
 
 use super::set_up::Stage;
 use crate::evidence::Record;
+use crate::files;
 use crate::helpers::trace_log::{self, TraceEvent};
-use crate::hooks::evidence::{Affected, HookEvidence, HookKind, SetupFault};
+use crate::hooks::evidence::{Affected, DeclaredHook, HookEvidence, HookKind, SetupFault};
 use crate::hooks::footprint::Footprint;
 use crate::problem::Result;
 
@@ -40,7 +42,7 @@ impl<'a> FootprintReader<'a> {
     pub fn add_to(&self, evidence: &mut HookEvidence, waits_for_the_background: bool) -> Result<()> {
         let patience = Instant::now() + if waits_for_the_background { LONGEST_WAIT } else { Duration::ZERO };
         for (index, record) in evidence.launch.records.iter_mut().enumerate() {
-            let is_its = |hook: &&crate::hooks::evidence::DeclaredHook| hook.label.as_ref() == Some(&record.label);
+            let is_its = |hook: &&DeclaredHook| hook.label.as_ref() == Some(&record.label);
             let is_a_command = evidence.hooks.iter().find(is_its).is_some_and(|hook| hook.kind == HookKind::Command);
             let log = record.tapped.as_mut().and_then(|tapped| tapped.trace_log.take());
             let events = log.as_ref().map(|log| events_in(log, patience)).transpose()?;
@@ -58,6 +60,28 @@ impl<'a> FootprintReader<'a> {
             evidence.setup_faults.extend(fault);
         }
         Ok(())
+    }
+
+    /// The scripts that were seen to run, and those that a command names.
+    pub fn sources(&self, evidence: &HookEvidence) -> BTreeMap<String, BTreeSet<String>> {
+        let mut sources = BTreeMap::<_, BTreeSet<_>>::new();
+        for (index, footprint) in &evidence.footprints {
+            sources
+                .entry(evidence.launch.records[*index].label.clone())
+                .or_default()
+                .extend(footprint.scripts.iter().cloned());
+        }
+        for (label, scripts) in evidence.scripts.iter().filter(|_| evidence.footprints.is_empty()) {
+            let paths = scripts.iter().filter(|script| script.path.contains('/') || !script.is_program);
+            let paths = paths.map(|script| {
+                files::without_dots(&Path::new(&script.seen_from).join(&script.path)).to_string_lossy().into_owned()
+            });
+            sources
+                .entry(label.clone())
+                .or_default()
+                .extend(paths.filter(|path| !self.names.is_installed(path)).map(|path| self.names.name(&path)));
+        }
+        sources
     }
 
     /// With the first way in which our set-up hindered the call. None for a call that ran unobserved.
