@@ -1,5 +1,6 @@
 //! What the tap is to do in one launch, beyond passing everything on.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ pub struct TapSettings {
     /// The variables whose values must not be written down.
     pub private_variables: Vec<String>,
     pub swaps: Vec<Swap>,
+    /// By label: what the runtime gets in place of a hook's call that has no swap, so that one hook decides each call.
+    pub silences: BTreeMap<String, String>,
     /// A swapped call's reply with one of these keys never reaches the runtime, which might carry out what it holds.
     pub rewriting_keys: Vec<String>,
     pub workspace: PathBuf,

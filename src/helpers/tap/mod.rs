@@ -105,7 +105,10 @@ impl Call<'_> {
         let payload = read_payload()?;
         let sent = String::from_utf8_lossy(&payload).into_owned();
         let Some((number, swap)) = self.settings.claim_swap(self.launch, &self.label, &sent) else {
-            return self.pass_through(command, Some(payload));
+            return match self.settings.silences.get(&self.label) {
+                Some(neutral) => end_as(Some(0), neutral, ""),
+                None => self.pass_through(command, Some(payload)),
+            };
         };
         let mut relay = Relay::connect(&mut command, self.channels)?;
         let prepared = swap.preparation.apply(&self.settings.workspace);
@@ -202,7 +205,7 @@ impl Call<'_> {
 /// Returns the log of the tracer that will follow `hook`.
 #[cfg(target_os = "linux")]
 pub fn trace(hook: &mut Command, launch: &Path) -> io::Result<Option<PathBuf>> {
-    let log = launch.join(records::DIRECTORY).join(format!("trace-{}-{}", records::now_us()?, std::process::id()));
+    let (_, log) = tempfile::Builder::new().prefix("trace-").tempfile_in(launch.join(records::DIRECTORY))?.keep()?;
     super::tracer::follow(hook, &log)?;
     Ok(Some(log))
 }

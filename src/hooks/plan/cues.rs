@@ -42,7 +42,7 @@ pub fn reply_named(profile: &Profile, event: &str, name: &str, text: &str) -> Op
     Some(template::fill(envelope, &template::pairs(&[("event", event), ("text", text), ("command", text)])))
 }
 
-fn neutral(profile: &Profile, event: &str) -> String {
+pub fn neutral(profile: &Profile, event: &str) -> String {
     profile.dialect(event).event_named(event).and_then(|event| event.neutral.clone()).unwrap_or_default()
 }
 

@@ -1,7 +1,9 @@
 //! Sessions in which a hook gets a derived input, while the runtime makes a harmless call and acts on the hook's reply.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::cues::{OPENING, neutral};
 use super::job::{Origin, SwappedInput, TestCase};
 use super::marked::{MARK, call_like};
 use super::steps::harmless;
@@ -12,7 +14,7 @@ use crate::hooks::test_file::Test;
 use crate::hooks::trial::Input;
 use crate::spec::replies::Intent;
 use crate::spec::step::Approval;
-use crate::spec::{EventKind, Profile, StepKind, StepOutcome, TestStep};
+use crate::spec::{Profile, StepKind, StepOutcome, TestStep};
 
 /// All marks have two digits, so that none is the start of another.
 const FIRST_NUMBER: usize = 10;
@@ -34,8 +36,7 @@ pub fn session_for(
         steps.push(harmless(StepKind::Prompt));
     }
     let has_no_part = |hook: &&&DeclaredHook| {
-        let may_prepare = matches!(profile.event_kind(&hook.event), EventKind::SessionStart | EventKind::Prompt);
-        !may_prepare && swaps.iter().all(|swap| !swap.is_for(hook))
+        !OPENING.contains(&profile.event_kind(&hook.event)) && swaps.iter().all(|swap| !swap.is_for(hook))
     };
     let left_out = hooks.iter().filter(has_no_part).map(|hook| (hook.file.clone(), hook.pointer.clone()));
     let mut case = TestCase {
@@ -79,6 +80,12 @@ pub fn orders(case: &TestCase, declared: &[DeclaredHook], profile: &Profile, wor
         order
     };
     case.driving.swaps.iter().enumerate().map(order).collect()
+}
+
+pub fn silences(case: &TestCase, declared: &[DeclaredHook], profile: &Profile) -> BTreeMap<String, String> {
+    let has_swaps = |hook: &&DeclaredHook| case.driving.swaps.iter().any(|swap| swap.is_for(hook));
+    let hooks = declared.iter().filter(has_swaps).filter(|hook| !OPENING.contains(&profile.event_kind(&hook.event)));
+    hooks.filter_map(|hook| Some((hook.label.clone()?, neutral(profile, &hook.event)))).collect()
 }
 
 pub fn rewriting_keys(profile: &Profile) -> Vec<String> {

@@ -180,11 +180,11 @@ impl<'t> Literals<'t> {
         let parent = node.parent()?;
         let operator = parent.child_by_field_name("operator").map_or("", |operator| text_of(operator, self.text));
         let is_an_option = parent.kind() == "command" && node.kind() == "word" && written.starts_with('-');
-        if parent.kind() == "command_name"
-            || descendants(node)
-                .iter()
-                .any(|part| part.kind().ends_with("expansion") || part.kind() == "command_substitution")
-        {
+        let is_expanded = descendants(node)
+            .iter()
+            .any(|part| part.kind().ends_with("expansion") || part.kind() == "command_substitution");
+        // A pattern with quotes in it may have been parsed as one word.
+        if parent.kind() == "command_name" || is_expanded || (node.kind() == "word" && written.contains("\"$")) {
             // A path from a variable, as in `"$HOME"/.ssh/*`, still has a part that is known.
             let tail = written
                 .rsplit_once('$')

@@ -1,5 +1,6 @@
 //! The languages that hooks are written in, and their syntax trees.
 
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Parser, Tree};
 
@@ -73,8 +74,24 @@ impl Language {
         };
         let mut parser = Parser::new();
         parser.set_language(&grammar.into()).ok()?;
-        parser.parse(text, None)
+        let tree = parser.parse(text, None)?;
+        if self != Self::Shell || !tree.root_node().has_error() {
+            return Some(tree);
+        }
+        parser.parse(with_plain_globs(text)?, None).filter(|second| !second.root_node().has_error()).or(Some(tree))
     }
+}
+
+/// The shell's grammar stumbles over a pattern that mixes quotes and stars, such as `*"git push"*--force*`. Each becomes a
+/// plain word of the same length, so that the tree still fits the real text.
+fn with_plain_globs(text: &str) -> Option<String> {
+    let (word, quoted) =
+        (Regex::new(r#"(?:"[^"\n]*"|'[^'\n]*'|[^\s"'|()&;<>])+"#).ok()?, Regex::new(r#""[^"]*"|'[^']*'"#).ok()?);
+    let plain = |found: &Captures| {
+        let is_mixed = quoted.is_match(&found[0]) && quoted.replace_all(&found[0], "").contains('*');
+        if is_mixed { "x".repeat(found[0].len()) } else { found[0].to_owned() }
+    };
+    Some(word.replace_all(text, plain).into_owned())
 }
 
 pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {

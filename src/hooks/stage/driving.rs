@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::RwLock;
 use std::time::Duration;
 
 use super::footprints::FootprintReader;
 use super::line_counter::LineCounter;
 use super::restart;
 use super::set_up::Stage;
+use crate::engine::pool;
 use crate::evidence::{HookEnd, HookStart, Record};
 use crate::files;
+use crate::helpers::preparation::Preparation;
 use crate::helpers::{tap, trace_log};
 use crate::hooks::drive::{Caller, Found, Reply, Search, Start, Subject, subjects, supplies};
 use crate::hooks::evidence::HookEvidence;
@@ -32,28 +35,50 @@ pub struct Driver<'a> {
     pub stage: &'a Stage<'a>,
     pub profile: &'a Profile,
     pub reader: &'a FootprintReader<'a>,
+    /// Whoever changes a file of the fixture holds this alone, so that no other hook's call sees the change.
+    pub files: RwLock<()>,
 }
 
 impl Driver<'_> {
+    /// Hooks that share no script and write no file cannot disturb each other, and are driven side by side.
     pub fn drive_all(&self, evidence: &HookEvidence) -> Result<Vec<Drive>> {
-        let mut drives = Vec::new();
-        for subject in subjects(self.job, self.profile, evidence)? {
-            let scripts =
-                subject.hook.label.as_ref().and_then(|label| evidence.sources.get(label)).cloned().unwrap_or_default();
-            let with_marks = self.drive(&subject, &scripts, true)?;
-            drives.extend(if with_marks.is_some() { with_marks } else { self.drive(&subject, &scripts, false)? });
-        }
+        let subjects = subjects(self.job, self.profile, evidence)?;
+        let scripts_of = |subject: &Subject| {
+            subject.hook.label.as_ref().and_then(|label| evidence.sources.get(label)).cloned().unwrap_or_default()
+        };
+        let keeps_to_itself = |subject: &&Subject| {
+            let is_its = |index: usize| subject.hook.label.as_ref() == Some(&evidence.launch.records[index].label);
+            let own: Vec<_> = evidence.footprints.iter().filter(|(index, _)| is_its(**index)).collect();
+            let mut others = subjects.iter().filter(|other| other.index != subject.index);
+            !own.is_empty()
+                && own.iter().all(|(_, footprint)| footprint.writes.is_empty())
+                && others.all(|other| scripts_of(other).is_disjoint(&scripts_of(subject)))
+        };
+        let (side_by_side, one_by_one): (Vec<_>, Vec<_>) = subjects.iter().partition(keeps_to_itself);
+        let drive = |subject: &&Subject| match self.drive(subject, &scripts_of(subject), true)? {
+            None => self.drive(subject, &scripts_of(subject), false),
+            with_marks => Ok(with_marks),
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let all = pool::map(&side_by_side, cores, drive).into_iter().chain(one_by_one.iter().map(drive));
+        let mut drives: Vec<_> = all.filter_map(Result::transpose).collect::<Result<_>>()?;
+        drives.sort_by_key(|drive| drive.hook);
         Ok(drives)
+    }
+
+    fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
+        let _alone = self.files.write();
+        change()
     }
 
     /// None if the hook fails on the very calls that it has just taken.
     fn drive(&self, subject: &Subject, scripts: &BTreeSet<String>, has_marks: bool) -> Result<Option<Drive>> {
-        let mut counter = LineCounter::new(self.stage);
+        let mut counter = LineCounter::new(self.stage, &format!("hook-{}", subject.index));
         let marked_command =
             shell_text(start_of(subject.starts[0].record)?).and_then(|command| counter.add_command(command));
-        scripts.iter().try_for_each(|name| counter.add_script(name, &self.reader.names, self.stage))?;
+        self.alone(|| scripts.iter().try_for_each(|name| counter.add_script(name, &self.reader.names, self.stage)))?;
         if !has_marks {
-            counter.take_marks_out()?;
+            self.alone(|| counter.take_marks_out())?;
         }
         let mut caller = HookCaller {
             driver: self,
@@ -71,7 +96,7 @@ impl Driver<'_> {
         if has_begun && subject.takes_other_inputs {
             search.go_on()?;
         }
-        counter.take_marks_out()?;
+        self.alone(|| counter.take_marks_out())?;
         let Found { trials, reached, longest_way, wait, calls, is_slow } = search.found;
         let sources = counted(counter.lines(&reached), &counter, scripts.len());
         let stop = stop_of(&longest_way, &counter, subject.starts[0].record).filter(|_| !sources.is_empty());
@@ -208,11 +233,18 @@ impl Caller for HookCaller<'_> {
         let mut hook = restart::command(&again, &start.record.cwd, stage);
         hook.envs(variables);
         let log = if traces { tap::trace(&mut hook, stage.places.launch.as_ref())? } else { None };
-        let prepared = input.preparation.apply(workspace);
-        let end = restart::run(hook, &again, &payload, LONGEST_CALL)?;
-        let events = log.map(|log| trace_log::read(&log)).transpose()?;
-        let footprint = events.and_then(|events| reader.read(&events, start.record, 0)).map(|(footprint, _)| footprint);
-        drop(prepared);
+        let call = || -> Result<_> {
+            let _prepared = input.preparation.apply(workspace);
+            let end = restart::run(hook, &again, &payload, LONGEST_CALL)?;
+            let events = log.map(|log| trace_log::read(&log)).transpose()?;
+            Ok((end, events.and_then(|events| reader.read(&events, start.record, 0)).map(|(footprint, _)| footprint)))
+        };
+        let (end, footprint) = if input.preparation == Preparation::default() {
+            let _shared = self.driver.files.read();
+            call()?
+        } else {
+            self.driver.alone(call)?
+        };
         Ok(Reply { reached: self.counter.take_passed()?, footprint, ..self.reply(&end, &payload, input) })
     }
 

@@ -82,7 +82,8 @@ impl Inspection<'_> {
             evidence.notes.push(NOT_DRIVEN.to_owned());
         } else if evidence.launch.expiry().is_none() {
             evidence.drives =
-                Driver { job: self.job, stage: self.stage, profile: self.profile, reader }.drive_all(evidence)?;
+                Driver { job: self.job, stage: self.stage, profile: self.profile, reader, files: Default::default() }
+                    .drive_all(evidence)?;
         }
         Ok(())
     }

@@ -122,7 +122,7 @@ impl HookLaunch {
         let _http_tap =
             is_tapped.then(|| tapping::tap(&mut declared, job, &mut stage, profile, &self.network)).transpose()?;
 
-        let (names, mut counter) = (Names::of(&stage, self.host.home.as_deref())?, LineCounter::new(&stage));
+        let (names, mut counter) = (Names::of(&stage, self.host.home.as_deref())?, LineCounter::new(&stage, "all"));
         job.counted.iter().try_for_each(|script| counter.add_script(script, &names, &stage))?;
         let mut notes = stage.notes.clone();
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();

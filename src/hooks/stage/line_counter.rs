@@ -25,8 +25,8 @@ pub struct Source {
 }
 
 impl LineCounter {
-    pub fn new(stage: &Stage) -> Self {
-        Self { log: stage.places.path("${launch}/lines.log"), sources: Vec::new() }
+    pub fn new(stage: &Stage, name: &str) -> Self {
+        Self { log: stage.places.path(&format!("${{launch}}/logs/lines-of-{name}")), sources: Vec::new() }
     }
 
     /// A script that is no copy of ours, or that does not parse, is only read. Without an ending, it is taken for the shell's.

@@ -123,6 +123,7 @@ pub fn tap(
         keeps_starts: job.drives(),
         private_variables: passed_variables(job, network)?.into_iter().cloned().collect(),
         swaps: swaps::orders(&job.case, declared, profile, &places.workspace, &places.home),
+        silences: swaps::silences(&job.case, declared, profile),
         rewriting_keys: swaps::rewriting_keys(profile),
         workspace: places.workspace.clone().into(),
     };

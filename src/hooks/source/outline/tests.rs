@@ -21,6 +21,8 @@ case "$c" in *git*) ;; *) exit 0 ;; esac
 if echo "$c" | grep -qE 'push\s+--force' && ! [[ "$c" == *lease* ]]; then deny "Do not force a push."; fi
 [[ $c =~ tag\ -d ]] && deny "Tags stay.""#;
     assert_eq!(ways_to_refusals(Language::Shell, shell), ["git + push --force", "git + tag -d"]);
+    let mixed = "case $c in\n  *\"git push\"*--force* | *'tag'*\"-d\"*) exit 2 ;;\nesac";
+    assert_eq!(ways_to_refusals(Language::Shell, mixed), ["git push--force"]);
     let python = r#"RULES = [(r"npm\s+publish", "Releases go through the pipeline.")]
 def check(words):
     if words[0] != "git":
