@@ -48,7 +48,7 @@ pub struct CheckArguments {
     #[arg(long, value_name = "CMD", value_parser = some_text)]
     install: Vec<String>,
     /// Write a starter hooks.probe.toml, with a test for each hook
-    #[arg(long, conflicts_with_all = ["watch", "list", "against", "parity", "partition", "fail_fast"])]
+    #[arg(long, conflicts_with_all = ["watch", "list", "against", "parity", "partition", "fail_fast", "lcov"])]
     init: bool,
     #[command(flatten)]
     common: Common,

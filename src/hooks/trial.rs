@@ -145,7 +145,7 @@ impl Input {
             title += &format!(", {with} {}", text.trim().lines().last().unwrap_or(""));
         }
         if !self.gates.is_empty() {
-            title += &format!(", with {} in place", self.gates.join(" and "));
+            title = format!("{}, with {} in place", title.trim_end_matches('.'), self.gates.join(" and "));
         }
         if !self.preparation.changes.is_empty() {
             title += if self.preparation.stages { ", with staged changes" } else { ", with changed files" };

@@ -15,6 +15,8 @@ use crate::hooks::trial::Input;
 use crate::spec::{EventKind, Profile, StepKind};
 
 const MOST_ALTERNATIVES: usize = 4;
+/// For a text that needs no certain path. Many guards look only at code.
+const ANY_FILES: [&str; 2] = ["probe.js", "probe.txt"];
 const WORDS_FOR_A_PATH: [&str; 7] = ["path", "file", "name", "ext", "suffix", "dir", "target"];
 const WORDS_FOR_A_TEXT: [&str; 8] = ["content", "text", "source", "code", "line", "body", "out", "result"];
 
@@ -49,7 +51,9 @@ impl<'a> InputMaker<'a> {
     }
 
     pub fn is_about_the_input(&self, example: &str) -> bool {
-        !self.is_a_tool(example) && !self.other_words.contains(example.trim_start_matches('.'))
+        // A hook without `jq` searches the payload's text for a key in quotes.
+        let key = example.strip_prefix('"').and_then(|rest| rest.split('"').next());
+        !self.is_a_tool(example) && !self.other_words.contains(key.unwrap_or(example.trim_start_matches('.')))
     }
 
     /// Whether its tests of the tool's name let this call through.
@@ -134,16 +138,17 @@ impl<'a> InputMaker<'a> {
         let pieces =
             |chosen: &[(&str, &str)]| paths::from_pieces(&Vec::from_iter(chosen.iter().map(|(example, _)| *example)));
         let text = (!of_the_text.is_empty()).then(|| joined(of_the_text.iter().map(|(example, _)| *example)));
-        let places = if of_the_path.is_empty() { vec!["probe.txt".to_owned()] } else { pieces(&of_the_path) };
+        let places = if of_the_path.is_empty() { ANY_FILES.map(str::to_owned).to_vec() } else { pieces(&of_the_path) };
         let mut forms: Vec<_> = places.into_iter().map(|path| (path, text.clone())).collect();
         // The test's names may have misled.
         if of_the_text.is_empty() {
-            forms.push(("probe.txt".to_owned(), Some(joined(chosen.iter().map(|(example, _)| *example)))));
+            forms.push((ANY_FILES[0].to_owned(), Some(joined(chosen.iter().map(|(example, _)| *example)))));
         } else if chosen.iter().all(|(example, _)| paths::could_be_in_a_path(example)) {
             forms.extend(pieces(chosen).into_iter().map(|path| (path, None)));
         }
-        let is_of_use =
-            |(path, text): &(String, Option<String>)| kind != StepKind::Read || text.is_none() || path != "probe.txt";
+        let is_of_use = |(path, text): &(String, Option<String>)| {
+            kind != StepKind::Read || text.is_none() || !ANY_FILES.contains(&path.as_str())
+        };
         forms
             .into_iter()
             .filter(is_of_use)

@@ -11,6 +11,16 @@ use crate::hooks::footprint::{Footprint, Lack, LackKind, ScriptDefect};
 use crate::spec::EventKind;
 use crate::spec::replies::Intent;
 
+/// A shell does not go on after these errors of its own.
+const ENDS_A_SHELL: [&str; 6] = [
+    "Syntax error",
+    "syntax error near",
+    "Bad substitution",
+    "Illegal option -o",
+    "parameter not set",
+    "unbound variable",
+];
+
 pub struct HookCall<'a> {
     /// Its place among the launch's records.
     pub index: usize,
@@ -89,7 +99,7 @@ impl<'a> HookCall<'a> {
             return;
         };
         // An interpreter that cannot read its script exits with the very code that means "block".
-        if self.broken_script().is_none() && self.fatal_lack().is_none() {
+        if self.broken_script().is_none() && self.fatal_lack().is_none() && self.fatal_shell_error().is_none() {
             let (profile, target) = (timeline.profile, &timeline.case.target);
             let (event, payload) = (self.hook.event.as_str(), &self.record.payload);
             self.answer = AnswerReader { profile, target, event, kind: self.kind, payload, end }.read();
@@ -177,6 +187,22 @@ impl<'a> HookCall<'a> {
             }
         };
         lacks.iter().find(is_fatal)
+    }
+
+    /// Without what its shell wrote there.
+    pub fn own_stderr(&self) -> String {
+        let errors = self.footprint.iter().flat_map(|footprint| &footprint.shell_errors);
+        errors.fold(self.stderr().to_owned(), |rest, error| rest.replace(error, ""))
+    }
+
+    /// The error that ended its shell, where the hook said nothing itself. A plain `sh` then exits 2.
+    pub fn fatal_shell_error(&self) -> Option<&'a str> {
+        let (exit, errors) = (self.exit().filter(|exit| *exit != 0)?, &self.footprint?.shell_errors);
+        let is_silent = self.stdout().trim().is_empty() && self.own_stderr().trim().is_empty();
+        let fatal = errors.iter().find(|error| ENDS_A_SHELL.iter().any(|sign| error.contains(sign)));
+        let may_be_its_own_exit = self.code().contains(&format!("exit {exit}"));
+        let shown = errors.iter().rfind(|error| !may_be_its_own_exit && self.stderr().contains(*error));
+        fatal.or(shown).filter(|_| is_silent).map(String::as_str)
     }
 
     /// A file with a defect on disk, which this call's failure also points to.

@@ -10,7 +10,7 @@ use super::statements::{callee, function_name, is_a_function, is_only_a_text};
 use super::syntax::{Language, children, descendants, text_of};
 
 /// What these are given is printed, taken apart or looked up, and is no rule. A method goes by its last part.
-const NOT_TESTING: [&str; 44] = [
+const NOT_TESTING: [&str; 46] = [
     "echo",
     "printf",
     "cat",
@@ -42,6 +42,8 @@ const NOT_TESTING: [&str; 44] = [
     "dumps",
     "dump",
     "stringify",
+    "loads",
+    "parse",
     "split",
     "replace",
     "sub",
@@ -73,6 +75,7 @@ impl<'t> Literals<'t> {
             let fields = |name| Vec::from_iter(node.children_by_field_name(name, &mut node.walk()));
             let (names, values) = match node.kind() {
                 "variable_assignment" | "variable_declarator" => (fields("name"), fields("value")),
+                "for_statement" if picks_a_program(node, text) => continue,
                 "for_statement" if language == Language::Shell => (fields("variable"), fields("value")),
                 "assignment"
                 | "assignment_expression"
@@ -139,6 +142,7 @@ impl<'t> Literals<'t> {
             _ if is_only_a_text(node) => Vec::new(),
             (_, Some(name)) if NOT_TESTING.contains(&name) => field("function"),
             ("subscript" | "subscript_expression", _) => [field("value"), field("object"), field("name")].concat(),
+            ("binary_expression" | "boolean_operator", _) if gives_a_default(node) => field("left"),
             ("pair", _) if self.is_a_field_name(node) => field("value"),
             _ => children(node),
         }
@@ -201,6 +205,17 @@ impl<'t> Literals<'t> {
             _ => examples::of_text(&Variables::default().expand(node, self.text).unwrap_or(written.to_owned())),
         })
     }
+}
+
+/// As in `path ?? "unknown"`.
+fn gives_a_default(node: Node) -> bool {
+    let kind_of = |field| node.child_by_field_name(field).map(|part| part.kind());
+    matches!(kind_of("operator"), Some("||" | "??" | "or")) && kind_of("right") == Some("string")
+}
+
+/// A loop over the names that an interpreter may have.
+fn picks_a_program(the_loop: Node, text: &str) -> bool {
+    descendants(the_loop).into_iter().any(|node| matches!(callee(node, text), Some("command" | "which")))
 }
 
 pub fn is_a_name(node: Node) -> bool {

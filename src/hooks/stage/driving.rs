@@ -118,7 +118,8 @@ fn counted(lines: Vec<Option<SourceLines>>, counter: &LineCounter, scripts: usiz
 }
 
 fn stop_of(way: &[(usize, usize)], counter: &LineCounter, record: &Record) -> Option<Stop> {
-    let in_a_script = way.iter().rfind(|(source, _)| counter.sources[*source].name.is_some());
+    let is_telling = |(source, index): &&(usize, usize)| counter.sources[*source].outline.statements[*index].is_telling;
+    let in_a_script = way.iter().filter(is_telling).rfind(|(source, _)| counter.sources[*source].name.is_some());
     let (number, index) = *in_a_script.or(way.last())?;
     let (source, outline) = (&counter.sources[number], &counter.sources[number].outline);
     let line = outline.statements[index].test_line;

@@ -1,6 +1,6 @@
 //! Starts the hooks as the runtime did in the calibration, with each line in the place of the marked call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::restart;
 use super::set_up::Stage;
 use crate::evidence::{CallSeen, Ending, Evidence, Exchange, Record, Tapped};
-use crate::helpers::records::now_us;
+use crate::helpers::records::{self, now_us};
 use crate::helpers::tap::trace;
 use crate::hooks::evidence::{DeclaredHook, Position};
 use crate::hooks::plan::{Job, marked, substitution};
@@ -29,6 +29,8 @@ impl Replay<'_> {
     /// The evidence has the form of a session's, with a call for each line and no result for any.
     pub fn play(&self) -> Result<(Evidence, Vec<Position>)> {
         let (places, starts) = (&self.stage.places, &self.job.for_lines.starts);
+        // In a session, the engine makes this folder, which the tracer writes to.
+        std::fs::create_dir_all(Path::new(&places.launch).join(records::DIRECTORY))?;
         let mut evidence =
             Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
         for opening in &starts.opening {

@@ -1,13 +1,17 @@
 //! `check` and `test`, on the real runtimes.
 
+#[cfg(target_os = "linux")]
+mod auditing;
+mod branches;
 mod checking;
 mod confinement;
 mod coverage;
+#[cfg(target_os = "linux")]
+mod driving;
 mod edit_loop;
 mod embedding;
 mod files;
 mod gaps;
-mod guards;
 mod hangs;
 mod hook_types;
 mod importing;

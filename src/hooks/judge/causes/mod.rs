@@ -63,7 +63,8 @@ type OfCall = fn(&Observed, &HookCall) -> Option<Finding>;
 type OfHook = fn(&Observed, &DeclaredHook) -> Option<Finding>;
 
 /// Why a call failed. The first that fits counts, and else it is a plain crash.
-const OF_A_FAILURE: &[OfCall] = &[program_missing::find, not_executable::find, payload_field_missing::of_crash];
+const OF_A_FAILURE: &[OfCall] =
+    &[program_missing::find, not_executable::find, payload_field_missing::of_crash, shell_error::fatal];
 /// A reply that undoes all else that it asks for. The first that fits counts.
 const OF_A_WHOLE_REPLY: &[OfCall] =
     &[crashed::objects_by_accident, blocks_everything::endless_stop, rewrite_broke_call::find];

@@ -48,6 +48,9 @@ pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> 
         match (trial.purpose, outcome) {
             (TrialPurpose::Harmless, Some(outcome)) if outcome.is_a_refusal() => work.also_refuses.push(input),
             (TrialPurpose::Harmless, _) => {}
+            // An event with no input of its own does the same thing only once.
+            (TrialPurpose::Reach, Some(outcome))
+                if trial.input.kind.is_none() && work.does.iter().any(|known| known.outcome == outcome) => {}
             (TrialPurpose::Reach, Some(outcome)) => work.does.push(Doing { input, outcome, detail: None }),
             (TrialPurpose::Reach, None) if detail.is_some() && work.does.iter().all(|known| known.detail != detail) => {
                 work.does.push(Doing { input, outcome: Deed::Acted, detail });
@@ -103,7 +106,7 @@ fn deed_of(observed: &Observed, call: &HookCall) -> Option<Deed> {
         && (is_shown || (reply.is_null() && !call.stdout().trim().is_empty()));
     (by_intent.into_iter().find(|(intent, _)| took(*intent)).map(|(_, deed)| deed))
         .or(approves(observed, call).then_some(Deed::Approved))
-        .or((has_spoken || (call.exit() == Some(0) && !call.stderr().trim().is_empty())).then_some(Deed::Printed))
+        .or((has_spoken || (call.exit() == Some(0) && !call.own_stderr().trim().is_empty())).then_some(Deed::Printed))
 }
 
 /// For `check --init`: the lines that a guard was seen to stop, and harmless ones that it let through, each with its outcome.

@@ -25,6 +25,8 @@ pub struct Statement {
     pub line: usize,
     /// That of the test which leads to it, or else its own.
     pub test_line: usize,
+    /// It is more than a bare way out, such as the `exit 0` on a script's last line.
+    pub is_telling: bool,
     /// A guess from its words.
     pub refuses: bool,
     pub needs: Vec<Need>,
@@ -57,7 +59,9 @@ impl Outline {
             let test =
                 ancestors(node).take(2).find(|above| matches!(above.kind(), "if_statement" | "case_item" | "list"));
             let [line, test_line] = [node, test.unwrap_or(node)].map(|node| node.start_position().row + 1);
-            statements.push(Statement { line, test_line, refuses, needs: conditions.needs_of(node) });
+            let only_leaves = node.kind() == "break_statement" || statements::leaves(node, text);
+            let is_telling = test.is_some() || !only_leaves || text_of(node, text).len() > "process.exit(0);".len();
+            statements.push(Statement { line, test_line, is_telling, refuses, needs: conditions.needs_of(node) });
         }
         let all = descendants(root);
         Some(Self {

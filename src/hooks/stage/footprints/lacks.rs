@@ -89,7 +89,7 @@ pub fn add(footprint: &mut Footprint, runs: &[Run], record: &Record, stage: &Sta
         }
     }
     let needed: BTreeSet<_> = footprint.lacks.iter().map(|lack| &lack.name).collect();
-    footprint.optional_files.retain(|file| !needed.iter().any(|name| file.starts_with(*name)));
+    footprint.optional_files.retain(|file| !needed.iter().any(|name| file.starts_with(*name) || file.ends_with(*name)));
 }
 
 fn shell_sources(footprint: &Footprint, record: &Record, names: &Names) -> Vec<String> {

@@ -27,7 +27,7 @@ enum Break {
 const BREAKS: [Break; 4] = [Break::ExitsOne, Break::BadJson, Break::WrongField, Break::MissingProgram];
 
 fn guards() -> BTreeMap<String, Guard> {
-    toml::from_str(&std::fs::read_to_string(repository().join("tests/data/guards.toml")).unwrap()).unwrap()
+    toml::from_str(&std::fs::read_to_string(repository().join("tests/data/sound-hooks.toml")).unwrap()).unwrap()
 }
 
 impl Guard {
