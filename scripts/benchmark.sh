@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Alternates the product and its floor, and prints median ratios. docs/design/performance.md has the method.
-# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|watch|suite|replay|large-project|tap|recorder|memory|scale]...
+# Usage: scripts/benchmark.sh EXECUTABLE [lifecycle|catalogue|user-test|one-liners|check|inside|watch|suite|replay|large-project|tap|recorder|memory|scale]...
 # Needs Linux, hyperfine 1.17+, and the tools and pinned runtimes as scripts/test.sh leaves them. RUNTIMES and ROUNDS narrow it.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -162,6 +162,23 @@ check() {
       echo "check of 15 hooks on the $kind events, $runtime: $(ratio "$turns") bare turns of $(ratio "$bare") s"
     done
   done
+}
+
+# What tracing and driving cost, on the first ten of the tests' sound hooks. EARLIER is a build that does neither.
+inside() {
+  local earlier=${EARLIER:?Set EARLIER to a build of commit a503923.} check=(check "$work/ten" "--runtime=claude@$(pinned claude)")
+  mkdir -p "$work/ten/.claude"
+  python -c 'import json, sys, tomllib; json.dump(list(tomllib.load(sys.stdin.buffer).values())[:10], sys.stdout)' \
+    <tests/data/sound-hooks.toml >"$work/ten.json"
+  jq -r 'to_entries[] | .key as $number | .value
+    | ({sh: "echo No. >&2; exit 2", py: "print(\"No.\", file=sys.stderr); sys.exit(2)"}[.file[-2:]]
+      // "console.error(\"No.\"); process.exit(2)") as $refusal
+    | .files + {"\($number)-\(.file)": (.text | gsub("@.*@"; $refusal))} | to_entries[] | "\(.key) \(.value | @base64)"' "$work/ten.json" |
+    while read -r name text; do base64 --decode <<<"$text" >"$work/ten/$name" && chmod +x "$work/ten/$name"; done
+  jq '{hooks: (reduce to_entries[] as {key: $number, value: $hook} ({}; .[$hook.on[0]] += [{matcher: $hook.on[1],
+    hooks: [{type: "command", command: "\"$CLAUDE_PROJECT_DIR\"/\($number)-\($hook.file)"}]}]))}' "$work/ten.json" >"$work/ten/.claude/settings.json"
+  echo "check of ten ordinary hooks, traced: $(ROUNDS=${ROUNDS:-5} compare "$earlier" "${check[@]}" -- "$probe" "${check[@]}" --no-replay)"
+  echo "the same, traced and driven: $(ROUNDS=${ROUNDS:-5} compare "$earlier" "${check[@]}" -- "$probe" "${check[@]}")"
 }
 
 # Takes a folder and how many tests of its guard to write.
@@ -350,10 +367,10 @@ scale() {
   done
 }
 
-[ $# -gt 0 ] || set -- lifecycle user-test one-liners check watch suite replay large-project tap recorder scale memory catalogue
+[ $# -gt 0 ] || set -- lifecycle user-test one-liners check ${EARLIER:+inside} watch suite replay large-project tap recorder scale memory catalogue
 for measure; do
   case $measure in
-    lifecycle | catalogue | user-test | one-liners | check | watch | suite | replay | large-project | tap | recorder | memory | scale) "$measure" ;;
+    lifecycle | catalogue | user-test | one-liners | check | inside | watch | suite | replay | large-project | tap | recorder | memory | scale) "$measure" ;;
     *) echo "There is no measure called $measure." >&2 && exit 2 ;;
   esac
 done
