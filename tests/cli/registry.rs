@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// `check` makes several launches, so on these it is left to the slow tests.
+const SLOW_TO_START: [&str; 7] = ["cline", "droid", "hermes", "kimi", "openhands", "qwen", "vibe"];
+
 #[derive(Deserialize)]
 struct Guard {
     files: BTreeMap<String, String>,
@@ -99,7 +102,9 @@ macro_rules! real_runtimes {
         $(#[test]
         fn $id() {
             matches_its_snapshots_lifecycle(stringify!($id));
-            passes_a_sound_guard(stringify!($id));
+            if !SLOW_TO_START.contains(&stringify!($id)) {
+                passes_a_sound_guard(stringify!($id));
+            }
         })*
 
         #[test]
@@ -148,8 +153,9 @@ fn the_config_and_the_refusal_that_explain_shows_block_a_replayed_call_on_each()
 
 #[test]
 #[ignore = "slow: run with `cargo test -- --ignored`"]
-fn each_fails_a_broken_guard() {
+fn each_passes_a_sound_guard_and_fails_a_broken_one() {
     for runtime in strings(&pinned_runtimes().into(), "id") {
+        passes_a_sound_guard(&runtime);
         fails_a_broken_guard(&runtime);
     }
 }

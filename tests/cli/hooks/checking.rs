@@ -111,13 +111,15 @@ fn the_users_own_hooks_are_taken_only_when_asked_for() {
 }
 
 #[test]
-fn the_action_checks_and_tests() {
+fn the_action_audits_checks_and_tests() {
     let (sandbox, runtime) = (guarded("exit 1"), format!("claude@{}", pinned("claude")));
     sandbox.write(
         "work/a b.probe.toml",
         "[[test]]\nname = 't'\nsteps = [{ shell = 'echo forbidden', expect = 'blocked' }]",
     );
-    for (operation, path, code, status) in [("check", ".", 0, "PASS"), ("test", "a b.probe.toml", 1, "FAIL")] {
+    for (operation, path, code, status) in
+        [("audit", ".", 0, "PASS"), ("check", ".", 1, "FAIL"), ("test", "a b.probe.toml", 1, "FAIL")]
+    {
         Run::of(&mut crate::action::action(
             &sandbox,
             &[("operation", operation), ("path", path), ("runtime", &runtime)],

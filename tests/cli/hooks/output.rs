@@ -85,7 +85,9 @@ fn check_gives_the_delay_of_each_kind_of_step_and_shares_one_launch_among_its_li
     assert_eq!(strings(&results["delays"], "step"), ["shell"]);
     let mut launches = replay::purposes(&results);
     launches.sort();
-    assert_eq!(launches, ["canned", "canned", "plain", "plain", "replayed", "replayed", "stopped", "tapped", "tapped"]);
+    let of_the_lines = ["canned", "canned", "plain", "plain", "replayed", "replayed", "stopped"];
+    // The third tapped one confirms the reply to a derived input.
+    assert_eq!(launches, [&of_the_lines[..], &["tapped"; 3]].concat());
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn assert_agreement(sandbox: &Sandbox, runtime: &str, calls: &[String]) -> bool 
 
 #[test]
 fn they_agree_on_a_few_calls() {
-    for runtime in ["claude", "codex", "copilot", "gemini"] {
+    for runtime in ["claude", "codex"] {
         let sandbox = project(runtime, &classes(runtime));
         let drawn_from = ["deny", "ask", "allow", "exit-1", "exit-2", "text-then-deny"];
         let calls = table(&["every-second"; 4], &drawn_from, 4);

@@ -36,8 +36,9 @@ impl Project {
 fn a_warm_run_starts_no_runtime_and_every_change_gives_the_right_verdict() {
     let project = Project::new(&format!("[ \"$BUILD\" = one ] || exit 0; {EXIT_2}"));
     let (sandbox, test) = (&project.0, |code| project.run(&["test"], code));
-    assert_eq!(purposes(&test(0)), ["canned", "replayed", "canned", "replayed", "stopped"]);
-    assert_eq!(purposes(&test(0)), ["replayed"]);
+    // The last replay of each run counts the guard's lines.
+    assert_eq!(purposes(&test(0)), ["canned", "replayed", "canned", "replayed", "stopped", "replayed"]);
+    assert_eq!(purposes(&test(0)), ["replayed"; 2]);
 
     let guard = sandbox.read("work/hooks/guard.sh");
     script(sandbox, "work/hooks/guard.sh", &guard.replace("forbidden", "fine"));
@@ -79,7 +80,7 @@ fn no_secret_and_nothing_from_a_transcript_is_kept() {
     let project = Project::new(&format!("[ -n \"$TEAM_TOKEN\" ] || exit 0; {EXIT_2}"));
     write_policy(&project.0, &format!("pass_env = ['TEAM_TOKEN']\nblocks = ['{FORBIDDEN}']"));
     project.run(&["test"], 0);
-    assert_eq!(purposes(&project.run(&["test"], 0)), ["replayed"]);
+    assert_eq!(purposes(&project.run(&["test"], 0)), ["replayed"; 2]);
 
     script(&project.0, "work/hooks/guard.sh", "cat >&2; exit 2");
     let calls =

@@ -83,7 +83,7 @@ fn a_crash_is_never_taken_for_a_block() {
     missing_script
         .write("work/.claude/settings.json", hook("PreToolUse", "Bash", "bash -c 'python3 gone.py'").to_string());
     let syntax_error = on_every_tool("case $(cat) in *forbidden*) ;; *) exit 0 ;; esac\nif then");
-    for (sandbox, cause) in [(missing_script, "blocks_everything"), (syntax_error, "crashed")] {
+    for (sandbox, cause) in [(missing_script, "program_missing"), (syntax_error, "crashed")] {
         write_policy(&sandbox, &format!("blocks = ['{FORBIDDEN}']"));
         assert_cause(&run(&sandbox, "test", &["claude"], &[]).exits(1).json()["tests"], cause, "");
     }
