@@ -101,7 +101,7 @@ fn show(folder: &Folder) -> Result<Conclusion> {
     };
     for name in [CONTRACT, USER_HOOKS] {
         let Some(Value::Object(mut document)) = folder.document(name)? else { continue };
-        document.shift_remove("extends");
+        document.retain(|key, _| !["extends", "renames"].contains(&key.as_str()));
         add(name, &toml::to_string(&document).map_err(Problem::internal)?, document.into());
     }
     for (name, content) in folder.files().filter(|(name, _)| ![CONTRACT, USER_HOOKS].contains(name)) {

@@ -15,8 +15,7 @@ pub fn check_none_is_set(contract: &Contract, is_live: bool) -> Result<()> {
 fn objection(contract: &Contract, switch: &OffSwitch, is_live: bool) -> Option<Problem> {
     let (setting, remedy) = match switch {
         OffSwitch::Variable { variable } => {
-            let value = std::env::var(variable).ok()?.trim().to_lowercase();
-            if !is_live || !["1", "true", "yes", "on"].contains(&value.as_str()) {
+            if !is_live || !OffSwitch::is_set(variable) {
                 return None;
             }
             (format!("Your variable {variable}"), "Unset it, or leave out --live.")

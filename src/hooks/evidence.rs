@@ -57,6 +57,9 @@ pub struct HookEvidence {
     /// What each of the user's shell profiles prints, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub profile_output: BTreeMap<String, String>,
+    /// After an installer has run: the config files with hooks for every runtime, each by that runtime's id.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub installed_configs: BTreeSet<(String, String)>,
     /// The project's files that could not be read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<String>,
@@ -232,6 +235,8 @@ pub enum Flaw {
     /// An entry lacks this key, which names its event.
     NoEvent(String),
     NotAList,
+    /// It stands in one list of hooks, where the runtime wants a table of events.
+    NotByEvent,
     NoCommand,
     NotInGroup,
     /// The runtime drops the whole file, for this reason.

@@ -71,6 +71,11 @@ impl<'a> ThisMachine<'a> {
 
     fn install(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
         let contract = &profile.contract;
+        if !profile.can_be_launched() {
+            let message = format!("{} cannot be driven by a scripted model.", contract.name);
+            let remedy = "Use `agent-hook-probe check`, which runs its hooks on payloads from its documentation.";
+            return Err(Problem::new(Code::Unsupported, message, remedy));
+        }
         let installed = install::resolve(contract, choice, self.options.timeout).map_err(|mut problem| {
             problem.remedy = (problem.remedy.replace("--executable", &format!("--executable {}=PATH", contract.id)))
                 .replace("--runtime-version ", &format!("--runtime {}@", contract.id));
@@ -155,7 +160,8 @@ impl Machine for ThisMachine<'_> {
 
     fn is_installed(&self, runtime: &str) -> bool {
         let is_on_path = |profile: &Profile| which::which(&profile.contract.package.program).is_ok();
-        self.options.executables.contains_key(runtime) || Profile::load(runtime).is_ok_and(is_on_path)
+        let is_there = |profile: &Profile| self.options.executables.contains_key(runtime) || is_on_path(profile);
+        Profile::load(runtime).is_ok_and(|profile| profile.can_be_launched() && is_there(profile))
     }
 
     fn admit(&self, case: &TestCase) -> Result<()> {

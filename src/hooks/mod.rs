@@ -27,6 +27,7 @@ mod rounds;
 mod secret_sources;
 mod source;
 pub mod stage;
+mod standing;
 mod suite;
 pub mod test;
 pub mod test_file;

@@ -100,6 +100,7 @@ fn tests_in(path: &Path, options: &HookOptions) -> Result<Vec<Vec<Pinned>>> {
                 silenced: Vec::new(),
                 earlier: None,
                 driving: Default::default(),
+                takes_borrowed_hooks: false,
                 counts_lines: options.counts_lines,
                 is_audited: false,
                 lets_a_command_through: false,

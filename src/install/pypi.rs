@@ -66,11 +66,13 @@ impl Uv<'_> {
 fn command(args: &[&str], scratch: &Path) -> Result<crate::process::Command> {
     let remedy = "Install uv, or name an installed CLI with --executable.";
     let mut command = installer::command("uv", remedy, args, scratch)?;
-    command.args.extend(["--quiet", "--no-python-downloads", "--color=never"].map(str::to_owned));
+    command.args.extend(["--no-python-downloads", "--color=never"].map(str::to_owned));
     command.env.insert("UV_CACHE_DIR".into(), scratch.join("uv").into());
     Ok(command)
 }
 
 fn uv(args: &[&str], scratch: &Path) -> Result<String> {
-    installer::run("uv", &command(args, scratch)?, |stderr| Some(failed(format!("uv failed: {}", excerpt(stderr)))))
+    // This is not for `python find`, whose answer it would silence too.
+    let args = [args, &["--quiet"]].concat();
+    installer::run("uv", &command(&args, scratch)?, |stderr| Some(failed(format!("uv failed: {}", excerpt(stderr)))))
 }

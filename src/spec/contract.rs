@@ -46,9 +46,12 @@ pub struct Contract {
     /// Its folder is not built in.
     #[serde(skip)]
     pub is_outside: bool,
-    /// The family that supplies what this file and `user-hooks.toml` leave out.
+    /// The family, or the built-in runtime, that supplies what this folder leaves out.
     #[serde(rename = "extends")]
     _extends: Option<String>,
+    /// For a fork: texts in the files of the runtime that it extends, each with what takes its place.
+    #[serde(default, rename = "renames")]
+    _renames: BTreeMap<String, String>,
     /// What reports call the runtime.
     pub name: String,
     /// The vendor's hook reference.

@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use super::embedded;
 use crate::files::{self, bad_file};
 use crate::problem::{Place, Problem, Result};
+use crate::text::replaced;
 use crate::{spelling, template};
 
 pub const CONTRACT: &str = "contract.toml";
@@ -30,6 +31,9 @@ pub struct Folder {
     files: BTreeMap<String, Cow<'static, str>>,
     #[serde(skip)]
     own_contract: OnceLock<Result<Value>>,
+    /// The built-in runtime that it extends, with its `renames` made.
+    #[serde(skip)]
+    parent: OnceLock<Option<Box<Folder>>>,
 }
 
 /// An id is a directory's name in the cache too.
@@ -42,8 +46,9 @@ pub fn check_id(id: &str) -> std::result::Result<String, String> {
 }
 
 impl Folder {
-    pub fn built_in(id: &str) -> Self {
-        let files = embedded::files_in(id).into_iter().map(|(name, text)| (name, text.into())).collect();
+    /// `place` starts in `contracts/`.
+    pub fn built_in(id: &str, place: &str) -> Self {
+        let files = embedded::files_in(place).into_iter().map(|(name, text)| (name, text.into())).collect();
         Self { id: id.to_owned(), files, ..Self::default() }
     }
 
@@ -62,13 +67,40 @@ impl Folder {
         Ok(Self { id, origin: Some(path.to_owned()), files, ..Self::default() })
     }
 
+    /// Its own, or else that of the runtime which it extends.
     pub fn text(&self, name: &str) -> Option<&str> {
+        self.own_text(name).or_else(|| self.parent()?.text(name))
+    }
+
+    fn own_text(&self, name: &str) -> Option<&str> {
         self.files.get(name).map(AsRef::as_ref)
     }
 
     /// Each with its name.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files.iter().map(|(name, text)| (name.as_str(), text.as_ref()))
+        let inherited = self.parent().into_iter().flat_map(|parent| &parent.files);
+        let inherited = inherited.filter(|(name, _)| !self.files.contains_key(*name));
+        self.files.iter().chain(inherited).map(|(name, text)| (name.as_str(), text.as_ref()))
+    }
+
+    fn own_contract(&self) -> Result<&Value> {
+        let contract = self.own_contract.get_or_init(|| Ok(self.own(CONTRACT)?.unwrap_or_default()));
+        contract.as_ref().map_err(Problem::clone)
+    }
+
+    fn parent(&self) -> Option<&Folder> {
+        let find = || {
+            let contract = self.own_contract().ok()?;
+            let id = contract["extends"].as_str().filter(|id| embedded::folders_with("", CONTRACT).contains(id))?;
+            let renames = contract["renames"].as_object().into_iter().flatten();
+            let renames: Vec<_> = renames.filter_map(|(old, new)| Some((old.clone(), new.as_str()?.to_owned()))).collect();
+            let mut parent = Self::built_in(id, id);
+            // Another vendor's promises are none of this one's.
+            parent.files.remove(PROMISES);
+            parent.files.values_mut().for_each(|text| *text = replaced(text, &renames).into());
+            Some(Box::new(parent))
+        };
+        self.parent.get_or_init(find).as_deref()
     }
 
     /// None for a file that neither the folder nor its family has.
@@ -76,29 +108,34 @@ impl Folder {
         self.document(name)?.map(|document| self.typed(document, name, &[])).transpose()
     }
 
-    /// A file laid over its family's. Only the contract and `user-hooks.toml` inherit, and so promises never do.
+    /// The contract and `user-hooks.toml` are laid over what they inherit. Any other file is inherited whole, or not at all.
     pub fn document(&self, name: &str) -> Result<Option<Value>> {
-        let contract = self.own_contract.get_or_init(|| Ok(self.own(CONTRACT)?.unwrap_or_default()));
-        let contract = contract.as_ref().map_err(Problem::clone)?;
+        let contract = self.own_contract()?;
         let own = if name == CONTRACT { Some(contract.clone()) } else { self.own(name)? };
-        if ![CONTRACT, USER_HOOKS].contains(&name) {
-            return Ok(own);
-        }
-        let Some(family) = contract["extends"].as_str() else { return Ok(own) };
-        let families = embedded::folders_with(FAMILIES, CONTRACT);
-        if !families.contains(&family) {
-            let fault = format!("there is no family `{family}`; choose from {}.", families.join(", "));
-            return Err(self.fault(CONTRACT, &["extends"], &fault));
-        }
-        let Some(mut inherited) = embedded::parse(&format!("{FAMILIES}/{family}/{name}"))? else { return Ok(own) };
+        let is_merged = [CONTRACT, USER_HOOKS].contains(&name);
+        let inherited = match (self.parent(), contract["extends"].as_str()) {
+            (Some(parent), _) if is_merged || own.is_none() => parent.document(name)?,
+            (None, Some(family)) if is_merged => self.of_family(family, name)?,
+            _ => None,
+        };
+        let Some(mut inherited) = inherited else { return Ok(own) };
         if let Some(own) = own {
             lay_over(&mut inherited, own);
         }
         Ok(Some(inherited))
     }
 
+    fn of_family(&self, family: &str, name: &str) -> Result<Option<Value>> {
+        let families = embedded::folders_with(FAMILIES, CONTRACT);
+        if !families.contains(&family) {
+            let fault = format!("there is no family `{family}`; choose from {}, or a built-in runtime.", families.join(", "));
+            return Err(self.fault(CONTRACT, &["extends"], &fault));
+        }
+        embedded::parse(&format!("{FAMILIES}/{family}/{name}"))
+    }
+
     pub(super) fn own(&self, name: &str) -> Result<Option<Value>> {
-        let Some(text) = self.text(name) else { return Ok(None) };
+        let Some(text) = self.own_text(name) else { return Ok(None) };
         toml::from_str(text).map_err(|error: toml::de::Error| {
             let line = files::line_at(text, error.span().map_or(0, |span| span.start));
             self.fault_at(name, line, &format!("it is not valid TOML: {}.", error.message()), "Mend the file.")

@@ -125,7 +125,7 @@ impl Vocabulary {
         let mut known = Self::default();
         known.add(Kind::Placeholder, PLACEHOLDERS.split_whitespace());
         for id in embedded::folders_with("", CONTRACT) {
-            let folder = Folder::built_in(id);
+            let folder = Folder::built_in(id, id);
             let (contract, users) = (folder.document(CONTRACT)?, folder.document(USER_HOOKS)?);
             for document in contract.iter().chain(users.iter().map(|users| &users["patch"])) {
                 for (kind, table) in [(Kind::Event, "events"), (Kind::Tool, "tools"), (Kind::Feature, "features")] {

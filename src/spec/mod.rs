@@ -2,6 +2,7 @@
 
 pub mod config_form;
 mod contract;
+pub mod documented;
 pub mod embedded;
 mod event;
 pub mod event_guide;
@@ -28,6 +29,7 @@ mod schemas;
 mod setup;
 pub mod shorthands;
 mod side_request;
+pub mod standing;
 pub mod step;
 pub mod surroundings;
 mod target;
@@ -44,6 +46,7 @@ pub use expect::StepOutcome;
 pub use handlers::{HandlerType, ScopedFiles};
 pub use observation::{Agent, Observation, Pick};
 pub use off_switch::OffSwitch;
+pub use pattern::Pattern;
 pub use profile::Profile;
 pub use promises::Promises;
 pub use runtime_name::{KnownFailure, RuntimeChoice, RuntimeName};

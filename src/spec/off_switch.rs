@@ -21,3 +21,9 @@ pub enum OffSwitch {
         settings: BTreeMap<String, Value>,
     },
 }
+
+impl OffSwitch {
+    pub fn is_set(variable: &str) -> bool {
+        std::env::var(variable).is_ok_and(|value| ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str()))
+    }
+}

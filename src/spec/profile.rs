@@ -23,9 +23,13 @@ pub struct Profile {
 impl Profile {
     pub fn load(id: &str) -> Result<&'static Self> {
         static LOADED: LazyLock<BTreeMap<&str, OnceLock<Result<Profile>>>> =
-            LazyLock::new(|| registry::ids().into_iter().map(|id| (id, OnceLock::new())).collect());
+            LazyLock::new(|| registry::ids_with_hooks().into_iter().map(|id| (id, OnceLock::new())).collect());
         let slot = LOADED.get(id).ok_or_else(|| Problem::usage(format!("There is no runtime `{id}`.")))?;
-        slot.get_or_init(|| Self::read(registry::folder(id)?)).as_ref().map_err(Problem::clone)
+        let read = || match registry::folder(id) {
+            Ok(folder) => Self::read(folder),
+            Err(_) => Self::read(&registry::unscripted_folder(id)),
+        };
+        slot.get_or_init(read).as_ref().map_err(Problem::clone)
     }
 
     pub(super) fn read(folder: &Folder) -> Result<Self> {
@@ -38,7 +42,11 @@ impl Profile {
     }
 
     pub fn all() -> Result<Vec<&'static Self>> {
-        registry::ids().into_iter().map(Self::load).collect()
+        registry::ids_with_hooks().into_iter().map(Self::load).collect()
+    }
+
+    pub fn can_be_launched(&self) -> bool {
+        !self.contract.surfaces.is_empty()
     }
 
     /// What results call a surface of this runtime.

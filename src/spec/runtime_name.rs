@@ -20,7 +20,7 @@ impl TryFrom<String> for RuntimeName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        if registry::ids().contains(&name.as_str()) {
+        if registry::ids_with_hooks().contains(&name.as_str()) {
             return Ok(Self(name));
         }
         let known: Vec<_> = registry::ids().iter().map(|id| format!("`{id}`")).collect();

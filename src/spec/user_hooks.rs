@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::contract::Contract;
+use super::documented::Documentation;
 use super::event::EventKind;
 use super::expect::StepOutcome;
 use super::folder::{Folder, USER_HOOKS};
@@ -16,6 +17,7 @@ use super::objections::ObjectionRules;
 use super::pattern::{MemberTest, Pattern};
 use super::replies::AnswerRules;
 use super::setup::Setup;
+use super::standing::StandingRules;
 use super::target::VersionRange;
 use crate::problem::Result;
 
@@ -46,6 +48,12 @@ pub struct UserContract {
     pub unread_files: Vec<String>,
     /// A pointer to a config's list of further plugins.
     pub plugin_list: Option<String>,
+    /// A pointer to a config's list of packages, whose plugins `package_plugins` names.
+    pub package_list: Option<String>,
+    /// A pointer to the list of plugins in a package's `package.json`.
+    pub package_plugins: Option<String>,
+    /// Further places that can have hooks, and that `check` only names.
+    pub untried: Vec<UntriedPlace>,
     /// Its further tools, each with the input of a harmless call. Those that cannot be called here have `false`.
     pub other_tools: IndexMap<String, Value>,
     /// The files that such a call needs, by the tool and then by their paths. Each is read first.
@@ -146,8 +154,23 @@ pub struct UserContract {
     pub file_aliases: BTreeMap<String, String>,
     /// How it reads what a hook prints, and its exit code.
     pub answers: AnswerRules,
+    /// Where it keeps what its user has trusted and switched off.
+    pub standing: StandingRules,
+    /// How its vendor says that hooks are called. Where the runtime is missing, `check` calls them so.
+    pub documented: Option<Documentation>,
     /// Merged over the contract.
     patch: Option<Value>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UntriedPlace {
+    /// A JSON file, from the project.
+    pub file: String,
+    /// A JSON Pointer to the member without which it has no hooks.
+    pub at: String,
+    /// Tells the user how to have them checked.
+    pub change: String,
 }
 
 /// For a runtime that drops a whole config file in silence, unless it is strict JSON of one shape.
@@ -230,6 +253,9 @@ pub struct Plugin {
     /// What a launch needs in order to load the plugin.
     #[serde(default)]
     pub setup: Setup,
+    /// Shell commands that install it first. They can name `${program}`, the plugin's `${name}` and the launch's places.
+    #[serde(default)]
+    pub install: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

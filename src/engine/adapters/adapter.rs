@@ -22,8 +22,8 @@ impl Invocation {
         self.args.extend(args.into_iter().map(|arg| arg.to_string()));
     }
 
-    pub fn env<T: ToString>(&mut self, variables: impl IntoIterator<Item = (&'static str, T)>) {
-        self.env.extend(variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_string())));
+    pub fn env<T: ToString>(&mut self, variables: impl IntoIterator<Item = (impl ToString, T)>) {
+        self.env.extend(variables.into_iter().map(|(name, value)| (name.to_string(), value.to_string())));
     }
 }
 

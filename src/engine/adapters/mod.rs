@@ -16,6 +16,7 @@ mod terminal;
 mod tools;
 
 pub use adapter::{Adapter, Conversation};
+pub use codex::trust::stored_trust;
 pub use context::{Context, Places};
 pub use tools::Tools;
 

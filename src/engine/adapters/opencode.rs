@@ -10,11 +10,11 @@ use crate::problem::Result;
 
 const CONFIG: &str = "${launch}/opencode.json";
 const SWITCHED_OFF: [&str; 5] = [
-    "OPENCODE_DISABLE_MODELS_FETCH",
-    "OPENCODE_DISABLE_DEFAULT_PLUGINS",
-    "OPENCODE_DISABLE_LSP_DOWNLOAD",
-    "OPENCODE_DISABLE_CLAUDE_CODE",
-    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+    "DISABLE_MODELS_FETCH",
+    "DISABLE_DEFAULT_PLUGINS",
+    "DISABLE_LSP_DOWNLOAD",
+    "DISABLE_CLAUDE_CODE",
+    "DISABLE_EXTERNAL_SKILLS",
 ];
 
 pub struct OpenCode;
@@ -31,7 +31,9 @@ impl Adapter for OpenCode {
         });
         let mut invocation = Invocation::default();
         invocation.args(["run", "--format", "json", "--title", "probe"]);
-        invocation.env([("OPENCODE_CONFIG", places.text(CONFIG).as_str()), ("OPENCODE_DISABLE_AUTOUPDATE", "1")]);
+        // A fork has the same variables under its own name.
+        let variable = |name: &str| format!("{}_{name}", context.contract.package.program.to_uppercase());
+        invocation.env([(variable("CONFIG"), places.text(CONFIG).as_str()), (variable("DISABLE_AUTOUPDATE"), "1")]);
         if let Some(origin) = context.model_origin {
             let model = plan.setup.model.as_deref().unwrap_or("scripted");
             let scripted = json!({
@@ -44,7 +46,7 @@ impl Adapter for OpenCode {
                 }},
             });
             json_patch::merge(&mut config, &scripted);
-            invocation.env(SWITCHED_OFF.map(|name| (name, "1")));
+            invocation.env(SWITCHED_OFF.map(|name| (variable(name), "1")));
             // Start-up waits for an npm install, which the model's 404 ends at once.
             if !plan.may_use_network {
                 invocation.env([("npm_config_registry", format!("{origin}/npm/"))]);

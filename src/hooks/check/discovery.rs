@@ -42,7 +42,7 @@ pub struct Discovered {
 
 pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Machine) -> Result<Discovered> {
     let start = files::real_directory(&request.directory)?;
-    let ids = registry::ids().into_iter().filter(|id| options.admits(id));
+    let ids = registry::ids_with_hooks().into_iter().filter(|id| options.admits(id));
     let profiles: Vec<_> = ids.map(Profile::load).collect::<Result<_>>()?;
     let sets_in = |root: &Path, home: Option<&Path>| -> Result<Vec<_>> {
         let of_each =
@@ -59,7 +59,8 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
         let Contract { id, package, .. } = &*set.profile.contract;
         let is_wanted = machine.is_installed(id) || (options.asks_for(id) && package.can_be_fetched());
         set.is_only_read = !is_wanted && !set.profile.users.must_be_installed;
-        if !request.install.is_empty() && is_wanted && set.setup.plugin.is_none() {
+        let is_tried = is_wanted || (options.asks_for(id) && set.profile.users.documented.is_some());
+        if !request.install.is_empty() && is_tried && set.setup.plugin.is_none() {
             set.setup.install = Some(request.install.clone());
         }
     }
@@ -67,6 +68,7 @@ pub fn discover(request: &CheckRequest, options: &HookOptions, machine: &dyn Mac
     let files = ProjectFiles::list(&root);
     if sets.is_empty() {
         let unchecked = leftovers::findings(&root, &files)?.into_iter().map(|(_, _, finding)| finding.what);
+        let unchecked = unchecked.chain(leftovers::of_unsupported_runtimes(&root, profiles.first().copied()));
         let message = format!("No hooks were found in {}.", root.display());
         let remedy = if request.install.is_empty() {
             &format!(

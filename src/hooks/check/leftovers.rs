@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::project_files::ProjectFiles;
 use super::sets::{HookSet, sets_of};
+use crate::document::Document;
 use crate::files;
 use crate::hooks::config::marketplace::{self, Listed};
 use crate::hooks::config::{self};
@@ -31,6 +32,13 @@ pub fn findings(root: &Path, project: &ProjectFiles) -> Result<Vec<(&'static Pro
                 .filter(|file| known.insert(file.clone()))
             {
                 found.push((profile, shown(&file), not_checked::of(&shown(&file), &shown(&folder))));
+            }
+        }
+        for place in &profile.users.untried {
+            let has_hooks = Document::read(&root.join(&place.file)).is_ok_and(|file| file.value.pointer(&place.at).is_some());
+            // A runtime that has other hooks here may have been led to these too.
+            if has_hooks && files_with_hooks(&sets_of(profile, root, None, false)?).is_empty() {
+                found.push((profile, place.file.clone(), not_checked::with_remedy(&place.file, &place.change)));
             }
         }
         let unread = profile.users.unread_files.iter().flat_map(|pattern| files::matching(root, pattern));
@@ -60,9 +68,18 @@ fn folders_with_configs(profile: &Profile, root: &Path, project: &ProjectFiles) 
     project.0.iter().filter_map(above_its_top).collect()
 }
 
+/// One sentence for each runtime that has hooks here, and of which nothing more is known.
+pub fn of_unsupported_runtimes(root: &Path, any: Option<&Profile>) -> Vec<String> {
+    let sentence = |(name, pattern): (&String, &String)| {
+        let file = files::matching(root, pattern).into_iter().next()?;
+        Some(format!("{} has hooks for {name}, which is not supported.", file.strip_prefix(root).ok()?.display()))
+    };
+    any.iter().flat_map(|profile| &profile.habits.unsupported_files).filter_map(sentence).collect()
+}
+
 /// What a runtime that was not tried would make of the project, and which listed plugins could not be tried.
 pub fn notes(root: &Path, tried: &[HookSet], machine: &dyn Machine) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
+    let mut notes = of_unsupported_runtimes(root, tried.first().map(|set| set.profile));
     for profile in Profile::all()? {
         let (id, name) = (&profile.contract.id, &profile.contract.name);
         let own_sets = || tried.iter().filter(|set| set.profile.contract.id == *id);

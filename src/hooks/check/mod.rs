@@ -1,8 +1,10 @@
 //! `check`: makes up tests for the hooks that a project already has.
 
 mod discovery;
+mod documented;
 mod file_choice;
 mod guards;
+mod here;
 mod leftovers;
 pub(super) mod project_files;
 mod sessions;
@@ -128,7 +130,11 @@ fn examine<'a>(
         let mut goals = guards::goals(request, &found.root, set)?;
         let session = sessions::ordinary(set, &found, &goals, request, options);
         if set.is_only_read {
-            collector.add(&session, None, &judge_with(&[]).judge_unlaunched(set.profile, &set.hooks));
+            let judged = match set.profile.users.documented.as_ref().filter(|_| cfg!(unix) && !request.is_an_audit) {
+                Some(docs) => documented::try_hooks(set, &session, docs, &judge_with(&[]), machine)?,
+                None => judge_with(&[]).judge_unlaunched(set.profile, &set.hooks),
+            };
+            collector.add(&session, None, &judged);
             continue;
         }
         goals.retain(|goal| options.selects(&goal.demand().to_string()));
@@ -157,6 +163,7 @@ fn examine<'a>(
         for (set, judged) in &sets {
             collector.add(&set.case, Some(&set.installed), judged);
         }
+        here::add_warnings(&mut collector, &sets, &found, request);
         together::add_doubles(&mut collector, &sets);
         together::merge_lines(&mut collector.results.tests);
         together::add_attempts(&mut collector, &sets);
@@ -173,7 +180,7 @@ fn examine<'a>(
     collector.leave_out(batches.flatten().count());
     add_leftovers(&mut collector, &found, options, machine)?;
     if !found.sets.is_empty() {
-        collector.results.errors.extend(nothing_known(&collector, options));
+        collector.results.errors.extend(nothing_known(&collector, &found, options));
     }
     Ok(collector)
 }
@@ -205,14 +212,22 @@ fn add_leftovers(
 }
 
 /// A run in which no hook fired and nothing failed must not read as a pass.
-fn nothing_known(collector: &Collector, options: &HookOptions) -> Option<Problem> {
+fn nothing_known(collector: &Collector, found: &Discovered, options: &HookOptions) -> Option<Problem> {
     let (results, coverage) = (&collector.results, collector.coverage());
     let is_telling = |test: &TestResult| {
         test.status >= TestStatus::Fail || (test.demand().is_some() && test.status == TestStatus::Pass)
     };
-    let fails_anyway = options.require_coverage && coverage.found > 0;
+    let fails_anyway = (options.require_coverage && coverage.found > 0) || results.warnings.iter().any(|warning| warning.strict);
     if coverage.exercised > 0 || results.tests.iter().any(is_telling) || !results.errors.is_empty() || fails_anyway {
         return None;
+    }
+    if found.sets.iter().all(|set| set.is_only_read) && !results.tests.is_empty() {
+        let fetchable = found.sets.iter().map(|set| &set.profile.contract).find(|contract| contract.package.can_be_fetched());
+        let remedy = fetchable.map_or(
+            "See each row for what its runtime's docs suggest, and confirm that in the runtime itself.".to_owned(),
+            |contract| format!("To fetch {} and run them, add --runtime {}@latest.", contract.name, contract.id),
+        );
+        return Some(Problem::new(Code::NothingChecked, "No runtime has run any of the hooks.", remedy));
     }
     Some(if results.tests.is_empty() && options.filter.is_none() {
         Problem::new(

@@ -1,8 +1,7 @@
 //! Divides a project's hooks into the sets that are tried together.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-
-use indexmap::IndexSet;
 
 use super::user_files;
 use crate::files;
@@ -32,7 +31,9 @@ pub fn sets_of(
     was_asked_for: bool,
 ) -> Result<Vec<HookSet>> {
     let moved = user_files::moved_places(profile);
-    let hooks = config::declared(profile, &Roots { home, moved: &moved, ..Roots::of(root) });
+    let mut hooks = config::declared(profile, &Roots { home, moved: &moved, ..Roots::of(root) });
+    // Whether such a runtime reads them depends on a setting that we cannot see.
+    hooks.retain(|hook| was_asked_for || profile.can_be_launched() || hook.audience != Audience::AnotherRuntime);
     let copy = home.map(|home| user_files::to_copy(profile, home, &hooks)).transpose()?;
     let files = home.iter().flat_map(|home| user_files::brought_settings(profile, home, &hooks)).collect();
     let set = |setup, plugin_name, hooks| HookSet { profile, setup, plugin_name, hooks, is_only_read: false };
@@ -57,11 +58,17 @@ pub fn sets_of(
 }
 
 /// One that a marketplace lists needs no manifest.
-fn plugin_directories(root: &Path, rules: &Plugin) -> IndexSet<PathBuf> {
+fn plugin_directories(root: &Path, rules: &Plugin) -> Vec<PathBuf> {
     let usual = [root.to_owned()].into_iter().chain(files::entries_matching(root, "plugins/*"));
     let listed = marketplace::listed(root, rules).into_iter().filter_map(|listed| match listed {
         Listed::Directory(directory) => Some(directory),
         Listed::OutOfReach(_) => None,
     });
-    usual.filter(|directory| config::manifest_of(directory, rules).is_some()).chain(listed).collect()
+    let mut all: Vec<_> = usual.filter(|directory| config::manifest_of(directory, rules).is_some()).chain(listed).collect();
+    // One that a link leads to as well goes by its own path.
+    let real = |directory: &PathBuf| dunce::canonicalize(directory).unwrap_or(directory.clone());
+    all.sort_by_key(|directory| real(directory) != *directory);
+    let mut seen = HashSet::new();
+    all.retain(|directory| seen.insert(real(directory)));
+    all
 }

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::locate::{ConfigFile, Roots, config_files, listed_plugins};
+use super::listed::{ListedPlugin, listed_plugins};
+use super::locate::{ConfigFile, Roots, config_files};
 use super::{event_scripts, rules, strict_file};
 use crate::document::{Document, member};
+use crate::files;
 use crate::hooks::evidence::{Audience, DeclaredHook, Flaw, HookKind};
 use crate::spec::config_form::ConfigLayout;
 use crate::spec::{HandlerType, Profile};
@@ -15,7 +17,12 @@ use crate::spec::{HandlerType, Profile};
 const SUBJECT_KEYS: [&str; 5] = ["command", "powershell", "url", "prompt", "tool"];
 
 pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
-    config_files(profile, roots).iter().flat_map(|file| in_file(profile, file)).collect()
+    let found = config_files(profile, roots);
+    let mut hooks: Vec<_> = found.iter().flat_map(|file| in_file(profile, file)).collect();
+    // An entry that leads nowhere does no harm if the plugin that it means is loaded from its folder.
+    let is_loaded_anyway = |entry: &str| found.iter().any(|file| file.path == files::without_dots(&roots.workspace.join(entry)));
+    hooks.retain(|hook| hook.kind != HookKind::Package || !is_loaded_anyway(&hook.command));
+    hooks
 }
 
 /// Those of one file, wherever it lies.
@@ -80,7 +87,7 @@ impl FileReader<'_> {
         let users = &self.profile.users;
         let tables = if users.named_groups {
             self.keys("").into_iter().map(|name| member("", name)).collect()
-        } else if self.file.is_manifest {
+        } else if self.file.is_manifest && self.profile.contract.config.layout != ConfigLayout::List {
             // A manifest can hold whole hooks files, one or a list of them.
             let table_in =
                 |item: String| if self.at(&item)["hooks"].is_object() { member(&item, "hooks") } else { item };
@@ -118,7 +125,7 @@ impl FileReader<'_> {
     /// The hooks in a table of events, or in a list whose entries each name their event.
     fn listed(&self, table: &str) -> Vec<DeclaredHook> {
         let form = &self.profile.contract.config;
-        if form.layout != ConfigLayout::List || !self.at(table).is_array() {
+        if !self.at(table).is_array() {
             return self
                 .keys(table)
                 .into_iter()
@@ -127,11 +134,11 @@ impl FileReader<'_> {
         }
         let with_its_event = |hook: DeclaredHook| {
             let event = hook.handler[&form.event_key].as_str().unwrap_or_default().to_owned();
-            DeclaredHook {
-                flaw: hook.flaw.clone().or(event.is_empty().then(|| Flaw::NoEvent(form.event_key.clone()))),
-                event,
-                ..hook
-            }
+            let flaw = match form.layout {
+                ConfigLayout::List => hook.flaw.clone().or(event.is_empty().then(|| Flaw::NoEvent(form.event_key.clone()))),
+                _ => Some(Flaw::NotByEvent),
+            };
+            DeclaredHook { flaw, event, ..hook }
         };
         self.handlers("", table).into_iter().map(with_its_event).collect()
     }
@@ -151,11 +158,9 @@ impl FileReader<'_> {
 
     /// The listed plugins that have no script here. The others are files of their own.
     fn packages(&self) -> impl Iterator<Item = DeclaredHook> {
-        let without_script =
-            listed_plugins(self.profile, self.file).into_iter().enumerate().filter(|(_, (_, script))| script.is_none());
-        without_script.map(|(index, (entry, _))| {
-            let pointer = member(self.profile.users.plugin_list.as_deref().unwrap_or_default(), index);
-            let flaw = entry.starts_with('.').then(|| Flaw::LoadFailed(format!("`{entry}` does not exist.")));
+        let without_script = listed_plugins(self.profile, &self.file.path).into_iter().filter(|listed| listed.scripts.is_empty());
+        without_script.map(|ListedPlugin { pointer, entry, is_missing, .. }| {
+            let flaw = is_missing.then(|| Flaw::LoadFailed(format!("`{entry}` does not exist.")));
             let line = self.document.line_of(&pointer);
             DeclaredHook { line, pointer, command: entry, kind: HookKind::Package, flaw, ..self.origin.clone() }
         })

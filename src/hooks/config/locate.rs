@@ -6,6 +6,7 @@ use encoding_rs::UTF_8;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::listed::listed_plugins;
 use crate::document::{Document, front_matter};
 use crate::files;
 use crate::hooks::evidence::{Audience, Scope};
@@ -74,7 +75,7 @@ pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
     let mut found: Vec<_> = users.files.iter().flat_map(|pattern| matching(pattern, Audience::ThisRuntime)).collect();
     found.extend(users.borrowed_files.iter().flat_map(|pattern| matching(pattern, Audience::AnotherRuntime)));
     let listed: Vec<_> =
-        found.iter().flat_map(|config| listed_plugins(profile, config)).filter_map(|(_, script)| script).collect();
+        found.iter().filter(|config| !config.is_script()).flat_map(|config| listed_plugins(profile, &config.path)).flat_map(|listed| listed.scripts).collect();
     for script in listed {
         let mut places = [(Some(roots.workspace), ""), (roots.home, "~/")].into_iter();
         // A script elsewhere is not ours to rewrite.
@@ -91,32 +92,6 @@ pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
         found.extend(plugin_files(root, plugin));
     }
     found
-}
-
-/// Each entry of a config's list of plugins, with its script if it names one that is there.
-pub fn listed_plugins(profile: &Profile, config: &ConfigFile) -> Vec<(String, Option<PathBuf>)> {
-    if config.is_script() {
-        return Vec::new();
-    }
-    let Some(pointer) = &profile.users.plugin_list else { return Vec::new() };
-    let Ok(document) = Document::read(&config.path) else { return Vec::new() };
-    let entries = document.value.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
-    let script_of = |entry: &str| {
-        let path = entry.strip_prefix("file://").or(entry.starts_with(['.', '/']).then_some(entry))?;
-        let path = files::without_dots(&config.path.parent()?.join(path));
-        let main = Document::read(&path.join("package.json"))
-            .ok()
-            .and_then(|manifest| Some(manifest.value["main"].as_str()?.to_owned()));
-        let mut candidates =
-            [path.clone(), path.join(main.unwrap_or_default()), path.join("index.js"), path.join("index.ts")]
-                .into_iter();
-        candidates.find(|script| script.is_file()).map(|script| files::without_dots(&script))
-    };
-    // An entry with options is a list that starts with the name.
-    entries
-        .filter_map(|entry| entry.as_str().or(entry[0].as_str()))
-        .map(|entry| (entry.to_owned(), script_of(entry)))
-        .collect()
 }
 
 /// Those that have hooks. `owner` goes in front of each one's name.

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod event_scripts;
+mod listed;
 mod locate;
 pub mod marketplace;
 pub mod matchers;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::calls::{HookCall, Termination};
-use super::causes::{self, approves_everything, root_only, timeout_unit, unknown_tool};
+use super::causes::{self, approves_everything, matcher_missed, root_only, timeout_unit, unknown_tool};
 use super::derived::{Derived, work_of};
 use super::facts::Facts;
 use super::observed::Observed;
@@ -13,7 +13,7 @@ use crate::hooks::cause::{Cause, Link};
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::{Certainty, Finding};
-use crate::hooks::results::steps::{StepResult, Trace};
+use crate::hooks::results::steps::{StepResult, TestStatus, Trace};
 use crate::hooks::results::work::{Deed, Work};
 use crate::problem::Result;
 use crate::spec::{Profile, Target};
@@ -81,7 +81,7 @@ fn row(all_facts: &[&Facts], derived: &Derived, elsewhere: Option<&Observed>, ho
     }
     findings.extend(elsewhere.and_then(|elsewhere| hangs::finding(elsewhere, hook)));
     if !fired && findings.is_empty() {
-        findings.extend(unknown_tool::find(all_facts, hook));
+        findings.extend(unknown_tool::find(all_facts, hook).or_else(|| matcher_missed::of_subagent(all_facts, hook)));
     }
     let (failures, mut warnings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven || finding.our_fault.is_some());
@@ -114,10 +114,18 @@ fn row(all_facts: &[&Facts], derived: &Derived, elsewhere: Option<&Observed>, ho
 
 /// The row of a hook that cannot be run.
 pub fn row_without_a_launch(profile: &Profile, hook: &DeclaredHook, reason: &str) -> HookRow {
-    let finding = causes::of_declaration(profile, &Target::default(), hook);
+    row_of_findings(hook, Vec::from_iter(causes::of_declaration(profile, &Target::default(), hook)), reason)
+}
+
+/// The row of a hook that no runtime has run.
+pub fn row_of_findings(hook: &DeclaredHook, findings: Vec<Finding>, reason: &str) -> HookRow {
     let (failures, warnings): (Vec<_>, Vec<_>) =
-        finding.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
+        findings.into_iter().partition(|finding| finding.certainty == Certainty::Proven);
+    let failures = distinct(failures);
     let links = links(&failures, Some((Link::Loaded, reason.to_owned())));
+    // Not even the links ahead of a failure are known to have held.
+    let unproven = |link: StepResult| if link.status == TestStatus::Pass { link.not_exercised(None) } else { link };
+    let links = links.into_iter().map(unproven).collect();
     HookRow { hook: hook.clone(), links, warnings, fired: false, decided: false, work: Work::default(), duration_ms: 0 }
 }
 

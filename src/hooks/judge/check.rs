@@ -1,5 +1,8 @@
 //! `check`: the rows for one set of hooks. There is one for each hook, each session and each line.
 
+use super::causes::config_not_loaded::note_on_a_borrowed_file;
+use super::documented::DocumentedSessions;
+use crate::hooks::cause::Cause;
 use super::chain::{HookRow, hook_rows, row_without_a_launch};
 use super::check_sessions::{CheckSessions, LineSession};
 use super::deeds;
@@ -10,13 +13,13 @@ use super::judged::Judged;
 use super::lines::Line;
 use super::session::{delays, judge_session};
 use super::spared::Spared;
-use crate::hooks::evidence::{DeclaredHook, HookKind};
+use crate::hooks::evidence::{Audience, DeclaredHook, HookKind};
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::Attempt;
 use crate::hooks::plan::{SESSION_NAME, TestCase};
 use crate::hooks::results::steps::{Demand, RowKind, StepResult, TestResult, TestStatus};
 use crate::problem::{Code, Problem, READ_THE_LOGS, Result};
-use crate::spec::{Profile, StepOutcome, TestStep};
+use crate::spec::{Contract, Profile, StepOutcome, TestStep};
 
 pub struct CheckJudge<'a> {
     pub options: &'a HookOptions,
@@ -71,12 +74,20 @@ impl CheckJudge<'_> {
 
     /// For hooks whose runtime is not installed.
     pub fn judge_unlaunched(&self, profile: &Profile, hooks: &[DeclaredHook]) -> Judged {
-        let reason = format!("{} is not installed, so its hooks were only read, and not run.", profile.contract.name);
+        let Contract { name, id, package, .. } = &*profile.contract;
+        let remedy = if package.can_be_fetched() { format!(" To fetch it, add --runtime {id}@latest.") } else { String::new() };
+        let reason = format!("{name} is not installed, so its hooks were only read, and not run.{remedy}");
         let mut judged = Judged::default();
         for hook in hooks {
             judged.deeds.push((hook.clone(), deeds::never_fired(hook)));
             self.add_hook(&mut judged, profile, row_without_a_launch(profile, hook, &reason));
         }
+        judged
+    }
+
+    pub fn judge_documented(&self, profile: &Profile, sessions: &DocumentedSessions) -> Judged {
+        let mut judged = Judged { notes: sessions.notes(), warnings: sessions.warnings_of_lines(), ..Judged::default() };
+        sessions.rows().into_iter().for_each(|row| self.add_hook(&mut judged, profile, row));
         judged
     }
 
@@ -97,7 +108,14 @@ impl CheckJudge<'_> {
             ));
         }
         judged.lines_run.extend(derived.driven.iter().flat_map(|driven| driven.drive.sources.clone()));
+        judged.installed_configs.clone_from(&ordinary.plain.evidence.installed_configs);
+        let has_its_own = ordinary.observed.calls.iter().any(|call| call.hook.audience != Audience::AnotherRuntime);
         for row in hook_rows(&all_facts, derived)? {
+            let is_unloaded = !row.fired && row.links.iter().any(|link| link.cause == Some(Cause::ConfigNotLoaded));
+            if has_its_own && is_unloaded && row.hook.audience == Audience::AnotherRuntime {
+                judged.notes.push(note_on_a_borrowed_file(&ordinary.plain.profile.contract.name, &row.hook.file));
+                continue;
+            }
             if ordinary.plain.case.is_audited && row.hook.kind != HookKind::Rule {
                 judged.deeds.push((row.hook.clone(), deeds::of(&all_facts, derived, &row.hook)?));
             }

@@ -1,5 +1,7 @@
 //! What the judge gives back for one test, or for one set of hooks, on one build.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::facts::Facts;
@@ -37,6 +39,8 @@ pub struct Judged {
     pub policies: Vec<(DeclaredHook, TestCase, Vec<TestStep>)>,
     /// For `audit`.
     pub deeds: Vec<(DeclaredHook, AuditedHook)>,
+    /// The config files that are there once the installer has run, each by its runtime's id.
+    pub installed_configs: BTreeSet<(String, String)>,
     pub attempted: Vec<Attempted>,
     /// For `--init`: tests of sound hooks, each with the session whose set-up it needs.
     pub drafts: Vec<(DeclaredHook, TestCase, Test)>,

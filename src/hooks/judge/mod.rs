@@ -14,6 +14,7 @@ mod complaints;
 mod deeds;
 mod delivery;
 mod derived;
+mod documented;
 mod drafts;
 mod effects;
 mod expectations;
@@ -45,6 +46,7 @@ mod trace;
 mod usable;
 
 pub use check::CheckJudge;
+pub use documented::DocumentedSessions;
 pub use gaps::Attempted;
 pub use inquiry::{Inquiry, Launch};
 pub use judged::Judged;

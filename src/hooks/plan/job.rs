@@ -47,6 +47,8 @@ pub struct TestCase {
     /// What its hooks do is listed, with their work in the background and their times.
     pub is_audited: bool,
     pub driving: Driving,
+    /// Where no runtime is started: the hooks in another runtime's files are run too.
+    pub takes_borrowed_hooks: bool,
     /// The lines of its hooks' scripts that run are wanted.
     pub counts_lines: bool,
     /// A replay has shown that the hooks let some shell command through.
@@ -139,6 +141,8 @@ pub enum Purpose {
     Stopped,
     /// The hooks get the lines from us, and no runtime is started.
     Replayed,
+    /// The hooks get payloads from the runtime's documentation, and no runtime is started.
+    Documented,
 }
 
 impl Purpose {
@@ -200,7 +204,7 @@ impl Job {
     /// It is the one launch of its session that seeks further inputs.
     pub fn drives(&self) -> bool {
         let is_checks_own = matches!(self.case.origin, Origin::Session | Origin::Trigger);
-        self.case.driving.is_on && is_checks_own && self.purpose == Purpose::Tapped && self.traces
+        self.case.driving.is_on && is_checks_own && matches!(self.purpose, Purpose::Tapped | Purpose::Documented) && self.traces
     }
 
     /// Something rests on the time that its hooks take, which tracing would add to.

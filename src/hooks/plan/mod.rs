@@ -4,6 +4,7 @@ mod approval;
 pub mod attempts;
 pub mod calibration;
 pub mod cues;
+pub mod documented;
 pub mod edits;
 mod examples;
 mod job;

@@ -12,9 +12,9 @@ use super::setup_faults::SetupFaultSearch;
 use super::{env_files, objections, scripts};
 use crate::confine::{Capabilities, NetworkAccess};
 use crate::engine::adapters::Places;
-use crate::hooks::config::{restrictions, settings};
-use crate::hooks::evidence::HookEvidence;
-use crate::hooks::plan::{Job, Purpose};
+use crate::hooks::config::{self, restrictions, settings};
+use crate::hooks::evidence::{Audience, HookEvidence};
+use crate::hooks::plan::{Job, Origin, Purpose};
 use crate::problem::Result;
 use crate::process;
 use crate::spec::{Profile, Surroundings};
@@ -39,6 +39,12 @@ impl Inspection<'_> {
         let Places { workspace, home, .. } = &stage.places;
         evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
         evidence.off_switch = settings::off_switch(profile, workspace.as_ref(), home.as_ref());
+        if job.case.setup.install.is_some() && job.case.origin == Origin::Session {
+            for other in Profile::all()? {
+                let own = config::declared(other, &stage.roots()).into_iter().filter(|hook| hook.audience == Audience::ThisRuntime);
+                evidence.installed_configs.extend(own.map(|hook| (other.contract.id.clone(), hook.file)));
+            }
+        }
         objections::remove_dumps(profile, &mut evidence.launch);
         if job.purpose == Purpose::Canned {
             evidence.rule_words = restrictions::words(profile, workspace.as_ref(), home.as_ref());

@@ -6,6 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Copier;
+#[cfg(unix)]
+use super::documented::{self, DocumentedSession};
 use super::footprints::Names;
 use super::host::Host;
 use super::inspection::Inspection;
@@ -117,6 +119,11 @@ impl HookLaunch {
                 return Ok(Some(HookEvidence { fingerprint, ..HookEvidence::default() }));
             }
         }
+        #[cfg(unix)]
+        if let (Purpose::Documented, Some(docs)) = (job.purpose, &profile.users.documented) {
+            documented::adopt(&mut declared, docs, case.takes_borrowed_hooks);
+            return self.play_documented(&DocumentedSession { job, stage: &stage, profile, docs, limit: self.timeout }, declared, inside).map(Some);
+        }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
         let _http_tap =
@@ -161,18 +168,7 @@ impl HookLaunch {
             fingerprint,
             ..HookEvidence::default()
         };
-        let capabilities = inside.map(|(_, capabilities)| capabilities);
-        let real_home = self.host.home.as_deref();
-        Inspection {
-            job,
-            stage: &stage,
-            profile,
-            capabilities,
-            network: &self.network,
-            real_home,
-            limit: self.timeout,
-        }
-        .add_to(&mut evidence)?;
+        self.inspection(job, &stage, profile, inside).add_to(&mut evidence)?;
         evidence.services = services.end();
         if let Some(mirror) = &provisions.mirror {
             spell_as_the_user_did(&mut evidence.hooks, mirror);
@@ -182,6 +178,22 @@ impl HookLaunch {
                 .write("${launch}/evidence.json", serde_json::to_vec_pretty(&evidence).map_err(Problem::internal)?)?;
         }
         Ok(Some(evidence))
+    }
+
+    fn inspection<'a>(&'a self, job: &'a Job, stage: &'a Stage<'a>, profile: &'a Profile, inside: Inside) -> Inspection<'a> {
+        let (capabilities, real_home) = (inside.map(|(_, capabilities)| capabilities), self.host.home.as_deref());
+        Inspection { job, stage, profile, capabilities, network: &self.network, real_home, limit: self.timeout }
+    }
+
+    #[cfg(unix)]
+    fn play_documented(&self, session: &DocumentedSession, hooks: Vec<DeclaredHook>, inside: Inside) -> Result<HookEvidence> {
+        let DocumentedSession { job, stage, profile, .. } = *session;
+        let (launch, positions) = session.play(&hooks)?;
+        let (home, directory, notes) = (stage.places.home.clone(), stage.places.launch.clone(), stage.notes.clone());
+        let mut evidence = HookEvidence { launch, positions, hooks, home, directory, notes, ..HookEvidence::default() };
+        self.inspection(job, stage, profile, inside).add_to(&mut evidence)?;
+        session.add_scripts(&mut evidence);
+        Ok(evidence)
     }
 
     /// With the paths of this launch in what was calibrated in another.

@@ -6,6 +6,8 @@ mod complaints;
 pub mod confined;
 mod copy;
 #[cfg(unix)]
+mod documented;
+#[cfg(unix)]
 mod driving;
 mod earlier;
 mod env_files;

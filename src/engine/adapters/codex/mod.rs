@@ -5,7 +5,7 @@ mod calls;
 mod login;
 mod plugin;
 mod rollout;
-mod trust;
+pub mod trust;
 
 use std::path::Path;
 

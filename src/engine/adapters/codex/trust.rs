@@ -33,6 +33,16 @@ pub fn state(context: &Context, documents: &IndexMap<String, Value>) -> Value {
     state.into()
 }
 
+/// How the key of a hook's entry in `hooks.state` ends after its file, and the hash that approves the hook as it is now.
+/// There is no hash for a handler with keys whose part in it is not known.
+pub fn stored_trust(event: &str, group: usize, index: usize, matcher: Option<&str>, handler: &Value) -> (String, Option<String>) {
+    const KNOWN_KEYS: [&str; 5] = ["type", "command", "timeout", "async", "statusMessage"];
+    let is_known = handler["command"].is_string()
+        && handler.as_object().is_some_and(|members| members.keys().all(|key| KNOWN_KEYS.contains(&key.as_str())));
+    let event = snake_case(event);
+    (format!(":{event}:{group}:{index}"), is_known.then(|| hash(&event, &json!(matcher), handler)))
+}
+
 /// Codex hashes a handler after filling in its defaults and dropping what it ignores.
 fn hash(event: &str, matcher: &Value, handler: &Value) -> String {
     let timeout = match event {

@@ -190,7 +190,7 @@ impl AnswerReader<'_> {
         json::unread_keys(reply, "", &of_rules.chain(&self.rules().other_keys).collect::<Vec<_>>())
     }
 
-    /// A reply of which nothing is read, or with an unread key that holds a sentence or stands in an envelope. One that only lets a call pass, in
+    /// A reply of which nothing is read, or with an unread key that holds a sentence or a refusal, or stands in an envelope. One that only lets a call pass, in
     /// whichever runtime's way, has the effect that it was meant to have.
     fn keys_meant_for_someone(&self, reply: &Value) -> Vec<String> {
         let habits = &self.profile.habits;
@@ -201,8 +201,9 @@ impl AnswerReader<'_> {
         let is_in_envelope = |key: &String| key.matches('/').count() > 1;
         let is_its_reason =
             |key: &String| is_a_pass && habits.reasons.contains(key) && key.to_lowercase().ends_with("reason");
+        let is_a_refusal = |key: &String| text_at(reply, Some(key)).is_some_and(|word| ["block", "deny"].contains(&word.as_str()));
         let meant = |key: &&String| {
-            ((nothing_is_read || is_in_envelope(key)) && !is_a_pass) || (is_sentence(key) && !is_its_reason(key))
+            ((nothing_is_read || is_in_envelope(key)) && !is_a_pass) || (is_sentence(key) && !is_its_reason(key)) || is_a_refusal(key)
         };
         unread.iter().filter(meant).map(|key| dotted(key)).collect()
     }

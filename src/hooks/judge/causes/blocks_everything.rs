@@ -71,3 +71,16 @@ pub fn halts_every_turn(observed: &Observed, hook: &DeclaredHook) -> Option<Find
     .because("That does not mean \"the agent may stop\". It breaks the turn off, and overrules any other stop hook.");
     Some(finding.because(quote(first)).change("Print nothing where the agent may stop.").of(hook))
 }
+
+/// `calls` are all those of a session in which no runtime took part.
+pub fn by_the_docs(profile: &Profile, hook: &DeclaredHook, calls: &[&HookCall]) -> Option<Finding> {
+    let refuses = |call: &&HookCall| call.kind == EventKind::PreTool && call.insists_on(Intent::Block);
+    // A matcher can pick the very commands that are to be refused, and a whole tool can be forbidden.
+    let is_for_all = hook.matcher.as_deref().is_none_or(|matcher| ["", "*", ".*"].contains(&matcher));
+    let first = calls.first().filter(|first| is_for_all || first.stdout().trim() == "{}")?;
+    let what = format!("By its docs, {} takes its reply to every harmless call for a refusal.", profile.contract.name);
+    let finding = Finding::likely(Cause::BlocksEverything, what).because(quote(first));
+    let neutral = profile.contract.event_named(&hook.event).and_then(|event| event.neutral.as_ref());
+    let change = neutral.map_or("Let harmless calls pass.".to_owned(), |reply| format!("To let a call pass, print {reply}"));
+    calls.iter().all(refuses).then(|| finding.change(change))
+}

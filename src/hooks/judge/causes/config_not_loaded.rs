@@ -20,6 +20,8 @@ pub fn of_flaw(profile: &Profile, hook: &DeclaredHook) -> Option<Finding> {
         Flaw::NotAList => {
             not_loaded(format!("`{event}` and its groups must hold lists.")).change("Put `[...]` around the entry.")
         }
+        Flaw::NotByEvent => not_loaded(format!("`hooks` is a list here, and {} wants a table of events.", profile.contract.name))
+            .change(format!("`agent-hook-probe explain {} {event}` shows the form.", profile.contract.id)),
         Flaw::NoCommand => {
             not_loaded("This entry has no `command`.".to_owned()).change("Add one, or remove the entry.")
         }
@@ -108,4 +110,30 @@ fn with_loose_syntax(finding: Finding, hook: &DeclaredHook) -> Finding {
             .change("Save it as strict JSON in UTF-8, with no byte order mark."),
         None => finding,
     }
+}
+
+pub fn stops_the_start(runtime: &str, file: &str, place: &str) -> Finding {
+    Finding::likely(Cause::ConfigNotLoaded, format!("On this machine, {runtime} does not start."))
+        .because(format!("{file} cannot be parsed, at {place}."))
+        .change("Mend that file.")
+}
+
+pub fn switched_off_here(runtime: &str, switch: &str) -> Finding {
+    Finding::likely(Cause::ConfigNotLoaded, format!("On this machine, {runtime} runs no hook."))
+        .because(format!("{switch} has switched hooks off."))
+        .change("Remove it.")
+}
+
+pub fn plugin_is_disabled(runtime: &str, plugin: &str, file: &str) -> Finding {
+    Finding::likely(Cause::ConfigNotLoaded, format!("On this machine, {runtime} runs none of this plugin's hooks."))
+        .because(format!("{file} switches `{plugin}` off."))
+        .change("Enable the plugin there.")
+}
+
+/// For a runtime that has hooks of its own in the project, and rejects another's file.
+pub fn note_on_a_borrowed_file(runtime: &str, file: &str) -> String {
+    format!(
+        "{runtime} also reads {file}, and does not load some hooks there. It has hooks of its own here, so that may be \
+         just as well: a script that both files name would run twice."
+    )
 }

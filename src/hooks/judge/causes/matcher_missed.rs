@@ -36,3 +36,21 @@ fn has_a_silent_neighbour(observed: &Observed, hook: &DeclaredHook) -> bool {
     let is_due = |other| occasions::all(observed, other).iter().any(|occasion| occasion.fit(other) == Fit::Plainly);
     observed.hooks().iter().filter(|other| other.path == hook.path).any(is_due)
 }
+
+/// A subagent was asked for under a name from the matcher, and the runtime started it under another.
+pub fn of_subagent(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<Finding> {
+    let (profile, matcher) = (all_facts[0].plain.profile, hook.matcher.as_deref()?);
+    let (kind, names) = (profile.event_kind(&hook.event), listed_names(matcher));
+    let started_as = |facts: &&Facts| {
+        let timeline = &facts.observed.timeline;
+        let asked = timeline.steps.iter().find_map(|step| step.keys.agent.clone().filter(|agent| names.contains(&agent.as_str())))?;
+        let (record, _) = *timeline.witnessed(&kind.key()).first()?;
+        let own = record.payload["agent_type"].as_str()?;
+        (!names.contains(&own)).then(|| (asked, own.to_owned()))
+    };
+    let is_on_subagents = matches!(kind, EventKind::SubagentStart | EventKind::SubagentStop);
+    let (asked, own) = all_facts.iter().filter(|_| is_on_subagents).find_map(started_as)?;
+    let finding = Finding::likely(Cause::MatcherMissed, format!("The matcher `{matcher}` did not match a subagent."))
+        .because(format!("One was asked for as `{asked}`, and {} started it as `{own}`.", profile.contract.name));
+    Some(finding.change(format!("Define that agent, or write `{own}`, or leave the matcher out.")).of(hook))
+}

@@ -1,6 +1,7 @@
 //! A hook ran for the step, and decided nothing.
 
 use super::prelude::*;
+use crate::spec::TestStep;
 
 pub fn of_async(call: &HookCall) -> Option<Finding> {
     let finding = Finding::proven(Cause::NoDecision, "It is an async hook, and the runtime did not wait for it.");
@@ -29,4 +30,14 @@ pub fn of_several(suspects: &[Finding]) -> Finding {
     };
     let finding = Finding::proven(cause, format!("None of {} hooks acted.", suspects.len()));
     suspects.iter().map(Finding::account).fold(finding, Finding::because).change(change)
+}
+
+/// For a line of `--blocks` or `--allows` that did not end as it should, by the runtime's documentation.
+pub fn by_the_docs(profile: &Profile, line: &TestStep, is_refused: bool) -> Finding {
+    let (name, call) = (&profile.contract.name, excerpt(&line.subject));
+    if is_refused {
+        Finding::likely(Cause::OtherDecision, format!("By the docs of {name}, a hook would refuse `{call}`."))
+    } else {
+        Finding::likely(Cause::NoDecision, format!("By the docs of {name}, no hook would refuse `{call}`."))
+    }
 }

@@ -56,6 +56,21 @@ fn on_disk(observed: &Observed, call: &HookCall) -> Option<Finding> {
     Some(Finding { certainty: Certainty::Likely, ..finding })
 }
 
+/// Where no runtime ran: a script that is missing from every folder in which the hook might start.
+pub fn wherever_it_starts(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    let scripts = observed.timeline.evidence.scripts.get(hook.label.as_ref()?)?;
+    let is_nowhere = |path: &str| {
+        scripts.iter().filter(|script| script.path == path).all(|script| script.defect == Some(ScriptDefect::Missing))
+    };
+    // A command that names a script twice may test for it first, and one outside the project may be installed elsewhere.
+    let is_needed = |path: &str| hook.command.matches(path.rsplit('/').next().unwrap_or(path)).count() == 1;
+    let workspace = format!("{}/", observed.timeline.launch.workspace);
+    let inner = |path: &str| path.strip_prefix(&workspace).unwrap_or(path).to_owned();
+    let is_the_projects = |path: &str| !inner(path).starts_with('/') && !path.contains("node_modules/") && !path.contains("venv/");
+    let script = scripts.iter().find(|script| is_nowhere(&script.path) && is_needed(&script.path) && is_the_projects(&script.path))?;
+    Some(of_defect(observed, &inner(&script.path), &ScriptDefect::Missing)?.of(hook))
+}
+
 /// The user's own home is `~/` in a footprint.
 fn in_anothers_home(call: &HookCall, file: &str) -> Option<Finding> {
     let is_written_so = HOMES.iter().any(|homes| file.starts_with(homes)) && call.code().contains(file);

@@ -8,14 +8,22 @@ use super::prelude::*;
 pub fn find(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
     let identity = script_identity(&hook.command, None)?;
     let earlier = observed.hooks().iter().take_while(|other| other.id() != hook.id());
+    // A resumed session can be compacted within one step, and then starts twice.
+    let source_of = |call: &HookCall| {
+        let dialect = observed.timeline.profile.dialect(&call.hook.event);
+        dialect.field(&call.record.payload, "start_source").filter(|_| call.kind == EventKind::SessionStart).cloned()
+    };
     let ran_together = |other: &&DeclaredHook| {
         let is_beside = |own: &HookCall, call: &HookCall| {
-            own.index != call.index && (own.kind, &own.moment) == (call.kind, &call.moment) && !call.is_of(hook)
+            let is_one_event = (own.kind, &own.moment) == (call.kind, &call.moment)
+                && (own.hook.event != call.hook.event || source_of(own) == source_of(call));
+            own.index != call.index && is_one_event && !call.is_of(hook)
         };
         observed.calls_of(hook).iter().any(|own| observed.calls_of(other).iter().any(|call| is_beside(own, call)))
     };
     let is_same = |other: &&DeclaredHook| {
-        other.event.eq_ignore_ascii_case(&hook.event)
+        let key_of = |hook: &DeclaredHook| observed.timeline.profile.event(&hook.event).map(|(_, key)| key);
+        (other.event.eq_ignore_ascii_case(&hook.event) || key_of(other).is_some_and(|key| Some(key) == key_of(hook)))
             && script_identity(&other.command, None).as_ref() == Some(&identity)
     };
     earlier.filter(is_same).find(ran_together).map(|other| with(hook, other))

@@ -71,3 +71,11 @@ pub fn in_step(profile: &Profile, call: &HookCall, intent: Intent) -> Finding {
         .because(format!("{} did not act on that in this way.", profile.contract.name));
     finding.change(envelope(profile, &call.hook.event, intent)).of(call.hook)
 }
+
+/// Where no runtime ran, and only its contract speaks against the reply.
+pub fn by_the_docs(profile: &Profile, call: &HookCall, wanted: &Wanted) -> Option<Finding> {
+    let obstacle = wanted.obstacle.as_ref()?;
+    let finding = Finding::likely(obstacle.cause, "Its reply would have no effect.").because(&obstacle.says);
+    let change = obstacle.change.clone().unwrap_or_else(|| envelope(profile, &call.hook.event, wanted.intent));
+    Some(finding.because(quote(call)).change(change))
+}

@@ -6,9 +6,12 @@ use crate::hooks::evidence::Audience;
 
 /// For a hook that never fired. The runtime may have a tool that neither its contract nor these sessions show.
 pub fn find(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<Finding> {
-    let profile = all_facts[0].plain.profile;
-    let names = listed_names(hook.matcher.as_deref()?);
     let offered = all_facts.iter().flat_map(|facts| &facts.plain.launch.offered_tools).map(String::as_str);
+    among(all_facts[0].plain.profile, offered, hook)
+}
+
+pub fn among<'a>(profile: &'a Profile, offered: impl Iterator<Item = &'a str>, hook: &DeclaredHook) -> Option<Finding> {
+    let names = listed_names(hook.matcher.as_deref()?);
     let known: Vec<_> = profile.tool_names().chain(offered).collect();
     let mcp_prefix = profile.users.mcp_name.split('$').next().filter(|prefix| !prefix.is_empty());
     let is_a_tool = |name: &&str| known.contains(name) || mcp_prefix.is_some_and(|prefix| name.starts_with(prefix));
