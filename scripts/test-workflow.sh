@@ -52,7 +52,7 @@ expect() {
   env -i HOME="$work/home" PATH="$work/bin:$PATH" ACT_DISABLE_VERSION_CHECK=1 act "$event" --directory project \
     --platform ubuntu-latest=-self-hosted --no-cache-server --action-offline-mode --container-daemon-socket - \
     --local-repository "$server/OWNER/agent-hook-probe@VERSION=$work/action" \
-    --local-repository "$server/actions/cache@v4=$work/cache" \
+    --local-repository "$server/actions/cache@v5=$work/cache" \
     --env "GITHUB_SERVER_URL=$server" --env RUNNER_ENVIRONMENT=github-hosted \
     --env "BUILDS=$cache/runtimes/claude" --env "VERSIONS=$pinned $next" >log 2>&1 || code=$?
   [ "$code" = "$wanted" ] || { cat log && echo "On $event, act ended with $code." && exit 1; }

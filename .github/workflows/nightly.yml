@@ -13,29 +13,29 @@ jobs:
     outputs:
       surfaces: ${{ steps.registry.outputs.surfaces }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: scripts/archive.sh
       - id: registry
         run: |
           tar -xzf dist/*.tar.gz agent-hook-probe
           surfaces=$(scripts/surfaces.sh "$PROBE" | jq --raw-input 'split(" ") | {runtime: .[0], surface: .[2]}' | jq -sc)
           echo "surfaces=$surfaces" >>"$GITHUB_OUTPUT"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tool
           path: dist
   slow-tests:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/test.sh -- --ignored
   old-builds:
     needs: build
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
         with:
           name: tool
       - run: |
@@ -51,8 +51,8 @@ jobs:
         version: [pinned, latest]
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
         with:
           name: tool
       - run: |
@@ -64,7 +64,7 @@ jobs:
           TARGET: ${{ matrix.target.runtime }}:${{ matrix.target.surface }}
           VERSION: ${{ matrix.version == 'latest' && 'latest' || '' }}
           SAVE_TO: nightly
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: snapshot-${{ matrix.target.runtime }}-${{ matrix.target.surface }}-${{ matrix.version }}
@@ -80,14 +80,14 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: artifacts
       - run: |
           tar -xzf artifacts/tool/*.tar.gz agent-hook-probe
           ./agent-hook-probe matrix artifacts --html matrix/index.html --markdown matrix/compatibility.md
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: matrix
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

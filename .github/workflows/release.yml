@@ -16,14 +16,14 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: scripts/archive.sh
       # With zig, the wheel does not need this image's glibc.
       - run: pipx run --spec 'maturin[patchelf,zig]' maturin build --release --locked --zig --out dist
         if: runner.os == 'Linux'
       - run: pipx run maturin build --release --locked --out dist
         if: runner.os != 'Linux'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: dist
@@ -35,8 +35,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true

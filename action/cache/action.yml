@@ -18,7 +18,7 @@ runs:
   steps:
     - id: restore
       if: ${{ !inputs.keep }}
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ inputs.directory }}/runtimes
         key: ${{ inputs.prefix }}
@@ -32,7 +32,7 @@ runs:
         PREFIX: ${{ inputs.prefix }}
         KEEP: ${{ inputs.keep }}
     - if: steps.prune.outputs.key && steps.prune.outputs.key != inputs.restored
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ inputs.directory }}/runtimes
         key: ${{ steps.prune.outputs.key }}

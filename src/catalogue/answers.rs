@@ -17,6 +17,8 @@ pub struct Answered<'a> {
 #[derive(Debug, Serialize)]
 pub struct ColumnAnswer {
     pub verdict: YesOrNo,
+    /// For a no: the word for what happens instead.
+    pub instead: Option<String>,
     /// Where it is the other way round.
     pub exceptions: Vec<String>,
     /// One of the question's rows fails in this column.
@@ -64,7 +66,9 @@ fn in_column(question: &PlainQuestion, rows: &[&Row], column: usize) -> ColumnAn
         }
     }
     let breaks_a_promise = rows.iter().any(|row| row.cells[column].kind == CellKind::Fail);
-    ColumnAnswer { verdict, exceptions, breaks_a_promise }
+    let first = rows.iter().find(|row| question.rows.keys().next() == Some(&row.name));
+    let instead = first.filter(|_| verdict == YesOrNo::No).map(|row| row.cells[column].observed.clone());
+    ColumnAnswer { verdict, instead, exceptions, breaks_a_promise }
 }
 
 fn verdict_in(cell: &Cell, question: &PlainQuestion) -> YesOrNo {

@@ -71,11 +71,6 @@ impl<'a> ThisMachine<'a> {
 
     fn install(&self, profile: &Profile, choice: &Choice) -> Result<Installed> {
         let contract = &profile.contract;
-        if !profile.can_be_launched() {
-            let message = format!("{} cannot be driven by a scripted model.", contract.name);
-            let remedy = "Use `agent-hook-probe check`, which runs its hooks on payloads from its documentation.";
-            return Err(Problem::new(Code::Unsupported, message, remedy));
-        }
         let installed = install::resolve(contract, choice, self.options.timeout).map_err(|mut problem| {
             problem.remedy = (problem.remedy.replace("--executable", &format!("--executable {}=PATH", contract.id)))
                 .replace("--runtime-version ", &format!("--runtime {}@", contract.id));
@@ -149,6 +144,11 @@ impl<'a> ThisMachine<'a> {
 impl Machine for ThisMachine<'_> {
     fn build(&self, runtime: &str, version: Option<&str>) -> Result<Installed> {
         let profile = Profile::load(runtime)?;
+        if !profile.can_be_launched() {
+            let message = format!("{} cannot be driven by a scripted model.", profile.contract.name);
+            let remedy = "Use `agent-hook-probe check`, which runs its hooks on payloads from its documentation.";
+            return Err(Problem::new(Code::Unsupported, message, remedy));
+        }
         engine::check_surface(&profile.contract, self.options.surface)?;
         let local = || self.options.executables.get(runtime).cloned().map_or(Choice::OnPath, Choice::Executable);
         self.install(profile, &version.map(str::to_owned).map_or_else(local, Choice::Fetch))

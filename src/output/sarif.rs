@@ -1,4 +1,4 @@
-//! SARIF 2.1.0, for code scanning. "Could not test" is a failed invocation there, never a result.
+//! SARIF 2.1.0, for code scanning. "Could not test" is a notification there, never a result.
 
 use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -33,9 +33,13 @@ pub fn document(lines: &[ResultLine]) -> Result<String> {
     };
     let notification = |line: &ResultLine| json!({"level": "error", "message": message(&line.message)});
     let errors: Vec<_> = lines.iter().filter(|line| line.grade == Grade::Error).map(notification).collect();
+    // Code scanning refuses an unsuccessful run with all its results. That is only right where nothing was judged, since an
+    // empty one would close every alert.
+    let has_judged = errors.is_empty()
+        || lines.iter().any(|line| matches!(line.grade, Grade::Passed | Grade::Failed | Grade::Warned));
     let run = json!({
         "tool": {"driver": {"name": env!("CARGO_PKG_NAME"), "version": PROBE_VERSION, "rules": Vec::from_iter(rules.iter().map(rule))}},
-        "invocations": [{"executionSuccessful": errors.is_empty(), "toolExecutionNotifications": errors}],
+        "invocations": [{"executionSuccessful": has_judged, "toolExecutionNotifications": errors}],
         "results": Vec::from_iter(findings.iter().map(result)),
     });
     Ok(format!(

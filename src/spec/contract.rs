@@ -54,6 +54,8 @@ pub struct Contract {
     _renames: BTreeMap<String, String>,
     /// What reports call the runtime.
     pub name: String,
+    /// Who makes it, for the search of the compatibility page.
+    pub vendor: Option<String>,
     /// The vendor's hook reference.
     pub docs: String,
     /// Said with every result, when the adapter has never met the real program.

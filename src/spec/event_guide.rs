@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::contract::Contract;
 use super::embedded;
 use super::event::EventKind;
 use super::observation::Observation;
@@ -32,7 +33,7 @@ impl Measured {
     }
 
     /// Empty for a runtime that was never measured, or whose folder is not the built-in one.
-    fn of(profile: &Profile) -> Result<Self> {
+    pub fn of(profile: &Profile) -> Result<Self> {
         let text = embedded::file(&Self::file(&profile.contract.id)).filter(|_| !profile.contract.is_outside);
         text.map_or(Ok(Self::default()), |text| serde_json::from_str(text).map_err(Problem::internal))
     }
@@ -130,8 +131,7 @@ pub fn guides(profile: &Profile) -> Result<Vec<EventGuide>> {
     let mut guides = Vec::new();
     for (key, event) in &profile.contract.events {
         let of_the_event = cases.iter().filter(|case| case.hook.on == *key);
-        let mut replies: Vec<_> =
-            of_the_event.filter_map(|case| measured_reply(profile, &event.name, case, &measured)).collect();
+        let mut replies: Vec<_> = of_the_event.filter_map(|case| measured_reply(profile, case, &measured)).collect();
         let mut shown = BTreeSet::new();
         replies.retain(|known| shown.insert(known.reply.clone()));
         guides.push(EventGuide {
@@ -155,7 +155,7 @@ fn config(profile: &Profile, event: &str) -> Option<Config> {
     Some(Config { file, text: text.trim_end().to_owned() })
 }
 
-fn measured_reply(profile: &Profile, event: &str, known: &ReplyCase, measured: &Measured) -> Option<MeasuredReply> {
+fn measured_reply(profile: &Profile, known: &ReplyCase, measured: &Measured) -> Option<MeasuredReply> {
     let effect = |(name, subject): &(String, String)| {
         let word = match measured.words.get(name)?.as_str() {
             "fails open" => "ran",
@@ -165,10 +165,16 @@ fn measured_reply(profile: &Profile, event: &str, known: &ReplyCase, measured: &
         Some(format!("{subject}: {word}"))
     };
     let effects: Vec<_> = known.observations.iter().filter_map(effect).collect();
-    let hook = &known.hook;
+    let reply = reply_of(profile, &profile.contract, &known.hook)?;
+    let (name, about) = (known.name.clone(), known.case.about.clone());
+    (!effects.is_empty() && !reply.is_empty()).then_some(MeasuredReply { name, about, reply, effects })
+}
+
+/// What a case's hook answers, as a user would write it.
+pub fn reply_of(profile: &Profile, dialect: &Contract, hook: &HookSpec) -> Option<Vec<String>> {
+    let event = dialect.events.get(&hook.on)?.name.as_str();
     let written = |text: &str| {
-        let enveloped =
-            template::fill(text, &|name| profile.contract.reply(&hook.on, name.strip_prefix("reply:")?).cloned());
+        let enveloped = template::fill(text, &|name| dialect.reply(&hook.on, name.strip_prefix("reply:")?).cloned());
         template::fill(&enveloped, &|name| Some(if name == "event" { event } else { "..." }.to_owned()))
     };
     let mut reply = Vec::new();
@@ -183,8 +189,7 @@ fn measured_reply(profile: &Profile, event: &str, known: &ReplyCase, measured: &
         reply.extend((hook.exit != 0).then(|| format!("exit {}", hook.exit)));
         reply.extend(hook.die.then(|| "ended by a signal".to_owned()));
     }
-    let (name, about) = (known.name.clone(), known.case.about.clone());
-    (!effects.is_empty() && !reply.is_empty()).then_some(MeasuredReply { name, about, reply, effects })
+    Some(reply)
 }
 
 /// Where hooks are functions, a reply is an order to our own plugin. These are the statements that it stands for.

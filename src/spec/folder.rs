@@ -93,7 +93,8 @@ impl Folder {
             let contract = self.own_contract().ok()?;
             let id = contract["extends"].as_str().filter(|id| embedded::folders_with("", CONTRACT).contains(id))?;
             let renames = contract["renames"].as_object().into_iter().flatten();
-            let renames: Vec<_> = renames.filter_map(|(old, new)| Some((old.clone(), new.as_str()?.to_owned()))).collect();
+            let renames: Vec<_> =
+                renames.filter_map(|(old, new)| Some((old.clone(), new.as_str()?.to_owned()))).collect();
             let mut parent = Self::built_in(id, id);
             // Another vendor's promises are none of this one's.
             parent.files.remove(PROMISES);
@@ -128,7 +129,8 @@ impl Folder {
     fn of_family(&self, family: &str, name: &str) -> Result<Option<Value>> {
         let families = embedded::folders_with(FAMILIES, CONTRACT);
         if !families.contains(&family) {
-            let fault = format!("there is no family `{family}`; choose from {}, or a built-in runtime.", families.join(", "));
+            let fault =
+                format!("there is no family `{family}`; choose from {}, or a built-in runtime.", families.join(", "));
             return Err(self.fault(CONTRACT, &["extends"], &fault));
         }
         embedded::parse(&format!("{FAMILIES}/{family}/{name}"))

@@ -24,6 +24,7 @@ pub enum OffSwitch {
 
 impl OffSwitch {
     pub fn is_set(variable: &str) -> bool {
-        std::env::var(variable).is_ok_and(|value| ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str()))
+        std::env::var(variable)
+            .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str()))
     }
 }

@@ -16,6 +16,8 @@ const FAILS_AS_SCHEMA: &str = "Payloads have the fields and types of the contrac
 pub struct Entry {
     pub name: String,
     pub scenario: String,
+    /// The name that its case has by itself.
+    pub case: String,
     pub does: String,
     pub looks_at: String,
     /// The events that the case has hooks on, by the keys that scenarios use.
@@ -55,6 +57,7 @@ pub fn entries(runtimes: &[&str]) -> Result<Vec<Entry>> {
                 let entry = entries.entry(name.clone()).or_insert_with(|| Entry {
                     name: name.clone(),
                     scenario: id.to_owned(),
+                    case: scenario.name_of(case, "self"),
                     does: case.about.clone(),
                     looks_at: observation.describe(),
                     events: case.hooks.iter().map(|hook| hook.on.clone()).collect(),

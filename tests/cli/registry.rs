@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// `check` makes several launches, so on these it is left to the slow tests.
-const SLOW_TO_START: [&str; 7] = ["cline", "droid", "hermes", "kimi", "openhands", "qwen", "vibe"];
+const SLOW_TO_START: [&str; 8] = ["cline", "droid", "hermes", "kilo", "kimi", "openhands", "qwen", "vibe"];
 
 #[derive(Deserialize)]
 struct Guard {
@@ -114,7 +114,7 @@ macro_rules! real_runtimes {
     };
 }
 
-real_runtimes!(codex claude cline copilot droid gemini grok hermes kimi opencode openhands pi qwen vibe);
+real_runtimes!(codex claude cline copilot droid gemini grok hermes kilo kimi opencode openhands pi qwen vibe);
 
 #[test]
 fn antigravity_stand_in() {

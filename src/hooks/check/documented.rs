@@ -12,7 +12,13 @@ use crate::problem::Result;
 use crate::spec::documented::Documentation;
 use crate::spec::unknown_version;
 
-pub fn try_hooks(set: &HookSet, case: &TestCase, docs: &Documentation, judge: &CheckJudge, machine: &dyn Machine) -> Result<Judged> {
+pub fn try_hooks(
+    set: &HookSet,
+    case: &TestCase,
+    docs: &Documentation,
+    judge: &CheckJudge,
+    machine: &dyn Machine,
+) -> Result<Judged> {
     let no_runtime = Installed { program: PathBuf::new(), version: None, version_line: unknown_version() };
     let launch = |job: &Job| -> Result<Option<HookEvidence>> {
         Ok(machine.launch(std::slice::from_ref(job), &no_runtime).pop().transpose()?.flatten())

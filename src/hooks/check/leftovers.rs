@@ -22,6 +22,7 @@ pub fn findings(root: &Path, project: &ProjectFiles) -> Result<Vec<(&'static Pro
     let mut known = HashSet::new();
     for profile in &profiles {
         known.extend(files_with_hooks(&sets_of(profile, root, None, false)?));
+        known.extend(config::config_files(profile, &config::Roots::of(root)).into_iter().map(|file| file.path));
     }
     let shown = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
     let mut found = Vec::new();
@@ -35,7 +36,8 @@ pub fn findings(root: &Path, project: &ProjectFiles) -> Result<Vec<(&'static Pro
             }
         }
         for place in &profile.users.untried {
-            let has_hooks = Document::read(&root.join(&place.file)).is_ok_and(|file| file.value.pointer(&place.at).is_some());
+            let has_hooks =
+                Document::read(&root.join(&place.file)).is_ok_and(|file| file.value.pointer(&place.at).is_some());
             // A runtime that has other hooks here may have been led to these too.
             if has_hooks && files_with_hooks(&sets_of(profile, root, None, false)?).is_empty() {
                 found.push((profile, place.file.clone(), not_checked::with_remedy(&place.file, &place.change)));

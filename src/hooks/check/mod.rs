@@ -217,12 +217,14 @@ fn nothing_known(collector: &Collector, found: &Discovered, options: &HookOption
     let is_telling = |test: &TestResult| {
         test.status >= TestStatus::Fail || (test.demand().is_some() && test.status == TestStatus::Pass)
     };
-    let fails_anyway = (options.require_coverage && coverage.found > 0) || results.warnings.iter().any(|warning| warning.strict);
+    let fails_anyway =
+        (options.require_coverage && coverage.found > 0) || results.warnings.iter().any(|warning| warning.strict);
     if coverage.exercised > 0 || results.tests.iter().any(is_telling) || !results.errors.is_empty() || fails_anyway {
         return None;
     }
     if found.sets.iter().all(|set| set.is_only_read) && !results.tests.is_empty() {
-        let fetchable = found.sets.iter().map(|set| &set.profile.contract).find(|contract| contract.package.can_be_fetched());
+        let fetchable =
+            found.sets.iter().map(|set| &set.profile.contract).find(|contract| contract.package.can_be_fetched());
         let remedy = fetchable.map_or(
             "See each row for what its runtime's docs suggest, and confirm that in the runtime itself.".to_owned(),
             |contract| format!("To fetch {} and run them, add --runtime {}@latest.", contract.name, contract.id),

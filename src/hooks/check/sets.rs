@@ -64,7 +64,8 @@ fn plugin_directories(root: &Path, rules: &Plugin) -> Vec<PathBuf> {
         Listed::Directory(directory) => Some(directory),
         Listed::OutOfReach(_) => None,
     });
-    let mut all: Vec<_> = usual.filter(|directory| config::manifest_of(directory, rules).is_some()).chain(listed).collect();
+    let mut all: Vec<_> =
+        usual.filter(|directory| config::manifest_of(directory, rules).is_some()).chain(listed).collect();
     // One that a link leads to as well goes by its own path.
     let real = |directory: &PathBuf| dunce::canonicalize(directory).unwrap_or(directory.clone());
     all.sort_by_key(|directory| real(directory) != *directory);

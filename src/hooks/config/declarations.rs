@@ -20,7 +20,8 @@ pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
     let found = config_files(profile, roots);
     let mut hooks: Vec<_> = found.iter().flat_map(|file| in_file(profile, file)).collect();
     // An entry that leads nowhere does no harm if the plugin that it means is loaded from its folder.
-    let is_loaded_anyway = |entry: &str| found.iter().any(|file| file.path == files::without_dots(&roots.workspace.join(entry)));
+    let is_loaded_anyway =
+        |entry: &str| found.iter().any(|file| file.path == files::without_dots(&roots.workspace.join(entry)));
     hooks.retain(|hook| hook.kind != HookKind::Package || !is_loaded_anyway(&hook.command));
     hooks
 }
@@ -135,7 +136,9 @@ impl FileReader<'_> {
         let with_its_event = |hook: DeclaredHook| {
             let event = hook.handler[&form.event_key].as_str().unwrap_or_default().to_owned();
             let flaw = match form.layout {
-                ConfigLayout::List => hook.flaw.clone().or(event.is_empty().then(|| Flaw::NoEvent(form.event_key.clone()))),
+                ConfigLayout::List => {
+                    hook.flaw.clone().or(event.is_empty().then(|| Flaw::NoEvent(form.event_key.clone())))
+                }
                 _ => Some(Flaw::NotByEvent),
             };
             DeclaredHook { flaw, event, ..hook }
@@ -158,7 +161,8 @@ impl FileReader<'_> {
 
     /// The listed plugins that have no script here. The others are files of their own.
     fn packages(&self) -> impl Iterator<Item = DeclaredHook> {
-        let without_script = listed_plugins(self.profile, &self.file.path).into_iter().filter(|listed| listed.scripts.is_empty());
+        let without_script =
+            listed_plugins(self.profile, &self.file.path).into_iter().filter(|listed| listed.scripts.is_empty());
         without_script.map(|ListedPlugin { pointer, entry, is_missing, .. }| {
             let flaw = is_missing.then(|| Flaw::LoadFailed(format!("`{entry}` does not exist.")));
             let line = self.document.line_of(&pointer);

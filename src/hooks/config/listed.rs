@@ -46,15 +46,23 @@ fn scripts_at(path: &Path, package_plugins: Option<&str>) -> Vec<PathBuf> {
     let manifest = Document::read(&path.join("package.json")).map_or(Value::Null, |manifest| manifest.value);
     if let Some(named) = package_plugins.and_then(|pointer| manifest.pointer(pointer)?.as_array()) {
         let places = named.iter().filter_map(Value::as_str).map(|name| files::without_dots(&path.join(name)));
-        return places.flat_map(|place| one_script(&place, None).map_or_else(|| files::matching(&place, "*.?s"), |one| vec![one])).collect();
+        return places
+            .flat_map(|place| one_script(&place, None).map_or_else(|| files::matching(&place, "*.?s"), |one| vec![one]))
+            .collect();
     }
     match one_script(path, manifest["main"].as_str()) {
-        None if package_plugins.is_some() => ["*.?s", "extensions/*.?s"].iter().flat_map(|pattern| files::matching(path, pattern)).collect(),
+        None if package_plugins.is_some() => {
+            ["*.?s", "extensions/*.?s"].iter().flat_map(|pattern| files::matching(path, pattern)).collect()
+        }
         script => Vec::from_iter(script),
     }
 }
 
 fn one_script(path: &Path, main: Option<&str>) -> Option<PathBuf> {
     let inner = main.into_iter().chain(["index.js", "index.ts"]).map(|name| path.join(name));
-    [path.to_owned()].into_iter().chain(inner).find(|script| script.is_file()).map(|script| files::without_dots(&script))
+    [path.to_owned()]
+        .into_iter()
+        .chain(inner)
+        .find(|script| script.is_file())
+        .map(|script| files::without_dots(&script))
 }

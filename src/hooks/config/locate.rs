@@ -74,8 +74,12 @@ pub fn config_files(profile: &Profile, roots: &Roots) -> Vec<ConfigFile> {
     };
     let mut found: Vec<_> = users.files.iter().flat_map(|pattern| matching(pattern, Audience::ThisRuntime)).collect();
     found.extend(users.borrowed_files.iter().flat_map(|pattern| matching(pattern, Audience::AnotherRuntime)));
-    let listed: Vec<_> =
-        found.iter().filter(|config| !config.is_script()).flat_map(|config| listed_plugins(profile, &config.path)).flat_map(|listed| listed.scripts).collect();
+    let listed: Vec<_> = found
+        .iter()
+        .filter(|config| !config.is_script())
+        .flat_map(|config| listed_plugins(profile, &config.path))
+        .flat_map(|listed| listed.scripts)
+        .collect();
     for script in listed {
         let mut places = [(Some(roots.workspace), ""), (roots.home, "~/")].into_iter();
         // A script elsewhere is not ours to rewrite.

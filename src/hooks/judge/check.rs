@@ -1,18 +1,18 @@
 //! `check`: the rows for one set of hooks. There is one for each hook, each session and each line.
 
 use super::causes::config_not_loaded::note_on_a_borrowed_file;
-use super::documented::DocumentedSessions;
-use crate::hooks::cause::Cause;
 use super::chain::{HookRow, hook_rows, row_without_a_launch};
 use super::check_sessions::{CheckSessions, LineSession};
 use super::deeds;
 use super::derived::{Derived, policy_of};
+use super::documented::DocumentedSessions;
 use super::drafts::draft;
 use super::inquiry::{Inquiry, Session};
 use super::judged::Judged;
 use super::lines::Line;
 use super::session::{delays, judge_session};
 use super::spared::Spared;
+use crate::hooks::cause::Cause;
 use crate::hooks::evidence::{Audience, DeclaredHook, HookKind};
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::Attempt;
@@ -75,7 +75,8 @@ impl CheckJudge<'_> {
     /// For hooks whose runtime is not installed.
     pub fn judge_unlaunched(&self, profile: &Profile, hooks: &[DeclaredHook]) -> Judged {
         let Contract { name, id, package, .. } = &*profile.contract;
-        let remedy = if package.can_be_fetched() { format!(" To fetch it, add --runtime {id}@latest.") } else { String::new() };
+        let remedy =
+            if package.can_be_fetched() { format!(" To fetch it, add --runtime {id}@latest.") } else { String::new() };
         let reason = format!("{name} is not installed, so its hooks were only read, and not run.{remedy}");
         let mut judged = Judged::default();
         for hook in hooks {
@@ -86,7 +87,8 @@ impl CheckJudge<'_> {
     }
 
     pub fn judge_documented(&self, profile: &Profile, sessions: &DocumentedSessions) -> Judged {
-        let mut judged = Judged { notes: sessions.notes(), warnings: sessions.warnings_of_lines(), ..Judged::default() };
+        let mut judged =
+            Judged { notes: sessions.notes(), warnings: sessions.warnings_of_lines(), ..Judged::default() };
         sessions.rows().into_iter().for_each(|row| self.add_hook(&mut judged, profile, row));
         judged
     }

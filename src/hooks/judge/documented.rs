@@ -29,12 +29,15 @@ type Played<'a> = (&'a Job, &'a HookEvidence);
 
 impl<'a> DocumentedSessions<'a> {
     pub fn new(profile: &'a Profile, ordinary: Played<'a>, derived: Option<Played<'a>>) -> Self {
-        let observe = |(job, evidence): Played<'a>| Observed::new(Timeline::new(profile, &job.case, job.steps.clone(), evidence));
+        let observe =
+            |(job, evidence): Played<'a>| Observed::new(Timeline::new(profile, &job.case, job.steps.clone(), evidence));
         Self { profile, ordinary: observe(ordinary), derived: derived.map(observe) }
     }
 
     pub fn rows(&self) -> Vec<HookRow> {
-        let row = |(index, hook): (usize, &DeclaredHook)| row_of_findings(hook, self.findings_of(index, hook), &self.account_of(hook));
+        let row = |(index, hook): (usize, &DeclaredHook)| {
+            row_of_findings(hook, self.findings_of(index, hook), &self.account_of(hook))
+        };
         self.ordinary.hooks().iter().enumerate().map(row).collect()
     }
 
@@ -106,12 +109,15 @@ impl<'a> DocumentedSessions<'a> {
         };
         findings.extend(program_missing::hidden(observed, call).into_iter().chain(shell_error::find(observed, call)));
         findings.retain(|finding| {
-            setup_faults::weigh_for_call(&observed.timeline, observed, call, finding.clone().of(call.hook)).our_fault.is_none()
+            setup_faults::weigh_for_call(&observed.timeline, observed, call, finding.clone().of(call.hook))
+                .our_fault
+                .is_none()
         });
         let is_on_disk = |finding: &Finding| {
             matches!(finding.cause, Cause::NotExecutable | Cause::Crashed) && call.broken_script().is_some()
         };
-        let origin = derived.map(|input| format!("That was for `{}`, an input that its own source suggests.", input.title()));
+        let origin =
+            derived.map(|input| format!("That was for `{}`, an input that its own source suggests.", input.title()));
         let weighed = |finding: Finding| match &origin {
             _ if is_on_disk(&finding) => finding,
             Some(origin) => as_a_warning(finding.because(origin)),
@@ -125,7 +131,12 @@ impl<'a> DocumentedSessions<'a> {
             let works_anyway = wanted.channel == Channel::ExitCode && self.fails_closed(call);
             !works_anyway && !call.answer.validly_wants(wanted.intent) && !call.answer.validly_wants(Intent::Block)
         };
-        let lost = call.answer.wants.iter().filter(is_lost).find_map(|wanted| reply_ignored::by_the_docs(self.profile, call, wanted));
+        let lost = call
+            .answer
+            .wants
+            .iter()
+            .filter(is_lost)
+            .find_map(|wanted| reply_ignored::by_the_docs(self.profile, call, wanted));
         let finding = lost
             .or_else(|| reply_not_understood::unread_reply(observed, call))
             .or_else(|| reply_not_understood::rejected_text(observed, call));
@@ -138,11 +149,16 @@ impl<'a> DocumentedSessions<'a> {
         let start = format!("{name} was not run, so this rests on its docs.");
         let count = self.ordinary.calls_of(hook).len() + derived.len();
         if count == 0 {
-            let why = if hook.kind == HookKind::Command { "They give no payload for a call that fits this hook" } else { "This hook is no command" };
+            let why = if hook.kind == HookKind::Command {
+                "They give no payload for a call that fits this hook"
+            } else {
+                "This hook is no command"
+            };
             return format!("{start} {why}, so it was only read.");
         }
         let refused = derived.iter().filter(|(_, call, _)| self.refuses(call)).take(MOST_REFUSALS);
-        let refused: Vec<_> = refused.map(|(.., input)| format!("`{}`", excerpt(input.title().trim_start_matches("shell: ")))).collect();
+        let refused: Vec<_> =
+            refused.map(|(.., input)| format!("`{}`", excerpt(input.title().trim_start_matches("shell: ")))).collect();
         let refusals = if refused.is_empty() { String::new() } else { format!(", and refuses {}", refused.join(", ")) };
         format!("{start} The hook was run on payloads that were built from them{refusals}.")
     }

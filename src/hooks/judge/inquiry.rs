@@ -149,7 +149,12 @@ fn add_launches<'a>(facts: &mut Facts<'a>, launches: &[&'a Launch]) -> Result<()
             Purpose::Subdirectory => facts.in_subdirectory = timeline.map(Observed::new),
             Purpose::Objections => timeline.iter().for_each(|asked| facts.observed.take_in_objections(asked.evidence)),
             Purpose::Counted => facts.counted = timeline,
-            Purpose::Plain | Purpose::Tapped | Purpose::Canned | Purpose::Stopped | Purpose::Replayed | Purpose::Documented => {}
+            Purpose::Plain
+            | Purpose::Tapped
+            | Purpose::Canned
+            | Purpose::Stopped
+            | Purpose::Replayed
+            | Purpose::Documented => {}
         }
     }
     Ok(())

@@ -20,14 +20,17 @@ pub fn ordinary(case: &TestCase, hooks: &[DeclaredHook], docs: &Documentation, l
     let matches_commands = |hook: &&DeclaredHook| {
         docs.calls.iter().any(|call| call.events.contains(&hook.event) && call.matched.as_deref() == Some("${command}"))
     };
-    for hook in hooks.iter().filter(matches_commands).filter(|hook| fit(hook.matcher.as_deref(), Some(COMMAND)) == Fit::No) {
+    for hook in
+        hooks.iter().filter(matches_commands).filter(|hook| fit(hook.matcher.as_deref(), Some(COMMAND)) == Fit::No)
+    {
         let example = hook.matcher.iter().flat_map(|matcher| examples::of_pattern(matcher)).next();
         steps.extend(example.map(|command| TestStep::plain(StepKind::Shell, &command.replace(ANYTHING, " "))));
     }
     steps.extend([StepKind::Write, StepKind::Read, StepKind::Edit].map(|kind| TestStep::plain(kind, HARMLESS_FILE)));
     steps.push(TestStep::plain(StepKind::Say, "Done."));
     let mut case = case.clone();
-    case.takes_borrowed_hooks = case.setup.install.is_none() && hooks.iter().any(|hook| hook.audience == Audience::AnotherRuntime);
+    case.takes_borrowed_hooks =
+        case.setup.install.is_none() && hooks.iter().any(|hook| hook.audience == Audience::AnotherRuntime);
     job(case, [&steps, lines].concat())
 }
 

@@ -204,7 +204,10 @@ impl Job {
     /// It is the one launch of its session that seeks further inputs.
     pub fn drives(&self) -> bool {
         let is_checks_own = matches!(self.case.origin, Origin::Session | Origin::Trigger);
-        self.case.driving.is_on && is_checks_own && matches!(self.purpose, Purpose::Tapped | Purpose::Documented) && self.traces
+        self.case.driving.is_on
+            && is_checks_own
+            && matches!(self.purpose, Purpose::Tapped | Purpose::Documented)
+            && self.traces
     }
 
     /// Something rests on the time that its hooks take, which tracing would add to.

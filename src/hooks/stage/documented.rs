@@ -41,7 +41,8 @@ pub fn adopt(hooks: &mut Vec<DeclaredHook>, docs: &Documentation, takes_borrowed
         if hook.audience == Audience::AnotherRuntime {
             hook.event.clone_from(&docs.borrowed_events[&hook.event]);
             let renamed = |name: &str| docs.borrowed_tools.get(name).cloned().unwrap_or(name.to_owned());
-            hook.matcher = hook.matcher.as_ref().map(|matcher| Vec::from_iter(matcher.split('|').map(renamed)).join("|"));
+            hook.matcher =
+                hook.matcher.as_ref().map(|matcher| Vec::from_iter(matcher.split('|').map(renamed)).join("|"));
         }
         hook.label = (hook.kind == HookKind::Command && hook.flaw.is_none()).then(|| format!("hook-{index}"));
     }
@@ -53,7 +54,8 @@ impl DocumentedSession<'_> {
         let (places, swaps) = (&self.stage.places, &self.job.case.driving.swaps);
         std::fs::create_dir_all(Path::new(&places.launch).join(records::DIRECTORY))?;
         places.write(TRANSCRIPT, "")?;
-        let mut evidence = Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
+        let mut evidence =
+            Evidence { workspace: places.workspace.clone(), turn_starts: vec![0], ..Evidence::default() };
         let is_opening = |call: &&DocumentedCall| self.profile.event_kind(&call.events[0]) == EventKind::SessionStart;
         let once = || self.docs.calls.iter().filter(|call| call.step.is_none() && !call.events.is_empty());
         for call in once().filter(is_opening) {
@@ -149,9 +151,22 @@ impl DocumentedSession<'_> {
         let trace_log = if self.job.traces { trace(&mut command, self.stage.places.launch.as_ref())? } else { None };
         let limit = self.profile.users.handlers.timeout_of(&hook.handler).map_or(self.limit, |own| own.min(self.limit));
         let end = Some(restart::run(command, &start, &start.payload, limit)?);
-        let tapped =
-            Tapped { command: hook.command.clone(), started_us, start: Some(start), end, trace_log, ..Tapped::default() };
-        Ok(Record { label: hook.label.clone().unwrap_or_default(), payload, cwd, env, finished: true, tapped: Some(tapped) })
+        let tapped = Tapped {
+            command: hook.command.clone(),
+            started_us,
+            start: Some(start),
+            end,
+            trace_log,
+            ..Tapped::default()
+        };
+        Ok(Record {
+            label: hook.label.clone().unwrap_or_default(),
+            payload,
+            cwd,
+            env,
+            finished: true,
+            tapped: Some(tapped),
+        })
     }
 
     /// Looks for each hook's scripts from both folders in which it might start, whether or not it was called.

@@ -41,7 +41,9 @@ impl Inspection<'_> {
         evidence.off_switch = settings::off_switch(profile, workspace.as_ref(), home.as_ref());
         if job.case.setup.install.is_some() && job.case.origin == Origin::Session {
             for other in Profile::all()? {
-                let own = config::declared(other, &stage.roots()).into_iter().filter(|hook| hook.audience == Audience::ThisRuntime);
+                let own = config::declared(other, &stage.roots())
+                    .into_iter()
+                    .filter(|hook| hook.audience == Audience::ThisRuntime);
                 evidence.installed_configs.extend(own.map(|hook| (other.contract.id.clone(), hook.file)));
             }
         }

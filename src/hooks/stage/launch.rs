@@ -122,7 +122,13 @@ impl HookLaunch {
         #[cfg(unix)]
         if let (Purpose::Documented, Some(docs)) = (job.purpose, &profile.users.documented) {
             documented::adopt(&mut declared, docs, case.takes_borrowed_hooks);
-            return self.play_documented(&DocumentedSession { job, stage: &stage, profile, docs, limit: self.timeout }, declared, inside).map(Some);
+            return self
+                .play_documented(
+                    &DocumentedSession { job, stage: &stage, profile, docs, limit: self.timeout },
+                    declared,
+                    inside,
+                )
+                .map(Some);
         }
         // The tap's command is written for a POSIX shell.
         let is_tapped = job.purpose.is_tapped() && cfg!(unix);
@@ -131,6 +137,7 @@ impl HookLaunch {
 
         let (names, mut counter) = (Names::of(&stage, self.host.home.as_deref())?, LineCounter::new(&stage, "all"));
         job.counted.iter().try_for_each(|script| counter.add_script(script, &names, &stage))?;
+        stage.install_the_plugin()?;
         let mut notes = stage.notes.clone();
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
@@ -180,13 +187,24 @@ impl HookLaunch {
         Ok(Some(evidence))
     }
 
-    fn inspection<'a>(&'a self, job: &'a Job, stage: &'a Stage<'a>, profile: &'a Profile, inside: Inside) -> Inspection<'a> {
+    fn inspection<'a>(
+        &'a self,
+        job: &'a Job,
+        stage: &'a Stage<'a>,
+        profile: &'a Profile,
+        inside: Inside,
+    ) -> Inspection<'a> {
         let (capabilities, real_home) = (inside.map(|(_, capabilities)| capabilities), self.host.home.as_deref());
         Inspection { job, stage, profile, capabilities, network: &self.network, real_home, limit: self.timeout }
     }
 
     #[cfg(unix)]
-    fn play_documented(&self, session: &DocumentedSession, hooks: Vec<DeclaredHook>, inside: Inside) -> Result<HookEvidence> {
+    fn play_documented(
+        &self,
+        session: &DocumentedSession,
+        hooks: Vec<DeclaredHook>,
+        inside: Inside,
+    ) -> Result<HookEvidence> {
         let DocumentedSession { job, stage, profile, .. } = *session;
         let (launch, positions) = session.play(&hooks)?;
         let (home, directory, notes) = (stage.places.home.clone(), stage.places.launch.clone(), stage.notes.clone());

@@ -19,9 +19,9 @@ use crate::hooks::plan::{HARMLESS_FILE, Job};
 use crate::problem::{Code, Problem, Result};
 use crate::process::{self, Exit};
 use crate::spec::{Profile, StepKind, Surroundings, step};
+use crate::template;
 use crate::text::excerpt;
 use crate::{files, install};
-use crate::template;
 
 /// A launch's directories, with the user's files in them.
 pub struct Stage<'a> {
@@ -76,7 +76,6 @@ impl<'a> Stage<'a> {
         if let Some(mirror) = mirror {
             stage.take_the_projects_place(mirror)?;
         }
-        stage.install_the_plugin()?;
         for command in job.case.setup.install.iter().flatten() {
             if let Some(complaint) = stage.run(command)? {
                 let mut problem = setup_failed(format!("The installer {complaint}"));
@@ -193,15 +192,21 @@ impl<'a> Stage<'a> {
         Ok(brought)
     }
 
-    fn install_the_plugin(&self) -> Result<()> {
+    /// A runtime may keep a copy of it, so its hooks must be in their final form.
+    pub fn install_the_plugin(&self) -> Result<()> {
         let (Some(directory), Some(rules)) = (&self.plugin, &self.profile.users.plugin) else { return Ok(()) };
         let (program, name) = (self.conditions.program.to_string_lossy(), config::plugin_name(directory, rules));
         let mut words = vec![("program", &*program), ("name", name.as_str())];
-        words.extend([("launch", &self.places.launch), ("home", &self.places.home)].map(|(key, place)| (key, place.as_str())));
+        words.extend(
+            [("launch", &self.places.launch), ("home", &self.places.home)].map(|(key, place)| (key, place.as_str())),
+        );
         let quoted = |key: &str| template::pairs(&words)(key).map(|word| shell_words::quote(&word).into_owned());
         for command in &rules.install {
             if let Some(complaint) = self.run(&template::fill(command, &quoted))? {
-                return Err(setup_failed(format!("{} would not install the plugin: {complaint}", self.profile.contract.name)));
+                return Err(setup_failed(format!(
+                    "{} would not install the plugin: {complaint}",
+                    self.profile.contract.name
+                )));
             }
         }
         Ok(())

@@ -68,8 +68,11 @@ fn of_hooks(standing: &Standing, rule: &HookTrust, hooks: &[&DeclaredHook]) -> V
     let approved = table(standing, &rule.file, &rule.at).unwrap_or(Value::Null);
     let lack_of = |hook: &DeclaredHook| {
         let mut numbers = hook.pointer.split('/').filter_map(|part| part.parse::<usize>().ok());
-        let (ending, hash) = stored_trust(&hook.event, numbers.next()?, numbers.next()?, hook.matcher.as_deref(), &hook.handler);
-        let is_its = |key: &str| key.strip_suffix(&ending).is_some_and(|file| same_file::is_same_file(file, &hook.path).unwrap_or(false));
+        let (ending, hash) =
+            stored_trust(&hook.event, numbers.next()?, numbers.next()?, hook.matcher.as_deref(), &hook.handler);
+        let is_its = |key: &str| {
+            key.strip_suffix(&ending).is_some_and(|file| same_file::is_same_file(file, &hook.path).unwrap_or(false))
+        };
         let Some((_, entry)) = approved.as_object().into_iter().flatten().find(|(key, _)| is_its(key)) else {
             return Some(Lack::Approval);
         };

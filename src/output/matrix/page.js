@@ -2,8 +2,15 @@
 // Text from snapshots only ever becomes text nodes.
 
 /** @typedef {{runtime: string, only: string[], expected: string, says: string, source: string, further_sources: string[]}} Promised */
-/** @typedef {{scenario: string, does: string, looks_at: string, events: string[], promises: Promised[]}} Entry */
-/** @typedef {{name: string, events: Record<string, Record<string, string>>}} Runtime */
+/** @typedef {{scenario: string, case: string, does: string, looks_at: string, events: string[], promises: Promised[]}} Entry */
+/**
+ * @typedef {object} Runtime
+ * @property {string} name
+ * @property {string | null} vendor
+ * @property {Record<string, Record<string, string>>} events
+ * @property {Record<string, Record<string, string[][]>>} replies
+ * @property {Record<string, unknown>} payloads
+ */
 /** @typedef {{words: string[], columns: number[], only: string[]}} Filter */
 
 /** @type {(id: string) => HTMLElement} */
@@ -15,9 +22,10 @@ const element = (tag, ...children) => {
   return made;
 };
 
-/** @type {{entries: Record<string, Entry>, runtimes: Record<string, Runtime>, scenarios: string[]}} */
+/** @type {{entries: Record<string, Entry>, meanings: Record<string, string>, runtimes: Record<string, Runtime>, scenarios: string[]}} */
 const notes = JSON.parse(byId("notes").textContent ?? "");
 const entries = new Map(Object.entries(notes.entries));
+const meanings = new Map(Object.entries(notes.meanings));
 const runtimes = new Map(Object.entries(notes.runtimes));
 const table = /** @type {HTMLTableElement} */ (document.querySelector("table"));
 const controls = /** @type {HTMLFormElement} */ (byId("controls"));
@@ -45,6 +53,12 @@ const rowsOf = (group) => [...group.rows].slice(1);
 const searchable = (text) => text.toLowerCase().replace(/exit(?:s|ed)?(?: with)?(?: code| status)?[ -](\d)/g, "exit-$1");
 
 /**
+ * One spelling for `tool_name` and `toolName`.
+ * @type {(text: string) => string}
+ */
+const joined = (text) => text.replace(/[_-]/g, "");
+
+/**
  * What every runtime calls these events.
  * @type {(keys: string[]) => string[]}
  */
@@ -59,12 +73,14 @@ for (const group of groups) {
   for (const row of rowsOf(group)) {
     const entry = entryOf(row);
     const names = new Set(nativeNames(entry?.events ?? payloadEvents));
-    searchTexts.set(row, searchable([title, nameOf(row), entry?.does, entry?.looks_at, ...names].join(" ")));
+    const replies = new Set([...runtimes.values()].flatMap((runtime) => runtime.replies.default?.[entry?.case ?? ""] ?? []).flat());
+    const keys = [...replies].flatMap((reply) => reply.match(/"\w+":/g) ?? []);
+    searchTexts.set(row, joined(searchable([title, nameOf(row), entry?.does, entry?.looks_at, ...names, ...new Set(keys)].join(" "))));
   }
 }
 
 /**
- * A word that names a runtime chooses its columns, and the other words choose rows.
+ * A word that names a runtime or its vendor chooses its columns, and the other words choose rows.
  * @param {URLSearchParams} wanted
  * @returns {Filter}
  */
@@ -72,15 +88,44 @@ function filterOf(wanted) {
   const ids = new Set(headings.map((heading) => heading.dataset.runtime));
   let text = searchable(wanted.get("find") ?? "");
   for (const [id, { name }] of runtimes) text = text.replaceAll(name.toLowerCase(), id);
-  const words = text.split(/[\s,]+/).filter(Boolean);
+  const madeBy = (/** @type {string} */ word) =>
+    [...runtimes].filter(([, { vendor }]) => vendor?.toLowerCase().split(" ").includes(word)).map(([id]) => id);
+  const words = text.split(/[\s,]+/).filter(Boolean).flatMap((word) => (madeBy(word).length ? madeBy(word) : word));
   const chosen = [...wanted.getAll("runtime"), ...words.filter((word) => ids.has(word))];
   const isChosen = (/** @type {number} */ column) => chosen.length === 0 || chosen.includes(headings[column].dataset.runtime ?? "");
   const columns = [...headings.keys()].slice(1).filter(isChosen);
-  return { words: words.filter((word) => !ids.has(word)), columns, only: wanted.getAll("only") };
+  return { words: words.filter((word) => !ids.has(word)).map(joined), columns, only: wanted.getAll("only") };
 }
 
 /** @type {(cell: HTMLTableCellElement) => boolean} */
 const hasResult = (cell) => cell.className !== "skipped" && cell.textContent !== "";
+
+const checkRows = new Map(groups.filter((group) => group.dataset.view === "checks").flatMap(rowsOf).map((row) => [nameOf(row), row]));
+
+/**
+ * What a column has in a row. One that lacks the row's variant has what it has in the plain row.
+ * @param {HTMLTableRowElement} row
+ * @param {number} column
+ * @returns {HTMLTableCellElement}
+ */
+function cellToCompare(row, column) {
+  const plain = row.cells[column].className === "absent" && entryOf(row) ? checkRows.get(nameOf(row).split("@")[0]) : undefined;
+  return (plain ?? row).cells[column];
+}
+
+/**
+ * Whether the builds differ, each by its first surface that has a result. To lack a feature or a field is to differ.
+ * @param {HTMLTableRowElement} row
+ * @param {number[]} columns
+ * @returns {boolean}
+ */
+function differs(row, columns) {
+  const builds = [...Map.groupBy(columns, (column) => titleOf(headings[column]).split(" ", 2).join(" ")).values()];
+  // A single build has only its surfaces to compare.
+  const sides = builds.length > 1 ? builds : columns.map((column) => [column]);
+  const results = sides.map((own) => own.map((column) => cellToCompare(row, column)).find(hasResult)?.textContent ?? "");
+  return new Set(results.map((text) => (entryOf(row) ? text.replace(/^[✓✗] /, "") : text))).size > 1;
+}
 
 /**
  * @param {HTMLTableRowElement} row
@@ -88,15 +133,11 @@ const hasResult = (cell) => cell.className !== "skipped" && cell.textContent !==
  * @returns {boolean}
  */
 function fits(row, { words, columns, only }) {
-  const cells = columns.map((column) => row.cells[column]);
-  const results = cells.filter(hasResult);
-  // A payload that lacks a field differs from one that has it.
-  const compared = row.parentElement?.dataset.view === "payloads" ? cells : results;
-  const distinct = new Set(compared.map((cell) => cell.textContent?.replace("✓ ", "")));
+  const results = columns.map((column) => row.cells[column]).filter(hasResult);
   return (
     results.length > 0 &&
     words.every((word) => searchTexts.get(row)?.includes(word)) &&
-    (!only.includes("differences") || (row.classList.contains("differs") && distinct.size > 1)) &&
+    (!only.includes("differences") || differs(row, columns)) &&
     (!only.includes("failures") || results.some((cell) => cell.className === "fail"))
   );
 }
@@ -133,10 +174,21 @@ function drawGroup(group, filter, isOpen) {
   if (group.dataset.view !== "questions") {
     for (const column of filter.columns) {
       const cell = group.rows[0].cells[column];
-      [cell.className, cell.textContent] = tally(fitting, column);
+      [cell.className, cell.textContent] = tally(rowsOf(group), column);
     }
   }
   return fitting;
+}
+
+/**
+ * The row that the address names.
+ * @param {URLSearchParams} wanted
+ * @param {string} view
+ * @returns {HTMLTableRowElement | undefined}
+ */
+function subjectOf(wanted, view) {
+  const named = groups.filter((group) => group.dataset.view === view && [null, nameOf(group.rows[0])].includes(wanted.get("group")));
+  return named.flatMap(rowsOf).find((row) => nameOf(row) === wanted.get("row"));
 }
 
 /** @returns {void} */
@@ -156,22 +208,19 @@ function draw() {
 
   // A filter opens the groups of checks and fields, so that no match is out of sight.
   const startsOpen = view !== "questions" && (filter.words.length + filter.only.length > 0 || groups.length === 1);
-  const fitting = new Map(
-    groups.map((group) => [group, drawGroup(group, filter, startsOpen !== wanted.getAll("toggled").includes(nameOf(group.rows[0])))]),
-  );
+  const subject = subjectOf(wanted, view);
+  const isOpen = (/** @type {HTMLTableSectionElement} */ group) =>
+    group === subject?.parentElement || startsOpen !== wanted.getAll("toggled").includes(nameOf(group.rows[0]));
+  const fitting = new Map(groups.map((group) => [group, drawGroup(group, filter, isOpen(group))]));
   const groupsIn = (/** @type {string} */ name) => groups.filter((group) => group.dataset.view === name && fitting.get(group)?.length);
   const rowsIn = (/** @type {string} */ name) => groupsIn(name).flatMap((group) => fitting.get(group) ?? []);
   for (const { value, nextElementSibling: output } of views) {
     if (output) output.textContent = `(${value === "questions" ? groupsIn(value).length : rowsIn(value).length})`;
   }
-  const [shownGroups, shownRows] = [groupsIn(view), rowsIn(view)];
+  const shownGroups = groupsIn(view);
   for (const group of groups) group.hidden = !shownGroups.includes(group);
-  for (const column of filter.columns) {
-    const totals = `✓ ${count(shownRows, column, "pass")} · ✗ ${count(shownRows, column, "fail")}`;
-    headings[column].lastElementChild?.replaceChildren(view === "payloads" ? "" : totals);
-  }
   byId("nothing").hidden = shownGroups.length > 0;
-  drawDialog(wanted, shownGroups);
+  drawDialog(wanted, subject);
 }
 
 /**
@@ -187,6 +236,35 @@ const withCode = (sentence) => sentence.split(/`([^`]+)`/).map((part, index) => 
 function promiseText({ says, source, further_sources: further }) {
   const link = (/** @type {string} */ href) => Object.assign(element("a", href.split("/").filter(Boolean).at(-1) ?? href), { href });
   return [...withCode(says), " See ", ...[source, ...further].flatMap((href, index) => [index ? ", " : "", link(href)]), "."];
+}
+
+/** @type {(className: string, text: string) => HTMLElement} */
+const copyable = (className, text) => Object.assign(element("pre", text), { className });
+
+/**
+ * A line of a reply, with the name of its stream outside the text to copy.
+ * @type {(line: string) => (Node | string)[]}
+ */
+const toCopy = (line) => {
+  const [, stream, text] = line.match(/^(std(?:out|err)): (.*)/s) ?? [];
+  return stream ? [`On ${stream}:`, copyable("reply", text)] : [copyable("reply", line)];
+};
+
+/** @type {(word: string) => (Node | string)[]} */
+const inPlainWords = (word) => [element("b", word), meanings.has(word) ? `: ${meanings.get(word)}` : ""];
+
+/**
+ * Each other result in the row, with the runtimes that have it.
+ * @param {HTMLTableRowElement} row
+ * @param {number} column
+ * @returns {HTMLElement[]}
+ */
+function elsewhere(row, column) {
+  const wordIn = (/** @type {number} */ other) => row.cells[other].textContent?.replace(/^[✓✗] /, "") ?? "";
+  const others = [...headings.keys()].slice(1).filter((other) => hasResult(row.cells[other]) && wordIn(other) !== wordIn(column));
+  const named = (/** @type {number} */ other) =>
+    headings[other].dataset.runtime === headings[column].dataset.runtime ? titleOf(headings[other]) : headings[other].dataset.runtime;
+  return [...Map.groupBy(others, wordIn)].map(([word, all]) => element("div", element("b", word), ` on ${[...new Set(all.map(named))].join(", ")}`));
 }
 
 /**
@@ -207,19 +285,27 @@ function factsOf(row, column) {
   if (hooks.length) facts.push(["Hook", withCode(hooks.map((name) => `\`${name}\``).join(", "))]);
   if (entry) facts.push(["What was tried", withCode(`${entry.does} ${entry.looks_at}`)]);
   if (cell.className === "skipped") return [...facts, ["Why it was not tried", withCode(note)]];
+  const replies = runtimes.get(runtime)?.replies[variant]?.[entry?.case ?? ""] ?? [];
+  for (const [key, ...reply] of replies) facts.push([`${runtimes.get(runtime)?.events[variant]?.[key]} answers`, reply.flatMap(toCopy)]);
 
   const promises = entry?.promises.filter((promise) => promise.runtime === runtime) ?? [];
   const promise = promises.find(({ only }) => only.includes(variant) || only.includes(surface ?? "")) ?? promises[0];
   if (entry && cell.className === "behaviour") {
-    facts.push(["What was promised", ["Nothing, so any release may change this."]], ["What happened", [observed]]);
+    facts.push(["What was promised", ["Nothing, so any release may change this."]], ["What happened", inPlainWords(observed)]);
   } else if (promise) {
-    const verdict = cell.className === "pass" ? ", as promised." : `, where the promise means “${timesOrWord(promise.expected)}”.`;
-    facts.push(["What was promised", promiseText(promise)], ["What happened", [element("b", observed), verdict]]);
+    const verdict = cell.className === "pass" ? ", as promised." : ".";
+    facts.push(["What was promised", promiseText(promise)], ["What happened", [...inPlainWords(observed), verdict]]);
+    if (cell.className === "fail") facts.push(["What should have", inPlainWords(timesOrWord(promise.expected))]);
   } else {
     facts.push(["What happened", [element("b", observed), " ", ...withCode(note)]]);
   }
+  const others = elsewhere(row, column);
+  if (others.length) facts.push(["Elsewhere", others]);
+  const payloadKey = replies[0]?.[0] ?? entry?.events[0] ?? "";
+  const payload = hooks.length && variant === "default" ? runtimes.get(runtime)?.payloads[payloadKey] : undefined;
+  if (payload) facts.push([`A payload of ${runtimes.get(runtime)?.events.default[payloadKey]}`, [copyable("payload", JSON.stringify(payload, null, 2))]]);
   if (command && entry && notes.scenarios.includes(entry.scenario)) {
-    facts.push(["To see it yourself", [element("pre", `${command} --scenario ${entry.scenario} --verbose`)]]);
+    facts.push(["To see it yourself", [copyable("command", `${command} --scenario ${entry.scenario} --verbose`)]]);
   }
   return facts;
 }
@@ -229,13 +315,12 @@ const timesOrWord = (word) => ({ 0: "never fired", 1: "fired once" })[word] ?? (
 
 /**
  * @param {URLSearchParams} wanted
- * @param {HTMLTableSectionElement[]} shownGroups
+ * @param {HTMLTableRowElement | undefined} row
  * @returns {void}
  */
-function drawDialog(wanted, shownGroups) {
-  const inGroup = shownGroups.filter((group) => [null, nameOf(group.rows[0])].includes(wanted.get("group")));
-  const row = inGroup.flatMap(rowsOf).find((each) => nameOf(each) === wanted.get("row"));
+function drawDialog(wanted, row) {
   const column = headings.findIndex((heading, index) => index > 0 && titleOf(heading) === wanted.get("column"));
+  row?.cells[Math.max(column, 0)].scrollIntoView({ block: "nearest", inline: "nearest" });
   if (!row || column < 0) return dialog.close();
   byId("name").textContent = nameOf(row);
   byId("facts").replaceChildren(...factsOf(row, column).flatMap(([term, text]) => [element("dt", term), element("dd", ...text)]));
@@ -285,7 +370,9 @@ table.addEventListener("focusin", ({ target }) => {
 
 dialog.addEventListener("close", () => {
   const wanted = state();
-  if (dialog.open || !wanted.has("row")) return;
+  if (dialog.open || !wanted.has("column")) return;
+  // The group that a link has opened stays open.
+  if (wanted.has("group") && !wanted.has("toggled") && !wanted.has("find") && !wanted.has("only")) wanted.append("toggled", wanted.get("group") ?? "");
   for (const key of ["group", "row", "column"]) wanted.delete(key);
   goTo(wanted);
 });

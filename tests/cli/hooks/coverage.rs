@@ -56,14 +56,14 @@ fn assert_every_event_fires(runtime: &str, except: &[(&str, &str)]) {
 }
 
 #[test]
-fn every_event_of_claude_code_and_codex_fires() {
+fn every_event_of_claude_code_fires() {
     assert_every_event_fires("claude", &[("DirectoryAdded", "--surface tui"), ("Interrupt", "--surface tui")]);
-    assert_every_event_fires("codex", &[]);
 }
 
 #[test]
 #[ignore = "slow: run with `cargo test -- --ignored`"]
 fn every_event_of_the_slower_runtimes_fires() {
+    assert_every_event_fires("codex", &[]);
     assert_every_event_fires("copilot", &[]);
     assert_every_event_fires("gemini", &[]);
     assert_every_event_fires("opencode", &[("permission.ask", "known not to call")]);

@@ -128,4 +128,10 @@ fn annotations_and_sarif_point_at_the_line_to_change() {
     assert!(log.contains("::error file=b.probe.toml,line=2,title=bad_file::"), "{log}");
     let sarif = read_json(sandbox.root.join("work/out.sarif"));
     assert!(validator.is_valid(&sarif) && sarif["runs"][0]["invocations"][0]["executionSuccessful"] == false);
+
+    let test = |name: &str, keys: &str| format!("[[test]]\nname = '{name}'\n{keys}\nsteps = [{{ shell = 'true' }}]\n");
+    sandbox.write("work/b.probe.toml", test("runs", "") + &test("cannot run", "requires = ['no-such-program']"));
+    run(&sandbox, "test", &["claude"], &["b.probe.toml", "--sarif", "out.sarif"]).exits(2);
+    let invocation = read_json(sandbox.root.join("work/out.sarif"))["runs"][0]["invocations"][0].take();
+    assert!(invocation["executionSuccessful"] == true && invocation["toolExecutionNotifications"][0].is_object());
 }

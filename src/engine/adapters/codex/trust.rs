@@ -35,7 +35,13 @@ pub fn state(context: &Context, documents: &IndexMap<String, Value>) -> Value {
 
 /// How the key of a hook's entry in `hooks.state` ends after its file, and the hash that approves the hook as it is now.
 /// There is no hash for a handler with keys whose part in it is not known.
-pub fn stored_trust(event: &str, group: usize, index: usize, matcher: Option<&str>, handler: &Value) -> (String, Option<String>) {
+pub fn stored_trust(
+    event: &str,
+    group: usize,
+    index: usize,
+    matcher: Option<&str>,
+    handler: &Value,
+) -> (String, Option<String>) {
     const KNOWN_KEYS: [&str; 5] = ["type", "command", "timeout", "async", "statusMessage"];
     let is_known = handler["command"].is_string()
         && handler.as_object().is_some_and(|members| members.keys().all(|key| KNOWN_KEYS.contains(&key.as_str())));

@@ -201,9 +201,12 @@ impl AnswerReader<'_> {
         let is_in_envelope = |key: &String| key.matches('/').count() > 1;
         let is_its_reason =
             |key: &String| is_a_pass && habits.reasons.contains(key) && key.to_lowercase().ends_with("reason");
-        let is_a_refusal = |key: &String| text_at(reply, Some(key)).is_some_and(|word| ["block", "deny"].contains(&word.as_str()));
+        let is_a_refusal =
+            |key: &String| text_at(reply, Some(key)).is_some_and(|word| ["block", "deny"].contains(&word.as_str()));
         let meant = |key: &&String| {
-            ((nothing_is_read || is_in_envelope(key)) && !is_a_pass) || (is_sentence(key) && !is_its_reason(key)) || is_a_refusal(key)
+            ((nothing_is_read || is_in_envelope(key)) && !is_a_pass)
+                || (is_sentence(key) && !is_its_reason(key))
+                || is_a_refusal(key)
         };
         unread.iter().filter(meant).map(|key| dotted(key)).collect()
     }

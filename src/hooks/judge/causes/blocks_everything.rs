@@ -81,6 +81,7 @@ pub fn by_the_docs(profile: &Profile, hook: &DeclaredHook, calls: &[&HookCall]) 
     let what = format!("By its docs, {} takes its reply to every harmless call for a refusal.", profile.contract.name);
     let finding = Finding::likely(Cause::BlocksEverything, what).because(quote(first));
     let neutral = profile.contract.event_named(&hook.event).and_then(|event| event.neutral.as_ref());
-    let change = neutral.map_or("Let harmless calls pass.".to_owned(), |reply| format!("To let a call pass, print {reply}"));
+    let change =
+        neutral.map_or("Let harmless calls pass.".to_owned(), |reply| format!("To let a call pass, print {reply}"));
     calls.iter().all(refuses).then(|| finding.change(change))
 }

@@ -20,8 +20,10 @@ pub fn of_flaw(profile: &Profile, hook: &DeclaredHook) -> Option<Finding> {
         Flaw::NotAList => {
             not_loaded(format!("`{event}` and its groups must hold lists.")).change("Put `[...]` around the entry.")
         }
-        Flaw::NotByEvent => not_loaded(format!("`hooks` is a list here, and {} wants a table of events.", profile.contract.name))
-            .change(format!("`agent-hook-probe explain {} {event}` shows the form.", profile.contract.id)),
+        Flaw::NotByEvent => {
+            not_loaded(format!("`hooks` is a list here, and {} wants a table of events.", profile.contract.name))
+                .change(format!("`agent-hook-probe explain {} {event}` shows the form.", profile.contract.id))
+        }
         Flaw::NoCommand => {
             not_loaded("This entry has no `command`.".to_owned()).change("Add one, or remove the entry.")
         }

@@ -40,10 +40,13 @@ fn has_a_silent_neighbour(observed: &Observed, hook: &DeclaredHook) -> bool {
 /// A subagent was asked for under a name from the matcher, and the runtime started it under another.
 pub fn of_subagent(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<Finding> {
     let (profile, matcher) = (all_facts[0].plain.profile, hook.matcher.as_deref()?);
-    let (kind, names) = (profile.event_kind(&hook.event), listed_names(matcher));
+    let (kind, names) = (profile.event_kind(&hook.event), Vec::from_iter(matcher.split('|')));
     let started_as = |facts: &&Facts| {
         let timeline = &facts.observed.timeline;
-        let asked = timeline.steps.iter().find_map(|step| step.keys.agent.clone().filter(|agent| names.contains(&agent.as_str())))?;
+        let asked = timeline
+            .steps
+            .iter()
+            .find_map(|step| step.keys.agent.clone().filter(|agent| names.contains(&agent.as_str())))?;
         let (record, _) = *timeline.witnessed(&kind.key()).first()?;
         let own = record.payload["agent_type"].as_str()?;
         (!names.contains(&own)).then(|| (asked, own.to_owned()))

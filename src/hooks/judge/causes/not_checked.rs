@@ -12,7 +12,8 @@ pub fn with_remedy(file: &str, change: &str) -> Finding {
 
 pub fn of_installer(profile: &Profile, file: &str) -> Finding {
     let (name, id) = (&profile.contract.name, &profile.contract.id);
-    let finding = Finding::likely(Cause::NotChecked, format!("The installer wrote hooks to {file}, which were not tried."));
+    let finding =
+        Finding::likely(Cause::NotChecked, format!("The installer wrote hooks to {file}, which were not tried."));
     if profile.contract.package.can_be_fetched() {
         finding.change(format!("To fetch {name} and try them, add --runtime {id}@latest."))
     } else if profile.users.documented.is_some() {

@@ -28,5 +28,7 @@ pub fn here(runtime: &str, lack: Lack, change: &str) -> Finding {
         Lack::NewApproval => ("this hook", "It has changed since you approved it."),
         Lack::SwitchedOff => ("this hook", "You have switched it off."),
     };
-    Finding::likely(Cause::NotTrusted, format!("On this machine, {runtime} skips {skipped}.")).because(why).change(change)
+    Finding::likely(Cause::NotTrusted, format!("On this machine, {runtime} skips {skipped}."))
+        .because(why)
+        .change(change)
 }

@@ -66,8 +66,11 @@ pub fn wherever_it_starts(observed: &Observed, hook: &DeclaredHook) -> Option<Fi
     let is_needed = |path: &str| hook.command.matches(path.rsplit('/').next().unwrap_or(path)).count() == 1;
     let workspace = format!("{}/", observed.timeline.launch.workspace);
     let inner = |path: &str| path.strip_prefix(&workspace).unwrap_or(path).to_owned();
-    let is_the_projects = |path: &str| !inner(path).starts_with('/') && !path.contains("node_modules/") && !path.contains("venv/");
-    let script = scripts.iter().find(|script| is_nowhere(&script.path) && is_needed(&script.path) && is_the_projects(&script.path))?;
+    let is_the_projects =
+        |path: &str| !inner(path).starts_with('/') && !path.contains("node_modules/") && !path.contains("venv/");
+    let script = scripts
+        .iter()
+        .find(|script| is_nowhere(&script.path) && is_needed(&script.path) && is_the_projects(&script.path))?;
     Some(of_defect(observed, &inner(&script.path), &ScriptDefect::Missing)?.of(hook))
 }
 
