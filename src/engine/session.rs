@@ -222,6 +222,8 @@ impl Driver<'_> {
         let finished = progress.finished || turn.is_command();
         // An interactive session has no business exiting before it is told to.
         let clean = exit.is_none() || (exit == Some(Exit::Code(0)) && running.conversation.is_none());
+        let has_only_asked = |sign: &String| finished && running.child.output().everything().contains(sign);
+        let clean = clean || self.context.contract.fails_after_asking.as_ref().is_some_and(has_only_asked);
         let planned_exit = matches!(exit, Some(Exit::Code(_))) && running.conversation.is_none();
         if cut.is_some() {
             return Ok(Ending::Cut);

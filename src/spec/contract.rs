@@ -136,6 +136,8 @@ pub struct Contract {
     pub tool_errors: Vec<KnownError>,
     /// What the model is told of an unapproved call where approval cannot be asked for at all. Such cases are skipped.
     pub never_asks: Option<String>,
+    /// What it prints if it ends a whole turn with an error, only because nobody was there to approve a call.
+    pub fails_after_asking: Option<String>,
     /// A pre-tool hook that stops a call ends the turn too.
     #[serde(default)]
     pub denial_ends_turn: bool,
