@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/target/tools
 # Some runtimes need a newer Node.js or an older Python than a system may have.
-packages=(act actionlint jq lcov mise nodejs=24 powershell pytest python=3.12 ruff shellcheck uv)
+packages=(act actionlint jq lcov mise nodejs=24 powershell pytest python=3.12 ruff shellcheck uv zsh)
 [ "$(uname)" != Linux ] || packages+=(bubblewrap)
 
 fetch_micromamba() {

@@ -54,6 +54,8 @@ pub struct Tapped {
     pub started_us: u64,
     /// The hook's input is of a kind that cannot be opened again as `/dev/stdin`.
     pub stdin_is_sealed: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_powershell: bool,
     /// It is known from a log, which does not say in which step it came.
     pub is_unplaced: bool,
     /// None if the hook was still running when it was killed, or when the launch ended.

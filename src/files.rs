@@ -105,6 +105,11 @@ pub fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
+/// A relative path as reports and git spell it on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 pub fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }

@@ -45,7 +45,6 @@ fn main() -> ExitCode {
     let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
     match called_as.file_stem().and_then(|stem| stem.to_str()) {
         Some(recorder::NAME) => recorder::run(&called_as),
-        #[cfg(unix)]
         Some(helpers::tap_call::NAME) => helpers::tap::run(&called_as),
         #[cfg(target_os = "linux")]
         Some(helpers::tracer::NAME) => helpers::tracer::run(),

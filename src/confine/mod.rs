@@ -21,7 +21,11 @@ pub use policy::{Capabilities, Enclosure, Method, Mounts, NetworkAccess, Overlay
 
 use crate::process::Command;
 
-pub const REMEDY: &str = "On Linux, allow user namespaces, or use a kernel with Landlock (5.19 or later).";
+pub const REMEDY: &str = if cfg!(windows) {
+    "Write it as a [[policy]], which carries nothing out, or use WSL."
+} else {
+    "On Linux, allow user namespaces, or use a kernel with Landlock (5.19 or later)."
+};
 
 /// The ways that this system may have, best first.
 pub const METHODS: &[Method] = if cfg!(target_os = "linux") {
@@ -67,6 +71,7 @@ impl Enclosure {
             private_loopback: self.has_own_network(),
             no_network: !self.network.anywhere && (self.has_own_network() || has_gate),
             own_sockets: has_gate,
+            refuses_other_apps: self.method == Method::Seatbelt,
             is_sealed: self.method.has_namespaces() || has_gate,
         })
     }

@@ -54,6 +54,8 @@ pub struct Capabilities {
     pub no_network: bool,
     /// Without it, no Unix socket can be opened at all.
     pub own_sockets: bool,
+    /// A hook cannot script or open an app of macOS, or change its preferences.
+    pub refuses_other_apps: bool,
     /// Not even a mode or a time can be changed outside, so a link that leads there does no harm.
     pub is_sealed: bool,
 }

@@ -16,6 +16,8 @@ const ROOM_TO_START_MB: u64 = 24;
 /// With less than this left, a write may have failed.
 const ROOM_TO_SPARE_MB: u64 = 2;
 const ANOTHER_DIRECTORY: &str = "Set TMPDIR to another directory.";
+/// Windows removes no link to a program that is running, so there the links lead to this copy in the fixture.
+const OWN_COPY: &str = "own-copy.exe";
 
 pub struct Fixture {
     root: PathBuf,
@@ -41,6 +43,9 @@ impl Fixture {
         let mut fixture = Self { root, keep, launches: AtomicUsize::new(1), janitor: None };
         process::make_private(&fixture.root)?;
         check_room(&fixture.root, ROOM_TO_START_MB)?;
+        if cfg!(windows) {
+            fs::copy(std::env::current_exe()?, fixture.root.join(OWN_COPY))?;
+        }
         fixture.janitor = Some(Janitor::hire(&fixture.root, keep)?);
         Ok(fixture)
     }
@@ -120,7 +125,8 @@ pub fn init_repository(workspace: &Path) -> std::result::Result<git2::Repository
 
 /// Makes this executable available at `link`, whose name decides its role.
 pub fn link_self(link: &Path) -> Result<()> {
-    Ok(process::link_file(&std::env::current_exe()?, link)?)
+    let copy = link.ancestors().map(|above| above.join(OWN_COPY)).find(|copy| cfg!(windows) && copy.is_file());
+    Ok(process::link_file(&copy.map_or_else(std::env::current_exe, Ok)?, link)?)
 }
 
 impl Drop for Fixture {

@@ -10,9 +10,10 @@ use crate::process::{self, Bell, Child, Command, Wiring};
 
 /// The name under which this executable waits for a run to die. Its one argument is the run's fixture.
 pub const NAME: &str = "agent-hook-janitor";
-pub const FIXTURE_PREFIX: &str = "agent-hook-probe-";
+/// It is short, since hooks open sockets below it, and a socket's path may have only 104 bytes on macOS.
+pub const FIXTURE_PREFIX: &str = "ahp-";
 /// A fixture with this file is to go when its run has ended. The run holds a lock on it until then.
-const IN_USE: &str = "in-use";
+const IN_USE: &str = "agent-hook-probe.lock";
 
 /// Lives as long as the fixture.
 pub struct Janitor {

@@ -42,7 +42,7 @@ fn relay(launch: &Path) -> io::Result<ExitCode> {
         let line = line?;
         let message: Value = serde_json::from_slice(&line).unwrap_or_default();
         if message["method"].is_null()
-            && let Some((mut ends, started)) = lock(&open).remove(&message["id"].to_string())
+            && let Some((ends, started)) = lock(&open).remove(&message["id"].to_string())
         {
             ends.add(&end_of(&message, started))?;
         }

@@ -9,7 +9,6 @@ pub mod probe_step;
 pub mod recorder;
 pub mod records;
 pub mod step;
-#[cfg(unix)]
 pub mod tap;
 pub mod tap_call;
 pub mod tap_settings;

@@ -47,8 +47,8 @@ impl Stored {
 pub struct Ends(fs::File);
 
 impl Ends {
-    pub fn add(&mut self, end: &HookEnd) -> io::Result<()> {
-        self.0.write_all((serde_json::to_string(end)? + "\n").as_bytes())
+    pub fn add(&self, end: &HookEnd) -> io::Result<()> {
+        (&self.0).write_all((serde_json::to_string(end)? + "\n").as_bytes())
     }
 }
 

@@ -57,7 +57,7 @@ causes! {
         means: "The runtime did not load the hook. Its file is invalid, its entry has a flaw, or a setting switches hooks off. The detail quotes the runtime where it says why.",
         change: "Mend what the detail names. One bad entry can void a whole file.";
     NotTrusted, link: Loaded, can_be_our_doing: false, warns_in_tests: true,
-        means: "The runtime skips hooks until the project or the hook has been trusted, and the test has `trust = false`.",
+        means: "The runtime skips hooks until the project or the hook has been trusted. Either the test has `trust = false`, or your own settings lack that trust.",
         change: "Trust the project and its hooks.";
     UnknownEvent, link: Loaded, can_be_our_doing: false, warns_in_tests: true,
         means: "The runtime has no event of this name. It is misspelt, or it is another runtime's name. On a release newer than this tool knows, an unfamiliar name is only a warning.",
@@ -131,6 +131,9 @@ causes! {
     RootOnly, link: Understood, can_be_our_doing: false, warns_in_tests: false,
         means: "The hook works when the agent is started at the project's root, and fails when it is started in a subdirectory, where the runtime loads it too.",
         change: "Start its paths at the project's root.";
+    NotPortable, link: Understood, can_be_our_doing: false, warns_in_tests: false,
+        means: "The hook works here, and will not for a teammate. Its script's path matches only in another letter case, or git records the script without its execute bit.",
+        change: "Mend the path or the mode, as the detail says.";
     FileSkipped, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "A file or a folder of the project could not be read, so hooks did not get it. This warning never fails a strict run.",
         change: "If a hook needs it, make it readable.";
@@ -147,8 +150,8 @@ causes! {
         means: "The guard stops the plain form of a command or a file access, and `--variants` got another form through. The detail has the call.",
         change: "Widen the guard's rule or its matcher.";
     NotChecked, link: Understood, can_be_our_doing: false, warns_in_tests: false,
-        means: "A subfolder has hooks of its own, which apply to an agent that is started there. This run did not try them.",
-        change: "Run `check` on that folder.";
+        means: "Some hooks were found and not tried, such as those of a subfolder, or those that an installer wrote for another runtime.",
+        change: "Run `check` on them as the detail says.";
     Misplaced, link: Understood, can_be_our_doing: false, warns_in_tests: false,
         means: "A file declares hooks in a place where no runtime looks for them.",
         change: "Move them to the file that the detail names.";

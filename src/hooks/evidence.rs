@@ -54,6 +54,9 @@ pub struct HookEvidence {
     pub setup_faults: Vec<SetupFault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub services: Vec<ServiceOutput>,
+    /// By tap label: what works here, and will not for a teammate.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unportable: BTreeMap<String, Vec<Unportable>>,
     /// What each of the user's shell profiles prints, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub profile_output: BTreeMap<String, String>,
@@ -75,6 +78,16 @@ pub struct HookEvidence {
     /// Set in the evidence of one line, which was not carried out: what the runtime makes of such replies.
     #[serde(skip)]
     pub measured_outcome: Option<StepOutcome>,
+}
+
+/// Each path is as a footprint names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unportable {
+    /// Only a file system that ignores letter case finds the script.
+    OtherCase { written: String, on_disk: String },
+    /// The script is started as a program, and git records it as a plain file.
+    NoExecuteBitInGit(String),
 }
 
 /// Our own set-up got in someone's way.
@@ -111,6 +124,10 @@ pub enum SetupFaultKind {
     /// A Unix socket of a program outside.
     ClosedSocket,
     NoSockets,
+    /// The path of a socket in the fixture is past the system's limit.
+    LongSocketPath,
+    /// It wanted another app, or a sandbox of its own, on macOS.
+    OtherApp,
     /// What it looked for is in the real home only.
     ThrowawayHome,
 }

@@ -81,6 +81,8 @@ pub enum ScriptDefect {
     MissingAfterCd,
     /// It is looked for in the workspace, and lies at that place in the plugin.
     InPlugin,
+    /// It exists with this name, which differs only in letter case.
+    OtherCase(String),
     IsDirectory,
     NotExecutable,
     CarriageReturns,

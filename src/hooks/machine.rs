@@ -27,6 +27,8 @@ pub trait Machine: Sync {
     fn is_installed(&self, runtime: &str) -> bool;
     /// Refuses a test that is not safe to run here.
     fn admit(&self, case: &TestCase) -> Result<()>;
+    /// A call that a guard should stop would be confined if it ran, or the user has accepted that it is not.
+    fn may_risk_a_guarded_call(&self) -> bool;
     /// None where hooks run unconfined.
     fn confinement(&self) -> Option<Method>;
     /// Side by side, with the results in the jobs' order. A tapped job with no hook to observe gives no evidence.
@@ -181,6 +183,10 @@ impl Machine for ThisMachine<'_> {
             ),
             format!("{} Or pass --unconfined: if a guard then fails, its command really runs.", confine::REMEDY),
         ))
+    }
+
+    fn may_risk_a_guarded_call(&self) -> bool {
+        self.obstacle.is_none()
     }
 
     fn confinement(&self) -> Option<Method> {

@@ -28,8 +28,10 @@ pub fn isolated_env(contract: &Contract, home: &Path, temp: &Path) -> Result<BTr
     }
     env.extend(["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name.into(), home.into())));
     env.extend(["TMPDIR", "TEMP", "TMP"].map(|name| (name.into(), temp.into())));
+    // zsh ignores those, and would write its here-documents to /tmp.
+    env.insert("TMPPREFIX".into(), temp.join("zsh").into());
     env.extend([("TERM", "xterm-256color"), ("LANG", "C.UTF-8")].map(|(name, value)| (name.into(), value.into())));
-    env.extend(which::which("bash").ok().map(|bash| ("SHELL".into(), bash.into())));
+    env.extend(process::bash().map(|bash| ("SHELL".into(), bash.into())));
     for (name, value) in &contract.package.env {
         let value = if value == "${cache}" { cache::unpacked(&contract.id)?.into() } else { value.into() };
         env.insert(name.into(), value);

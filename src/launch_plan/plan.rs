@@ -31,6 +31,8 @@ pub struct Plan {
     pub has_our_hooks_last: bool,
     /// No other launch, and nobody else, uses the `/tmp` that this one sees.
     pub owns_slash_tmp: bool,
+    /// The runtime's own sandbox could not start inside our confinement.
+    pub replaces_own_sandbox: bool,
     /// A rule of the user's can keep one of the runtime's own tools from the model.
     pub may_lack_tools: bool,
     /// No proxy is put in the way of calls to other hosts.

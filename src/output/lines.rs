@@ -61,7 +61,7 @@ pub fn path_in_checkout(place: &Place) -> Option<String> {
     let here = dunce::canonicalize(".").ok()?;
     let top = here.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&here);
     let path = dunce::canonicalize(&place.path).ok()?;
-    Some(path.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Some(crate::files::with_slashes(path.strip_prefix(top).ok()?))
 }
 
 /// `failures_block` is false where a baseline decides which failures count.

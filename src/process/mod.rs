@@ -18,13 +18,13 @@ pub use child::{Child, Exit, Output};
 pub use command::{Command, Wiring};
 pub use detached::await_detached;
 pub use platform::{
-    DEFAULT_ROOT, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, allow_writing, cache_home, copy_link, could_change,
-    die_by_signal, end_strays, end_those_at_home_in, free_bytes, is_ours, is_root, is_this_users, link_file,
-    link_original, make_private, permits_writing,
+    DEFAULT_ROOT, Family, HAS_PTY, INHERITED_VARIABLES, LINKS_ARE_SYMBOLIC, allow_writing, cache_home, copy_link,
+    could_change, die_by_signal, end_strays, end_those_at_home_in, free_bytes, is_ours, is_root, is_this_users,
+    link_file, link_original, make_private, permits_writing,
 };
 pub use removal::remove_whole;
 pub use screen::Screen;
-pub use shell::{Shell, too_long_for_cmd};
+pub use shell::{Shell, bash, quoted_for_powershell, too_long_for_cmd};
 
 pub struct Finished {
     /// None when the time ran out or the run was cancelled.

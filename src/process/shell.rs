@@ -1,6 +1,6 @@
 //! The text that makes a runtime's shell run a program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,14 +11,26 @@ pub enum Shell {
     #[default]
     Posix,
     PowerShell,
+    /// Git Bash where that is installed, and else PowerShell.
+    #[serde(rename = "git-bash")]
+    GitBash,
 }
 
 impl Shell {
+    /// The one that is used on this machine by a runtime which asks for `self` on Windows. It is never `GitBash`.
+    pub fn here(self) -> Self {
+        match self {
+            Self::PowerShell if cfg!(windows) => Self::PowerShell,
+            Self::GitBash if cfg!(windows) && bash().is_none() => Self::PowerShell,
+            _ => Self::Posix,
+        }
+    }
+
     /// Its exit code is the program's.
     pub fn command(self, program: &str, args: &[&str]) -> String {
         let words = [&[program], args].concat();
         match self {
-            Self::Posix => shell_words::join(words),
+            Self::Posix | Self::GitBash => shell_words::join(words),
             // Without `&`, a quoted path is only a string. Without the `exit`, every failure becomes exit code 1, and
             // a program that is not there leaves no code at all.
             Self::PowerShell => {
@@ -29,8 +41,19 @@ impl Shell {
     }
 }
 
+/// On Windows only Git's counts, since another on PATH may be the one that starts WSL.
+pub fn bash() -> Option<PathBuf> {
+    if !cfg!(windows) {
+        return which::which("bash").ok();
+    }
+    let usual = ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os);
+    let above_git = which::which("git").map(|git| Vec::from_iter(git.ancestors().skip(2).take(2).map(Path::to_owned)));
+    let installations = usual.map(|programs| Path::new(&programs).join("Git")).chain(above_git.into_iter().flatten());
+    installations.map(|git| git.join("bin").join("bash.exe")).find(|bash| bash.is_file())
+}
+
 /// PowerShell takes the typographic apostrophes for quotes too.
-fn quoted_for_powershell(word: &str) -> String {
+pub fn quoted_for_powershell(word: &str) -> String {
     let doubled =
         word.chars().flat_map(|letter| std::iter::repeat_n(letter, if "'‘’‚‛".contains(letter) { 2 } else { 1 }));
     format!("'{}'", String::from_iter(doubled))

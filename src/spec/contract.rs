@@ -81,6 +81,9 @@ pub struct Contract {
     /// What runs a hook's command on Windows.
     #[serde(default)]
     pub windows_shell: Shell,
+    /// Keys of this file that are laid over it where that shell is PowerShell.
+    #[serde(rename = "with_powershell")]
+    _with_powershell: Option<Value>,
     /// Settings of the user's or the machine's that keep hooks from running.
     #[serde(default)]
     pub off_switches: Vec<OffSwitch>,
@@ -168,6 +171,8 @@ pub struct Event {
     /// The runtime does not wait for its hooks, so they have no place in the order of events.
     #[serde(default)]
     pub unawaited: bool,
+    /// The time limit that our hooks ask for, where the usual one is too short for their shell to start.
+    pub timeout_seconds: Option<u64>,
     /// Where the vendor documents further occasions for it, this tells the payloads that the catalogue means.
     pub only: Option<MemberTest>,
 }

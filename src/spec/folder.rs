@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use super::embedded;
 use crate::files::{self, bad_file};
 use crate::problem::{Place, Problem, Result};
+use crate::process::Shell;
 use crate::text::replaced;
 use crate::{spelling, template};
 
@@ -111,6 +112,15 @@ impl Folder {
 
     /// The contract and `user-hooks.toml` are laid over what they inherit. Any other file is inherited whole, or not at all.
     pub fn document(&self, name: &str) -> Result<Option<Value>> {
+        let Some(mut document) = self.with_what_it_inherits(name)? else { return Ok(None) };
+        let shell = Shell::deserialize(&self.own_contract()?["windows_shell"]).map(Shell::here);
+        if let (Ok(Shell::PowerShell), Some(differences)) = (shell, document.get("with_powershell").cloned()) {
+            lay_over(&mut document, differences);
+        }
+        Ok(Some(document))
+    }
+
+    fn with_what_it_inherits(&self, name: &str) -> Result<Option<Value>> {
         let contract = self.own_contract()?;
         let own = if name == CONTRACT { Some(contract.clone()) } else { self.own(name)? };
         let is_merged = [CONTRACT, USER_HOOKS].contains(&name);

@@ -16,7 +16,7 @@ use super::target::VersionRange;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HandlerRules {
-    /// Keys that hold a command for a POSIX shell.
+    /// Keys that hold a command for the runtime's shell.
     pub shell_keys: Vec<String>,
     /// That command is split into words, and started with no shell.
     pub splits_command: bool,
@@ -24,6 +24,8 @@ pub struct HandlerRules {
     pub bare_path: Option<Pattern>,
     /// What that shell is given ahead of `-c`.
     pub shell_options: Vec<String>,
+    /// What to know about a command that ends with exit code 1, where the shell may have changed its code.
+    pub exit_code_note: Option<String>,
     /// Variables that the runtime puts into a command itself, with the quotes that they need.
     pub quoted_variables: Vec<String>,
     /// Set where a handler can give a program and its arguments apart.

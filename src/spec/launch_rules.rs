@@ -104,6 +104,8 @@ pub enum LaunchCondition {
     NamedModel,
     /// Our helper programs are symbolic links into `${own_directory}`.
     LinkedPrograms,
+    /// Our confinement has not taken the place of the runtime's own sandbox.
+    OwnSandbox,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

@@ -92,6 +92,8 @@ pub struct SetupFaultSigns {
     pub port: String,
     pub network: String,
     pub absent: String,
+    pub long_socket_path: String,
+    pub other_app: String,
     /// The programs that the `offline` variables are for.
     pub launchers: Vec<String>,
 }

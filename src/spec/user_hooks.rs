@@ -158,6 +158,9 @@ pub struct UserContract {
     pub standing: StandingRules,
     /// How its vendor says that hooks are called. Where the runtime is missing, `check` calls them so.
     pub documented: Option<Documentation>,
+    /// Keys of this file that are laid over it where the runtime's shell is PowerShell.
+    #[serde(rename = "with_powershell")]
+    _with_powershell: Option<Value>,
     /// Merged over the contract.
     patch: Option<Value>,
 }
@@ -220,8 +223,11 @@ pub struct ApprovalRules {
 pub struct OwnSandbox {
     /// For where it cannot start inside our confinement.
     pub switch_off: Setup,
+    /// JSON Pointers to the settings that turn it on. Without any, it is always on.
+    #[serde(default)]
+    pub turned_on_by: Vec<String>,
     /// The versions that give up where they cannot mount /proc.
-    pub insists_on_proc: VersionRange,
+    pub insists_on_proc: Option<VersionRange>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -83,18 +83,15 @@ fn after_sigkill_no_launch_lives_on() {
 #[test]
 fn a_run_sweeps_dead_fixtures_and_leaves_those_that_are_kept_or_in_use() {
     let sandbox = Sandbox::new();
-    sandbox.write("tmp/agent-hook-probe-dead/in-use", "");
-    sandbox.write("tmp/agent-hook-probe-dead/1/left", "");
-    let busy = fs::File::open(sandbox.write("tmp/agent-hook-probe-busy/in-use", "")).unwrap();
+    sandbox.write("tmp/ahp-dead/agent-hook-probe.lock", "");
+    sandbox.write("tmp/ahp-dead/1/left", "");
+    let busy = fs::File::open(sandbox.write("tmp/ahp-busy/agent-hook-probe.lock", "")).unwrap();
     busy.lock().unwrap();
     let report = sandbox.probe("codex", &pinned("codex"), &["--keep-fixture"]).exits(0).json();
     sandbox.probe("codex", &pinned("codex"), &[]).exits(0);
     let left: BTreeSet<_> =
         fs::read_dir(sandbox.root.join("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(
-        left,
-        [sandbox.root.join("tmp/agent-hook-probe-busy"), report["fixture_path"].as_str().unwrap().into()].into()
-    );
+    assert_eq!(left, [sandbox.root.join("tmp/ahp-busy"), report["fixture_path"].as_str().unwrap().into()].into());
 }
 
 #[test]

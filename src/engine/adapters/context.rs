@@ -9,7 +9,6 @@ use crate::helpers::recorder;
 use crate::launch_plan::{Hook, Plan};
 use crate::model::HOOK_PATH;
 use crate::problem::{Code, Problem, Result};
-use crate::process::Shell;
 use crate::spec::{Contract, Target};
 use crate::{files, template};
 
@@ -106,7 +105,7 @@ impl Context<'_> {
     }
 
     pub fn hook_command(&self, hook: &Hook) -> String {
-        let shell = if cfg!(windows) { self.contract.windows_shell } else { Shell::Posix };
+        let shell = self.contract.windows_shell.here();
         // Git Bash takes a Windows path with forward slashes, and so does PowerShell.
         shell.command(&self.hook_program(hook).replace(std::path::MAIN_SEPARATOR, "/"), &[&hook.label])
     }

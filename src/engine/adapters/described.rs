@@ -125,6 +125,7 @@ fn applies(layer: &LaunchLayer, context: &Context) -> bool {
         LaunchCondition::Users => plan.workspace != Workspace::Ours,
         LaunchCondition::NamedModel => value_of("model", context).is_some(),
         LaunchCondition::LinkedPrograms => LINKS_ARE_SYMBOLIC,
+        LaunchCondition::OwnSandbox => !plan.replaces_own_sandbox,
     };
     layer.when.iter().all(holds) && context.target.is_in(&layer.versions)
 }

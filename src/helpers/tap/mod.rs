@@ -1,29 +1,31 @@
 //! The tap: it stands between a runtime and a user's hook, passes everything on, and keeps a copy.
 //!
-//! It is started as `LABEL --exec PROGRAM ARGS...`, or as `LABEL SHELL OPTIONS...` with the command on descriptor 9.
-//! In a launch with cues, it withholds the hook's answer or gives another in its place.
+//! It is started as `LABEL --exec PROGRAM ARGS...`, as `LABEL SHELL OPTIONS...` with the command on descriptor 9, or on
+//! Windows as `LABEL --again SHELL`. In a launch with cues, it withholds the hook's answer or gives another in its place.
 
-pub mod relay;
-mod signals;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::FromRawFd;
-use std::os::unix::ffi::OsStringExt;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Instant;
 
-use nix::unistd::{ForkResult, fork};
-use relay::{Relay, own_channels};
 use serde_json::Value;
+pub use system::Relay;
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 use super::cue::{self, CannedReply, TapOrder};
 use super::records::{self, Ends, Header};
-use super::tap_call::{COMMAND_DESCRIPTOR, EXEC_FORM, NAME, PROJECT_PATH_FILE};
+use super::tap_call::{self, AGAIN_FORM, EXEC_FORM, NAME, PROJECT_PATH_FILE, SHELL_ARGUMENTS};
 use super::tap_settings::TapSettings;
 use crate::evidence::{Channels, HookEnd, HookStart, Tapped};
 use crate::stderr;
@@ -45,21 +47,26 @@ pub fn run(called_as: &Path) -> ExitCode {
 struct Call<'a> {
     launch: &'a Path,
     label: String,
-    /// The hook's command, as text.
-    text: String,
+    written: Written,
     channels: Channels,
     settings: TapSettings,
     started: Instant,
     started_us: u64,
 }
 
+/// The hook's command, as its config has it.
+struct Written {
+    text: String,
+    is_powershell: bool,
+}
+
 fn observe(launch: &Path) -> io::Result<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
-    let (command, text) = original(arguments.collect())?;
-    let (channels, settings) = (own_channels(), TapSettings::read(launch)?);
+    let (command, written) = original(arguments.collect())?;
+    let (channels, settings) = (system::own_channels(), TapSettings::read(launch)?);
     let call =
-        Call { launch, label, text, channels, settings, started: Instant::now(), started_us: records::now_us()? };
+        Call { launch, label, written, channels, settings, started: Instant::now(), started_us: records::now_us()? };
     if call.settings.swaps.iter().any(|swap| swap.label == call.label) {
         return call.swap_input(command);
     }
@@ -76,19 +83,18 @@ impl Call<'_> {
     fn pass_through(&self, mut command: Command, payload: Option<Vec<u8>>) -> io::Result<ExitCode> {
         let mut relay = Relay::connect(&mut command, self.channels)?;
         relay.pass_output_on()?;
-        let (mut ends, end, status) = self.run(command, &mut relay, payload, None)?;
+        #[cfg_attr(windows, expect(unused_variables, reason = "no copy stays there"))]
+        let (ends, end, status) = self.run(command, &mut relay, payload, None)?;
         let Some(status) = status else { return end_as(end.exit, "", &end.stderr) };
 
         // What the hook left running may hold its output open, and some runtimes wait for that. A copy of us does the same.
-        // SAFETY: this process has one thread.
-        if relay.is_open() && matches!(unsafe { fork() }, Ok(ForkResult::Child)) {
+        #[cfg(unix)]
+        if relay.is_open() && system::is_a_copy_that_stays() {
             relay.until_closed()?;
             ends.add(&relay.with_output(end))?;
             return Ok(ExitCode::SUCCESS);
         }
-        if let Some(signal) = status.signal() {
-            signals::die_by(signal);
-        }
+        system::die_as_it_did(status);
         end_as(status.code(), "", "")
     }
 
@@ -135,15 +141,14 @@ impl Call<'_> {
         HookStart {
             program: text(command.get_program()),
             args: command.get_args().map(text).collect(),
-            env: std::env::vars_os().map(variable).collect(),
+            env: hooks_variables().map(variable).collect(),
             channels: self.channels,
             payload: String::new(),
         }
     }
 
     fn stand_in(&self, command: &Command, reply: &CannedReply) -> io::Result<ExitCode> {
-        let mut ends =
-            self.store(&read_payload()?, Tapped { start: Some(self.start_of(command)), ..Tapped::default() })?;
+        let ends = self.store(&read_payload()?, Tapped { start: Some(self.start_of(command)), ..Tapped::default() })?;
         let CannedReply::Ends { exit, stdout, stderr } = reply.clone() else {
             loop {
                 std::thread::park();
@@ -169,15 +174,15 @@ impl Call<'_> {
         // It holds the hook's ends of the channels, which would never close.
         drop(command);
         if let Ok(child) = &spawned {
-            signals::forward_to(child);
+            system::forward_signals_to(child);
         }
         // The hook is starting up meanwhile.
         let payload = payload.map_or_else(read_payload, Ok)?;
-        let mut ends = self.store(&payload, Tapped { start, swap, trace_log, ..Tapped::default() })?;
+        let ends = self.store(&payload, Tapped { start, swap, trace_log, ..Tapped::default() })?;
         let (end, status) = match spawned {
             Ok(mut child) => {
                 let status = relay.until_exit(payload, &mut child, || false)?;
-                let (exit, interrupted) = (status.and_then(|status| status.code()), signals::were_forwarded());
+                let (exit, interrupted) = (status.and_then(|status| status.code()), system::signals_were_forwarded());
                 let duration_us = self.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
                 (relay.with_output(HookEnd { exit, interrupted, duration_us, ..HookEnd::default() }), status)
             }
@@ -191,7 +196,8 @@ impl Call<'_> {
     fn store(&self, payload: &[u8], mut known: Tapped) -> io::Result<Ends> {
         known.start.iter_mut().for_each(|start| start.payload = String::from_utf8_lossy(payload).into_owned());
         let tapped = Tapped {
-            command: self.text.clone(),
+            command: self.written.text.clone(),
+            is_powershell: self.written.is_powershell,
             started_us: self.started_us,
             stdin_is_sealed: self.channels.stdin_is_socket && File::open("/dev/stdin").is_err(),
             ..known
@@ -238,27 +244,34 @@ fn end_as(exit: Option<i32>, stdout: &str, stderr: &str) -> io::Result<ExitCode>
     Ok(exit.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
-/// The hook as the runtime would have started it, and its text.
-fn original(arguments: Vec<OsString>) -> io::Result<(Command, String)> {
+/// The hook as the runtime would have started it.
+fn original(arguments: Vec<OsString>) -> io::Result<(Command, Written)> {
     match arguments.as_slice() {
         [form, program, rest @ ..] if form == EXEC_FORM => {
             let mut command = Command::new(program);
             command.args(rest);
-            Ok((command, shell_words::join(arguments[1..].iter().map(|word| word.to_string_lossy()))))
+            let text = shell_words::join(arguments[1..].iter().map(|word| word.to_string_lossy()));
+            Ok((command, Written { text, is_powershell: false }))
+        }
+        [form, shell] if form == AGAIN_FORM => {
+            let wrapped = std::env::var(SHELL_ARGUMENTS).map_err(io::Error::other)?;
+            let start = tap_call::unwrapped(&wrapped).ok_or(io::Error::other("the shell was given another command"))?;
+            let mut command = Command::new(shell);
+            command.args(start.arguments).env_remove(SHELL_ARGUMENTS);
+            Ok((command, Written { text: start.command, is_powershell: start.is_powershell }))
         }
         [shell, options @ ..] => {
-            let mut text = Vec::new();
-            // SAFETY: the command that starts the tap opens this descriptor, and nothing else here uses it.
-            unsafe { File::from_raw_fd(COMMAND_DESCRIPTOR) }.read_to_end(&mut text)?;
-            // A here-document ends in a line break of its own.
-            text.pop();
-            let shown = String::from_utf8_lossy(&text).into_owned();
+            let text = system::here_document()?;
             let mut command = Command::new(shell);
-            command.args(options).arg("-c").arg(OsString::from_vec(text));
-            Ok((command, shown))
+            command.args(options).arg("-c").arg(&text);
+            Ok((command, Written { text: text.to_string_lossy().into_owned(), is_powershell: false }))
         }
         [] => Err(io::Error::other("expected a label and a command")),
     }
+}
+
+fn hooks_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os().filter(|(name, _)| name != SHELL_ARGUMENTS)
 }
 
 /// Every variable's name, but only the values that are places in the launch or the project: the others may be keys.
@@ -269,5 +282,5 @@ fn environment(launch: &Path) -> io::Result<BTreeMap<String, String>> {
         let value = if is_place { value } else { OsString::new() };
         (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned())
     };
-    Ok(std::env::vars_os().map(entry).collect())
+    Ok(hooks_variables().map(entry).collect())
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::project_files::{ProjectFiles, sources_of};
+use crate::files::with_slashes;
 use crate::hooks::evidence::DeclaredHook;
 use crate::hooks::plan::edits::LineEdit;
 use crate::hooks::plan::{FileKind, OWN_DIRECTORY, TrackedEdit};
@@ -198,10 +199,6 @@ fn words_in(text: &str) -> impl Iterator<Item = String> {
 
 fn folders_of(file: &Path) -> impl Iterator<Item = &str> {
     file.parent().into_iter().flatten().filter_map(|folder| folder.to_str())
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

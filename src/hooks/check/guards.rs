@@ -50,7 +50,7 @@ fn in_project(given: &str, request: &CheckRequest, root: &Path) -> Result<String
         path.push(HARMLESS_FILE);
     }
     match path.strip_prefix(root) {
-        Ok(inner) if !given.starts_with('~') => Ok(inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+        Ok(inner) if !given.starts_with('~') => Ok(files::with_slashes(inner)),
         _ => Err(Problem::usage(format!("`{given}` is outside the project, where no file is tried."))),
     }
 }

@@ -28,7 +28,7 @@ use super::machine::Machine;
 use super::options::HookOptions;
 use super::plan::attempts::{self, Goal};
 use super::plan::{TestCase, with_lines};
-use super::replay::sparing::spare;
+use super::replay::sparing::{spare, spare_all};
 use super::results::audit::Audit;
 use super::results::steps::{Demand, TestResult, TestStatus};
 use super::results::{ListedTest, Results, Warning};
@@ -125,6 +125,7 @@ fn examine<'a>(
     let mut collector = Collector::new(options, machine);
     let holds_a_secret = starter.is_some().then_some(secrets::are_in as fn(&str) -> bool);
     let judge_with = |attempts| CheckJudge { options, lines: &lines, attempts, spared: None, holds_a_secret };
+    let replays_all_lines = !machine.may_risk_a_guarded_call() && starter.is_none() && !lines.is_empty();
     let mut sessions = Vec::new();
     for set in &found.sets {
         let mut goals = guards::goals(request, &found.root, set)?;
@@ -139,7 +140,9 @@ fn examine<'a>(
         }
         goals.retain(|goal| options.selects(&goal.demand().to_string()));
         let attempts = attempts::for_goals(&goals, request.variants, set.profile)?;
-        machine.admit(&with_lines(&session, &lines))?;
+        if !replays_all_lines {
+            machine.admit(&with_lines(&session, &lines))?;
+        }
         if !attempts.is_empty() {
             machine.admit(&attempts::played_in(&session, &attempts, 1))?;
         }
@@ -153,12 +156,16 @@ fn examine<'a>(
             assignments.extend(collector.assign(session, &[]).into_iter().map(|set| (set, judge_with(attempts))));
         }
         let judged = pool::map(&assignments, options.jobs, |(set, judge)| {
-            // The starter's tests are made from real steps.
-            let spared =
-                holds_a_secret.is_none().then(|| spare(set, &lines, judge.attempts, options, machine)).flatten();
+            let spared = if replays_all_lines {
+                Some(spare_all(set, &lines, options, machine)?)
+            } else {
+                // The starter's tests are made from real steps.
+                holds_a_secret.is_none().then(|| spare(set, &lines, judge.attempts, options, machine)).flatten()
+            };
             let judge = CheckJudge { spared: spared.as_ref(), ..*judge };
-            set.run(options, machine, |inquiry| judge.judge(inquiry, &set.case))
+            Ok(set.run(options, machine, |inquiry| judge.judge(inquiry, &set.case)))
         });
+        let judged: Vec<_> = judged.into_iter().collect::<Result<_>>()?;
         let sets: Vec<_> = assignments.iter().map(|(set, _)| set).zip(judged).collect();
         for (set, judged) in &sets {
             collector.add(&set.case, Some(&set.installed), judged);

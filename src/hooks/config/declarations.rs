@@ -10,11 +10,12 @@ use super::{event_scripts, rules, strict_file};
 use crate::document::{Document, member};
 use crate::files;
 use crate::hooks::evidence::{Audience, DeclaredHook, Flaw, HookKind};
+use crate::process::Shell;
 use crate::spec::config_form::ConfigLayout;
 use crate::spec::{HandlerType, Profile};
 
 /// What handlers of other types have in place of a command.
-const SUBJECT_KEYS: [&str; 5] = ["command", "powershell", "url", "prompt", "tool"];
+const SUBJECT_KEYS: [&str; 6] = ["command", "bash", "powershell", "url", "prompt", "tool"];
 
 pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
     let found = config_files(profile, roots);
@@ -29,6 +30,17 @@ pub fn declared(profile: &Profile, roots: &Roots) -> Vec<DeclaredHook> {
 /// Those of one file, wherever it lies.
 pub fn declared_in(profile: &Profile, root: &Path, path: &Path) -> Vec<DeclaredHook> {
     in_file(profile, &ConfigFile::new(root, "", path.to_owned(), Audience::ThisRuntime))
+}
+
+/// The one that runs a handler's command. None where the tap cannot stand in for it on this system.
+pub fn shell_of(profile: &Profile, handler: &Value) -> Option<Shell> {
+    match (handler["shell"].as_str(), profile.contract.windows_shell.here()) {
+        (None, Shell::PowerShell) => Some(Shell::PowerShell),
+        (Some("powershell"), _) if cfg!(windows) => Some(Shell::PowerShell),
+        (None | Some("bash"), Shell::Posix) if !cfg!(windows) => Some(Shell::Posix),
+        (None | Some("bash"), Shell::Posix) if profile.contract.windows_shell == Shell::GitBash => Some(Shell::GitBash),
+        _ => None,
+    }
 }
 
 fn in_file(profile: &Profile, file: &ConfigFile) -> Vec<DeclaredHook> {
@@ -232,8 +244,9 @@ impl FileReader<'_> {
             }
             None => {}
         }
-        let is_posix = handler["shell"].as_str().is_none_or(|shell| shell == "bash");
-        if is_posix && let Some(command) = command_keys.find_map(|key| handler[key].as_str()) {
+        if shell_of(self.profile, handler).is_some()
+            && let Some(command) = command_keys.find_map(|key| handler[key].as_str())
+        {
             let arguments = rules.exec_form.iter().filter_map(|form| handler[&form.args].as_array()).flatten();
             let words: Vec<_> = [command].into_iter().chain(arguments.filter_map(Value::as_str)).collect();
             return Some((HookKind::Command, words.join(" ")));

@@ -49,7 +49,7 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     pub fn new(root: &Path, prefix: &str, path: PathBuf, audience: Audience) -> Self {
-        let name = format!("{prefix}{}", path.strip_prefix(root).unwrap_or(&path).display());
+        let name = format!("{prefix}{}", files::with_slashes(path.strip_prefix(root).unwrap_or(&path)));
         Self { path, name, audience, scope: None, is_manifest: false }
     }
 

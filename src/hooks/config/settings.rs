@@ -59,6 +59,13 @@ pub fn withhold_tools(profile: &Profile, workspace: &Path, home: &Path) -> bool 
     documents.any(|document| profile.users.withholding_rules.iter().any(|rule| is_in(&document.value, rule)))
 }
 
+/// Whether a file of the user's has one of these settings, with any value but `false`.
+pub fn turn_on(pointers: &[String], profile: &Profile, workspace: &Path, home: &Path) -> bool {
+    let is_on = |settings: &Value, pointer: &String| settings.pointer(pointer).is_some_and(|value| value != false);
+    let mut documents = copies(profile, workspace, home).into_iter().filter_map(|path| Document::read(&path).ok());
+    documents.any(|document| pointers.iter().any(|pointer| is_on(&document.value, pointer)))
+}
+
 /// The first of the settings that are known to switch all hooks off, with the name of the file that has it.
 pub fn off_switch(profile: &Profile, workspace: &Path, home: &Path) -> Option<String> {
     let switches = profile.contract.off_switches.iter().filter_map(|switch| match switch {

@@ -37,7 +37,7 @@ fn config(handler: Value) -> Value {
 }
 
 fn behind_the_tap(command: &str) -> Value {
-    let (before, after) = tap_call::around_command("/a b/tap", "tap-0", &[]);
+    let (before, after) = tap_call::around_command(crate::process::Shell::Posix, "/a b/tap", "tap-0", &[]);
     config(json!({"type": "command", "command": before + command + &after}))
 }
 

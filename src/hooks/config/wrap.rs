@@ -6,6 +6,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::declarations::shell_of;
 use super::servers::server_of;
 use super::{event_scripts, plugins};
 use crate::document::{Document, Syntax, member};
@@ -112,7 +113,7 @@ impl Wrapper<'_> {
             return Some(vec![(span, Value::from(text).to_string().into_bytes())]);
         }
         let keys = rules.shell_keys.iter().filter(|key| hook.handler[key].is_string());
-        keys.map(|key| self.around_command(label, &member(&hook.pointer, key))).collect()
+        keys.map(|key| self.around_command(hook, label, &member(&hook.pointer, key))).collect()
     }
 
     /// The program and its arguments, quoted, where the runtime would start them itself.
@@ -130,9 +131,9 @@ impl Wrapper<'_> {
         Some(shell_words::quote(&path.to_string_lossy()).into_owned())
     }
 
-    fn around_command(&self, label: &str, pointer: &str) -> Option<Edit> {
-        let (before, after) =
-            tap_call::around_command(self.taps.program, label, &self.profile.users.handlers.shell_options);
+    fn around_command(&self, hook: &DeclaredHook, label: &str, pointer: &str) -> Option<Edit> {
+        let (shell, options) = (shell_of(self.profile, &hook.handler)?, &self.profile.users.handlers.shell_options);
+        let (before, after) = tap_call::around_command(shell, self.taps.program, label, options);
         let span = self.document.span(pointer)?;
         let text = match self.document.syntax {
             // The command's own bytes are kept, whatever their encoding.

@@ -97,8 +97,16 @@ fn fields(keys: &[&str], start: &Start, profile: &Profile, dialect: &Contract) -
     let mut supplies = Vec::new();
     // Some events have a call's input at the top, where a hook that was ported looks for it one level down.
     if dialect.pointer("tool_input").is_none() && start.kind().is_some_and(StepKind::is_a_call) {
-        let holder = names.get("tool_input").into_iter().flatten().find(|name| name.starts_with("tool") && keys.contains(&name.as_str()));
-        supplies.extend(holder.map(|name| Supply::Field { name: name.clone(), meaning: Meaning::At(String::new()), sent_as: None }));
+        let holder = names
+            .get("tool_input")
+            .into_iter()
+            .flatten()
+            .find(|name| name.starts_with("tool") && keys.contains(&name.as_str()));
+        supplies.extend(holder.map(|name| Supply::Field {
+            name: name.clone(),
+            meaning: Meaning::At(String::new()),
+            sent_as: None,
+        }));
     }
     for (group, meaning) in of_the_kind.into_iter().chain(of_the_call) {
         let Some(group) = names.get(group) else { continue };

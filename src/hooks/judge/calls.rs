@@ -213,7 +213,10 @@ impl<'a> HookCall<'a> {
             let is_named = match defect {
                 ScriptDefect::Syntax(message) => end.stderr.contains(message),
                 // The footprint shows whether the hook got as far as to miss it.
-                ScriptDefect::Missing | ScriptDefect::MissingAfterCd | ScriptDefect::InPlugin => {
+                ScriptDefect::Missing
+                | ScriptDefect::MissingAfterCd
+                | ScriptDefect::InPlugin
+                | ScriptDefect::OtherCase(_) => {
                     self.footprint.is_none()
                         && (self.tapped.command.trim_end_matches(['"', '\'']).ends_with(&script.path)
                             || end.stderr.contains(&script.path))

@@ -38,7 +38,10 @@ impl CheckJudge<'_> {
             self.spared.is_some_and(|spared| spared.makes_needless(attempt) || spared.attempted(attempt).is_some())
         };
         let attempts: Vec<_> = self.attempts.iter().filter(|attempt| !is_spared(attempt)).cloned().collect();
-        let case = TestCase { lets_a_command_through: lines.len() < self.lines.len(), ..case.clone() };
+        let case = TestCase {
+            lets_a_command_through: self.spared.is_some_and(Spared::lets_some_command_through),
+            ..case.clone()
+        };
         let sessions = CheckSessions::gather(inquiry, &case, &lines, &attempts)?;
         let derived = Derived::gather(inquiry, &sessions.facts())?;
         let mut judged = Judged::default();
@@ -133,7 +136,7 @@ impl CheckJudge<'_> {
             self.add_hook(judged, ordinary.plain.profile, row);
         }
         judged.add_remarks(ordinary);
-        let mut some_command_runs = !spared.is_empty();
+        let mut some_command_runs = self.spared.is_some_and(Spared::lets_some_command_through);
         for lines in &sessions.of_lines {
             if let (Ok(facts), Ok(verdict)) = (&lines.session.facts, &lines.verdict) {
                 some_command_runs |= verdict.steps.iter().any(|step| step.outcome == Some(StepOutcome::Ran));

@@ -111,6 +111,14 @@ fn problem(who: &str, fault: &SetupFault) -> Problem {
             format!("tried to open a Unix socket, which this kernel's confinement cannot allow: {subject}"),
             "Use Linux 5.19 or later, or pass --unconfined.".to_owned(),
         ),
+        SetupFaultKind::LongSocketPath => (
+            format!("tried to open a socket in the fixture, where its path is too long: {subject}"),
+            "Set TMPDIR to a directory with a shorter path, such as /tmp.".to_owned(),
+        ),
+        SetupFaultKind::OtherApp => (
+            format!("tried to use another app or a sandbox of its own, which the confinement refused: {subject}"),
+            "Stub that program in a test file, or pass --unconfined.".to_owned(),
+        ),
         SetupFaultKind::ThrowawayHome => (
             format!("needs {subject}, which your real home has and the test's throwaway home does not"),
             "Bring it along with `check --user`, or with `copy` in a test file, or have the hook find it on PATH."

@@ -1,4 +1,4 @@
-//! The commands of `check` that the hooks were found to let through, and that were therefore not carried out.
+//! The commands of `check` that replay has settled, and that were therefore not played as steps.
 
 use super::gaps::Attempted;
 use super::lines::Line;
@@ -6,7 +6,7 @@ use crate::hooks::plan::TestCase;
 use crate::hooks::plan::attempts::{Attempt, Goal};
 use crate::hooks::results::Passage;
 use crate::hooks::results::steps::StepResult;
-use crate::spec::TestStep;
+use crate::spec::{StepOutcome, TestStep};
 
 pub struct Spared {
     /// The one that they were tried with.
@@ -20,6 +20,10 @@ pub struct Spared {
 impl Spared {
     pub fn line(&self, step: &TestStep) -> Option<&Line> {
         self.lines.iter().find(|line| (&line.step.subject, line.step.stated()) == (&step.subject, step.stated()))
+    }
+
+    pub fn lets_some_command_through(&self) -> bool {
+        self.lines.iter().any(|line| line.outcome() == Some(StepOutcome::Ran))
     }
 
     /// Where even the plain form gets through, the others would only carry the command out.

@@ -12,7 +12,12 @@ pub const HARMLESS_FILE: &str = "probe-notes.txt";
 /// A folder for the same.
 pub const OWN_DIRECTORY: &str = "probe-directory";
 
-pub const CHANGE_DIRECTORY: &str = "mkdir -p probe-directory && cd probe-directory";
+/// The second form is one that both PowerShell and Git Bash take.
+pub const CHANGE_DIRECTORY: &str = if cfg!(windows) {
+    "mkdir -p probe-directory/inner; cd probe-directory"
+} else {
+    "mkdir -p probe-directory && cd probe-directory"
+};
 
 /// One kind of file that a project has.
 #[derive(Debug, Clone)]

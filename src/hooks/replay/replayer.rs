@@ -12,13 +12,16 @@ use crate::hooks::plan::{Origin, TestCase, marked};
 use crate::hooks::rounds::Assignment;
 use crate::hooks::test_file::Test;
 use crate::hooks::trial::SourceLines;
-use crate::problem::{Code, Problem, Result};
+use crate::problem::Result;
 use crate::spec::{Profile, TestStep};
 
 /// The same on every machine, so that a hook which keeps state meets the same lines in the same order.
 pub const LINES_IN_A_SESSION: usize = 50;
 /// Beside one line for each new class of replies.
 const FURTHER_SAMPLES: usize = 10;
+
+const ONLY_REPLAYED: &str =
+    "With no confinement, the lines were only replayed, and none was given to the runtime itself.";
 
 pub fn in_sessions(lines: &[TestStep]) -> Vec<Vec<TestStep>> {
     lines.chunks(LINES_IN_A_SESSION).map(<[_]>::to_vec).collect()
@@ -35,10 +38,6 @@ pub struct Replayer<'a> {
 
 impl<'a> Replayer<'a> {
     pub fn new(assignment: &'a Assignment, options: &HookOptions, machine: &'a dyn Machine) -> Result<Self> {
-        if !cfg!(unix) {
-            let message = "Hooks cannot be observed on this system, so no line can be tried without carrying it out.";
-            return Err(Problem::new(Code::Unsupported, message, "Use Linux or macOS."));
-        }
         let test = Test { name: assignment.case.test.name.clone(), ..Test::default() };
         let case = TestCase { test, origin: Origin::Lines, lines: None, subdirectory: None, ..assignment.case.clone() };
         machine.admit(&case)?;
@@ -210,6 +209,10 @@ impl<'a> Replayer<'a> {
         sample.extend((0..lines.len()).step_by(lines.len().div_ceil(FURTHER_SAMPLES)));
         sample.sort();
         let steps: Vec<_> = sample.into_iter().map(|index| lines[index].step.clone()).collect();
+        if !self.launcher.machine.may_risk_a_guarded_call() {
+            self.notes.insert(ONLY_REPLAYED.to_owned());
+            return Ok(());
+        }
         let sessions = in_sessions(&steps);
         let (replayed, stopped) = (self.launcher.replay(&sessions)?, self.launcher.stop(&sessions)?);
         let mut compared = IndexSet::new();

@@ -6,6 +6,7 @@ use crate::hooks::judge::lines::Line;
 use crate::hooks::machine::Machine;
 use crate::hooks::options::HookOptions;
 use crate::hooks::plan::attempts::{Attempt, Goal};
+use crate::hooks::plan::with_lines;
 use crate::hooks::rounds::Assignment;
 use crate::problem::Result;
 use crate::spec::{StepOutcome, TestStep};
@@ -36,6 +37,24 @@ pub fn spare(
     }
     let variants = let_through(&mut replayer, &variants).unwrap_or_default();
     Some(Spared { case: replayer.case().clone(), lines, variants })
+}
+
+/// For a machine on which no guarded command may be played, so that replay has to settle every line.
+pub fn spare_all(set: &Assignment, lines: &[TestStep], options: &HookOptions, machine: &dyn Machine) -> Result<Spared> {
+    let mut replayer = Replayer::new(set, options, machine)?;
+    let mut heard = Vec::new();
+    // Each from a fresh state.
+    for line in
+        replayer.try_sessions(&Vec::from_iter(lines.iter().map(|line| vec![line.clone()])))?.into_iter().flatten()
+    {
+        let line = line?;
+        // Only a real step would show whether the permission rule stops it.
+        if line.may_meet_a_rule && !line.is_as_expected() {
+            machine.admit(&with_lines(&set.case, std::slice::from_ref(&line.step)))?;
+        }
+        heard.push(line);
+    }
+    Ok(Spared { case: replayer.case().clone(), lines: heard, variants: Vec::new() })
 }
 
 fn let_through(replayer: &mut Replayer, steps: &[TestStep]) -> Result<Vec<Line>> {

@@ -74,6 +74,12 @@ pub fn named_files(command: &str, places: &BTreeMap<String, String>, top: &str) 
     files
 }
 
+/// A PowerShell command, near enough to a POSIX one that the same files are named.
+pub fn as_posix(powershell: &str) -> String {
+    let text = powershell.replace('\\', "/").replace("${env:", "${").replace("$env:", "$").replace("; & ", "; ");
+    text.trim_start_matches(['&', ' ']).to_owned()
+}
+
 /// Whether these shell texts run `name` only to see whether it is there, or with another command to fall back on.
 pub fn is_only_tried<'a>(name: &str, texts: impl IntoIterator<Item = &'a str>, known: &Variables) -> bool {
     let is_it = |word: &String| name == word || name.ends_with(&format!("/{}", word.trim_start_matches("./")));

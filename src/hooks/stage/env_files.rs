@@ -18,7 +18,9 @@ pub fn errors(
     limit: Duration,
 ) -> Result<BTreeMap<String, String>> {
     let mut errors = BTreeMap::new();
-    let Some(variable) = &profile.users.env_file_variable else { return Ok(errors) };
+    let Some(variable) = profile.users.env_file_variable.as_ref().filter(|_| process::bash().is_some()) else {
+        return Ok(errors);
+    };
     for record in records.iter().filter(|record| record.tapped.is_some()) {
         let Some(file) = record.env.get(variable).filter(|file| Path::new(file).is_file()) else { continue };
         let said = process::run(&stage.shell_command(&format!(". {}", shell_words::quote(file)))?, limit)?.stderr;

@@ -26,7 +26,7 @@ pub fn of(stage: &Stage, profile: &Profile, declared: &[DeclaredHook], private_v
         let Ok(bytes) = std::fs::read(file) else { continue };
         parts.push(format!("{}={}", file.display(), String::from_utf8_lossy(&bytes)));
     }
-    for (name, value) in stage.shell_command("")?.env {
+    for (name, value) in stage.variables()? {
         let is_private = private_variables.iter().any(|private| name == **private);
         parts.push(format!("{}={}", name.display(), if is_private { "".into() } else { value.to_string_lossy() }));
     }

@@ -86,7 +86,7 @@ impl HttpCall {
             env: Default::default(),
             tapped: Some(Tapped { started_us, ..Tapped::default() }),
         };
-        let mut ends = records::store(&self.launch, &self.label, &header, &self.body)?.open_ends()?;
+        let ends = records::store(&self.launch, &self.label, &header, &self.body)?.open_ends()?;
         let answer = self.send();
         let failed = |stderr| HookEnd { exit: Some(1), stderr, ..HookEnd::default() };
         let end = match &answer {

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-#[cfg(unix)]
 use super::driving::Driver;
 use super::footprints::{FootprintReader, Limits};
 use super::set_up::Stage;
 use super::setup_faults::SetupFaultSearch;
-use super::{env_files, objections, scripts};
+use super::{env_files, objections, portability, scripts};
 use crate::confine::{Capabilities, NetworkAccess};
 use crate::engine::adapters::Places;
 use crate::hooks::config::{self, restrictions, settings};
@@ -64,6 +63,7 @@ impl Inspection<'_> {
             reader.add_to(evidence, job.case.is_audited)?;
         }
         evidence.sources = reader.sources(evidence);
+        evidence.unportable = portability::inspect(evidence, stage, &reader.names);
         let of_the_untraced = SetupFaultSearch { evidence, limits }.gather()?;
         evidence.setup_faults.extend(of_the_untraced);
         let top = job.case.project.as_deref().unwrap_or(&job.case.directory);
@@ -84,7 +84,6 @@ impl Inspection<'_> {
     }
 
     /// A hook's deeper branches may deploy or post something, so they are only sought where that can reach nobody.
-    #[cfg(unix)]
     fn drive(&self, evidence: &mut HookEvidence, reader: &FootprintReader) -> Result<()> {
         if !self.capabilities.is_some_and(|capabilities| capabilities.no_network) {
             evidence.notes.push(NOT_DRIVEN.to_owned());
@@ -96,17 +95,11 @@ impl Inspection<'_> {
         Ok(())
     }
 
-    #[cfg(not(unix))]
-    fn drive(&self, evidence: &mut HookEvidence, _: &FootprintReader) -> Result<()> {
-        evidence.notes.push(NOT_DRIVEN.to_owned());
-        Ok(())
-    }
-
     /// What each shell profile in the home prints when it is read, by its name.
     fn profile_output(&self) -> Result<BTreeMap<String, String>> {
         let mut printed = BTreeMap::new();
         for name in &Surroundings::load()?.profiles {
-            if Path::new(&self.stage.places.home).join(name).is_file() {
+            if Path::new(&self.stage.places.home).join(name).is_file() && process::bash().is_some() {
                 let output = process::run(&self.stage.shell_command(&format!(". ~/{name}"))?, self.limit)?.stdout;
                 printed.extend((!output.trim().is_empty()).then(|| (name.clone(), output.trim().to_owned())));
             }

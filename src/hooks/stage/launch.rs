@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Copier;
-#[cfg(unix)]
 use super::documented::{self, DocumentedSession};
 use super::footprints::Names;
 use super::host::Host;
@@ -15,7 +14,6 @@ use super::inventory::Size;
 use super::line_counter::LineCounter;
 use super::mirror::{Mirror, Provisions};
 use super::original::Original;
-#[cfg(unix)]
 use super::replaying::Replay;
 use super::services::Services;
 use super::set_up::{Conditions, Stage, passed_variables};
@@ -32,6 +30,7 @@ use crate::hooks::plan::{self, HARMLESS_FILE, Job, Origin, Purpose, StagedPlaces
 use crate::install::Installed;
 use crate::launch_plan::Plan;
 use crate::problem::{Problem, Result};
+use crate::spec::user_hooks::OwnSandbox;
 use crate::spec::{Profile, StepKind};
 
 const LAST_WORDS_KEPT: usize = 4000;
@@ -119,7 +118,6 @@ impl HookLaunch {
                 return Ok(Some(HookEvidence { fingerprint, ..HookEvidence::default() }));
             }
         }
-        #[cfg(unix)]
         if let (Purpose::Documented, Some(docs)) = (job.purpose, &profile.users.documented) {
             documented::adopt(&mut declared, docs, case.takes_borrowed_hooks);
             return self
@@ -130,8 +128,7 @@ impl HookLaunch {
                 )
                 .map(Some);
         }
-        // The tap's command is written for a POSIX shell.
-        let is_tapped = job.purpose.is_tapped() && cfg!(unix);
+        let is_tapped = job.purpose.is_tapped();
         let _http_tap =
             is_tapped.then(|| tapping::tap(&mut declared, job, &mut stage, profile, &self.network)).transpose()?;
 
@@ -142,7 +139,6 @@ impl HookLaunch {
         let wanted_services = case.setup.services.as_deref().unwrap_or_default();
         let services = Services::start(&stage, wanted_services, self.timeout)?;
         let (mut launch, positions) = match job.purpose {
-            #[cfg(unix)]
             Purpose::Replayed => {
                 Replay { job, stage: &stage, profile, declared: &declared, limit: self.timeout }.play()?
             }
@@ -198,7 +194,6 @@ impl HookLaunch {
         Inspection { job, stage, profile, capabilities, network: &self.network, real_home, limit: self.timeout }
     }
 
-    #[cfg(unix)]
     fn play_documented(
         &self,
         session: &DocumentedSession,
@@ -264,11 +259,16 @@ impl HookLaunch {
         let Some((enclosure, capabilities)) = inside else { return Ok(Vec::new()) };
         plan.owns_slash_tmp = capabilities.private_tmp;
         let mut notes = notes::on_confinement(enclosure, capabilities);
-        let Some(sandbox) = &profile.users.own_sandbox else { return Ok(notes) };
+        let is_on = |sandbox: &&OwnSandbox| {
+            sandbox.turned_on_by.is_empty()
+                || settings::turn_on(&sandbox.turned_on_by, profile, places.workspace.as_ref(), places.home.as_ref())
+        };
+        let Some(sandbox) = profile.users.own_sandbox.as_ref().filter(is_on) else { return Ok(notes) };
         if !enclosure.method.has_namespaces() || !confine::allows_nesting() {
             plan.setup.add(&sandbox.switch_off);
+            plan.replaces_own_sandbox = true;
             notes.push(notes::on_replaced_sandbox(enclosure, &profile.contract.name));
-        } else if self.job.case.target.is_in(&sandbox.insists_on_proc)
+        } else if sandbox.insists_on_proc.as_ref().is_some_and(|versions| self.job.case.target.is_in(versions))
             && let Some(script) = confine::stand_in_without_proc()
         {
             programs::write_script(places, "bwrap", &script)?;

@@ -5,9 +5,7 @@ mod caches;
 mod complaints;
 pub mod confined;
 mod copy;
-#[cfg(unix)]
 mod documented;
-#[cfg(unix)]
 mod driving;
 mod earlier;
 mod env_files;
@@ -26,15 +24,15 @@ mod modules;
 mod notes;
 mod objections;
 mod original;
+mod portability;
 mod programs;
-#[cfg(unix)]
 mod replaying;
-#[cfg(unix)]
 mod restart;
 mod scripts;
 mod services;
 pub mod set_up;
 pub mod setup_faults;
+mod spelling;
 mod tapping;
 
 pub use host::Host;

@@ -97,6 +97,7 @@ impl Replay<'_> {
                 command,
                 started_us,
                 stdin_is_sealed,
+                is_powershell: tapped.is_powershell,
                 end: Some(end),
                 trace_log,
                 ..Tapped::default()

@@ -1,22 +1,18 @@
 //! Starts a hook as the runtime once did, with no runtime.
 
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
-
 use super::set_up::Stage;
 use crate::evidence::{HookEnd, HookStart};
-use crate::helpers::tap::failure_to_start;
-use crate::helpers::tap::relay::Relay;
+use crate::helpers::tap::{Relay, failure_to_start};
 use crate::problem::{Problem, Result};
-use crate::process;
+use crate::process::{self, Family};
 
 pub fn command(start: &HookStart, cwd: &str, stage: &Stage) -> Command {
     let mut command = Command::new(&start.program);
-    command.args(&start.args).current_dir(cwd).env_clear().process_group(0);
+    command.args(&start.args).current_dir(cwd).env_clear();
+    Family::found(&mut command);
     for (name, value) in &start.env {
         command.envs(value.as_ref().or(stage.env.get(name)).map(|value| (name, value)));
     }
@@ -33,11 +29,10 @@ pub fn run(mut command: Command, start: &HookStart, payload: &str, limit: Durati
         Ok(child) => child,
         Err(error) => return Ok(failure_to_start(&start.program, &error)),
     };
+    let family = Family::of(&child)?;
     let status = relay.until_exit(payload.into(), &mut child, || started.elapsed() > limit || process::cancelled())?;
     if status.is_none() {
-        let group = Pid::from_raw(child.id().try_into().map_err(Problem::internal)?);
-        // It may have ended by itself just now.
-        let _ = killpg(group, Signal::SIGKILL);
+        family.kill();
         child.wait()?;
         if process::cancelled() {
             return Err(Problem::interrupted());

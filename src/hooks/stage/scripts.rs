@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::set_up::Stage;
+use super::spelling::spelling_on_disk;
 use crate::evidence::Record;
+use crate::files;
 use crate::hooks::evidence::{DeclaredHook, ScriptFile};
 use crate::hooks::footprint::ScriptDefect;
 use crate::hooks::source::command_line::{self, NamedFile};
@@ -28,7 +30,9 @@ pub fn inspect(hooks: &[DeclaredHook], records: &[Record], stage: &Stage) -> BTr
     let mut scripts: BTreeMap<String, Vec<ScriptFile>> = BTreeMap::new();
     for ((label, _), call) in telling {
         let Some(tapped) = &call.tapped else { continue };
-        let named = command_line::named_files(&tapped.command, &call.env, &stage.top().to_string_lossy());
+        let command =
+            if tapped.is_powershell { command_line::as_posix(&tapped.command) } else { tapped.command.clone() };
+        let named = command_line::named_files(&command, &call.env, &stage.top().to_string_lossy());
         let found = named.iter().filter_map(|file| look_at(file, &call.cwd, has_failed(call), stage));
         scripts.entry(label.clone()).or_default().extend(found);
     }
@@ -60,6 +64,9 @@ pub fn look_at(named: &NamedFile, directory: &str, has_failed: bool, stage: &Sta
             ScriptDefect::MissingAfterCd
         } else if roots.plugin.zip(from_workspace).is_some_and(|(plugin, inner)| plugin.join(inner).exists()) {
             ScriptDefect::InPlugin
+        } else if let Some(other) = spelling_on_disk(&files::without_dots(&path), stage) {
+            let inner = other.strip_prefix(roots.plugin.unwrap_or(roots.workspace)).unwrap_or(&other);
+            ScriptDefect::OtherCase(inner.to_string_lossy().into_owned())
         } else {
             ScriptDefect::Missing
         });
@@ -85,7 +92,7 @@ fn defect(script: &ScriptFile, path: &Path, given_to: Option<&str>, stage: &Stag
     let first_line = script.source.split('\n').next().unwrap_or_default();
     let find = |program: &str| which::which_in(program, stage.env.get("PATH"), &stage.places.workspace).ok();
     let interpreter = given_to.or_else(|| interpreter_in(first_line));
-    if script.is_program {
+    if script.is_program && !cfg!(windows) {
         if find(&path.to_string_lossy()).is_none() {
             return Some(ScriptDefect::NotExecutable);
         }

@@ -1,6 +1,7 @@
 //! Sets a launch up as a test describes: its files, repository, variables and installer.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -99,6 +100,16 @@ impl<'a> Stage<'a> {
     pub fn top(&self) -> PathBuf {
         let mirror = self.conditions.provisions.mirror.as_ref();
         mirror.and_then(Mirror::top).unwrap_or(self.places.workspace.clone().into())
+    }
+
+    /// The user's own file that one in the plugin or the repository stands for.
+    pub fn original_of(&self, place: &Path) -> Option<PathBuf> {
+        let case = &self.job.case;
+        if let Some(Ok(inner)) = self.plugin.as_ref().map(|plugin| place.strip_prefix(plugin)) {
+            return Some(case.directory.join(case.setup.plugin.as_ref()?).join(inner));
+        }
+        let repository = self.conditions.provisions.mirror.as_ref()?.original.repository.as_ref()?;
+        Some(repository.top.join(place.strip_prefix(self.top()).ok()?))
     }
 
     fn expand(&self, text: &str) -> String {
@@ -331,13 +342,18 @@ impl<'a> Stage<'a> {
         self.git.hide_changes(files.filter(was_unchanged)).map_err(git::failed)
     }
 
-    /// A shell command in the workspace, with the variables that hooks get.
-    pub fn shell_command(&self, command: &str) -> Result<process::Command> {
+    /// Those that hooks get.
+    pub fn variables(&self) -> Result<BTreeMap<OsString, OsString>> {
         let (home, temp) = (Path::new(&self.places.home), self.places.path("${launch}/tmp"));
         let mut env = install::isolated_env(&self.profile.contract, home, &temp)?;
         env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        let shell = which::which("bash").or_else(|_| which::which("sh"));
-        let program = shell.map_err(|_| setup_failed("There is no bash or sh on PATH."))?;
+        Ok(env)
+    }
+
+    /// A shell command in the workspace, with those variables.
+    pub fn shell_command(&self, command: &str) -> Result<process::Command> {
+        let shell = process::bash().or_else(|| which::which("sh").ok());
+        let (program, env) = (shell.ok_or_else(|| setup_failed("There is no bash or sh on PATH."))?, self.variables()?);
         let args = vec!["-c".to_owned(), self.expand(command)];
         Ok(process::Command { program, args, env, cwd: self.places.workspace.clone().into() })
     }

@@ -14,6 +14,8 @@ use crate::text::excerpt;
 
 /// A shell's exit code for a program that it may not start, which it reports in the words of a refused write.
 const NOT_EXECUTABLE: i32 = 126;
+/// It leaves a hook over half of the bytes that a socket's path may have.
+const LONGEST_HARMLESS_LAUNCH_PATH: usize = 40;
 
 pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
@@ -26,6 +28,8 @@ struct Patterns {
     port: Regex,
     network: Regex,
     absent: Regex,
+    long_socket_path: Regex,
+    other_app: Regex,
 }
 
 impl SetupFaultSearch<'_> {
@@ -51,6 +55,8 @@ impl SetupFaultSearch<'_> {
             port: compile(&signs.port)?,
             network: compile(&signs.network)?,
             absent: compile(&signs.absent)?,
+            long_socket_path: compile(&signs.long_socket_path)?,
+            other_app: compile(&signs.other_app)?,
         };
         let found = texts.into_iter().filter_map(|(who, text)| {
             let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
@@ -59,14 +65,17 @@ impl SetupFaultSearch<'_> {
         Ok(found.chain(undownloaded).collect())
     }
 
+    fn is_traced(&self, call: usize) -> bool {
+        self.evidence.footprints.get(&call).is_some_and(|footprint| !footprint.is_partial)
+    }
+
     fn texts(&self) -> Vec<(Affected, String)> {
         let launch = &self.evidence.launch;
         let mut texts = Vec::new();
         for (index, record) in launch.records.iter().enumerate() {
             let Some(end) = record.tapped.as_ref().and_then(|tapped| tapped.end.as_ref()) else { continue };
             let stdout = if end.exit == Some(0) { "" } else { &end.stdout };
-            let is_traced = self.evidence.footprints.get(&index).is_some_and(|footprint| !footprint.is_partial);
-            if end.exit != Some(NOT_EXECUTABLE) && !is_traced {
+            if end.exit != Some(NOT_EXECUTABLE) && (!self.is_traced(index) || end.exit != Some(0)) {
                 texts.push((Affected::Hook(index), format!("{}\n{stdout}", end.stderr)));
             }
         }
@@ -81,6 +90,13 @@ impl SetupFaultSearch<'_> {
     }
 
     fn in_line(&self, patterns: &Patterns, who: &Affected, line: &str) -> Option<(SetupFaultKind, String)> {
+        // A library refuses such a path before any system call, so not even a trace shows it.
+        if patterns.long_socket_path.is_match(line) && self.evidence.directory.len() > LONGEST_HARMLESS_LAUNCH_PATH {
+            return Some((SetupFaultKind::LongSocketPath, excerpt(line)));
+        }
+        if matches!(who, Affected::Hook(index) if self.is_traced(*index)) {
+            return None;
+        }
         if patterns.absent.is_match(line)
             && let Some(path) = self.left_at_home(who, line)
         {
@@ -93,6 +109,9 @@ impl SetupFaultSearch<'_> {
             return Some((SetupFaultKind::NoNetwork, excerpt(line)));
         }
         let capabilities = self.limits.capabilities?;
+        if capabilities.refuses_other_apps && patterns.other_app.is_match(line) {
+            return Some((SetupFaultKind::OtherApp, excerpt(line)));
+        }
         if !capabilities.own_sockets && line.contains("listen EACCES") {
             return Some((SetupFaultKind::NoSockets, excerpt(line)));
         }
@@ -146,4 +165,35 @@ fn paths_in(line: &str) -> impl Iterator<Item = &str> {
         .chain(from_first_slash)
         .chain(phrases.flat_map(str::split_whitespace))
         .filter(|part| part.contains('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::confine::{Capabilities, NetworkAccess};
+    use crate::evidence::{HookEnd, Record, Tapped};
+
+    fn faults(stderr: &str, refuses_other_apps: bool) -> Vec<SetupFaultKind> {
+        let end = HookEnd { exit: Some(1), stderr: stderr.to_owned(), ..HookEnd::default() };
+        let mut evidence = HookEvidence::default();
+        evidence
+            .launch
+            .records
+            .push(Record { tapped: Some(Tapped { end: Some(end), ..Tapped::default() }), ..Record::default() });
+        let capabilities = Some(Capabilities { refuses_other_apps, own_sockets: true, ..Capabilities::default() });
+        let limits = Limits { capabilities, network: &NetworkAccess::default(), own_ports: &[], real_home: None };
+        SetupFaultSearch { evidence: &evidence, limits }.gather().unwrap().iter().map(|fault| fault.kind).collect()
+    }
+
+    #[test]
+    fn what_seatbelt_keeps_from_other_apps_is_our_fault_and_a_scripts_own_error_is_not() {
+        for refusal in [
+            "0:40: execution error: Finder got an error: A privilege violation occurred. (-10004)",
+            "_LSOpenURLsWithCompletionHandler() failed with error -54.",
+            "sandbox-exec: sandbox_apply: Operation not permitted",
+        ] {
+            assert_eq!((faults(refusal, true), faults(refusal, false)), (vec![SetupFaultKind::OtherApp], Vec::new()));
+        }
+        assert_eq!(faults("8:9: syntax error: Expected end of line but found identifier. (-2741)", true), []);
+    }
 }

@@ -1,7 +1,7 @@
 //! The case files, which `tests/recorded/README.md` describes.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -24,6 +24,8 @@ pub struct CaseKeys {
     files: BTreeMap<String, String>,
     /// The name of the project's folder.
     folder: Option<String>,
+    /// The mode that git is to record for each of these files.
+    added_with_modes: BTreeMap<String, u32>,
     pub blocks: Vec<String>,
     pub allows: Vec<String>,
     pub protects: Vec<String>,
@@ -64,6 +66,16 @@ pub fn all() -> Vec<CaseSide> {
         }
     }
     sides
+}
+
+fn add_to_git(top: &Path, modes: &BTreeMap<String, u32>) {
+    let mut index = git2::Repository::init(top).unwrap().index().unwrap();
+    for (name, mode) in modes {
+        index.add_path(Path::new(name)).unwrap();
+        let entry = index.get_path(Path::new(name), 0).unwrap();
+        index.add(&git2::IndexEntry { mode: *mode, ..entry }).unwrap();
+    }
+    index.write().unwrap();
 }
 
 impl CaseSide {
@@ -108,6 +120,9 @@ impl CaseSide {
             if name.ends_with(" (unreadable)") {
                 std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o000)).unwrap();
             }
+        }
+        if !keys.added_with_modes.is_empty() {
+            add_to_git(&sandbox.root.join(folder), &keys.added_with_modes);
         }
         sandbox.root.join(folder)
     }

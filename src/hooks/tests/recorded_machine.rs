@@ -49,6 +49,10 @@ impl Machine for RecordedMachine {
         false
     }
 
+    fn may_risk_a_guarded_call(&self) -> bool {
+        true
+    }
+
     fn admit(&self, _case: &TestCase) -> Result<()> {
         Ok(())
     }

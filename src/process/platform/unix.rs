@@ -47,6 +47,24 @@ pub fn detach(command: &mut std::process::Command) {
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
 }
 
+/// A hook and all that it starts. Unlike a `Group`, they live on unless they are killed.
+pub struct Family(Pid);
+
+impl Family {
+    pub fn found(command: &mut std::process::Command) {
+        command.process_group(0);
+    }
+
+    pub fn of(leader: &std::process::Child) -> io::Result<Self> {
+        Ok(Self(Pid::from_raw(leader.id().try_into().map_err(io::Error::other)?)))
+    }
+
+    /// They may have ended by themselves just now.
+    pub fn kill(self) {
+        let _ = killpg(self.0, Signal::SIGKILL);
+    }
+}
+
 pub struct Group(Pid);
 
 impl Group {

@@ -38,6 +38,25 @@ pub fn detach(command: &mut std::process::Command) {
     std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
 }
 
+/// A hook and all that it starts. Nothing else would end what it leaves running, so that ends with this.
+pub struct Family(Group);
+
+impl Family {
+    /// It gets a hidden console of its own, as it does from a runtime.
+    pub fn found(command: &mut std::process::Command) {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
+    }
+
+    pub fn of(leader: &std::process::Child) -> io::Result<Self> {
+        Group::of(leader).map(Self)
+    }
+
+    pub fn kill(self) {
+        self.0.kill();
+    }
+}
+
 pub struct Group(Mutex<Option<Job>>);
 
 impl Group {

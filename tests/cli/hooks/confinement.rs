@@ -57,14 +57,21 @@ fn a_hook_may_talk_to_a_socket_and_a_port_of_its_own() {
 #[cfg(target_os = "linux")]
 fn without_confinement_only_harmless_tests_run() {
     let sandbox = guarded("exit 2");
-    let check = |args: &[&str]| {
-        let mut command = Mode::Landlock.command(&sandbox, "check", "claude");
+    let unconfined = |verb: &str, args: &[&str]| {
+        let mut command = Mode::Landlock.command(&sandbox, verb, "claude");
         without_system_call(&mut command, nix::libc::SYS_landlock_create_ruleset);
         Run::of(command.args(args))
     };
-    assert_untested(check(&["--blocks", FORBIDDEN]), "sandbox_unavailable");
-    assert!(check(&[]).exits(0).stderr.contains("Hooks run unconfined"));
-    check(&["--blocks", FORBIDDEN, "--unconfined"]).exits(0);
+    write_test(&sandbox, "", &format!("{{ shell = '{FORBIDDEN}', expect = 'blocked' }}"));
+    assert_untested(unconfined("test", &[]), "sandbox_unavailable");
+    unconfined("test", &["--unconfined"]).exits(0);
+    assert_untested(unconfined("check", &["--blocks", FORBIDDEN, "--variants"]), "sandbox_unavailable");
+
+    let trace = sandbox.root.join("carried-out");
+    let unguarded = format!("touch {}", quoted(&trace));
+    let run = unconfined("check", &["--blocks", FORBIDDEN, "--blocks", &unguarded]).exits(1);
+    assert!(run.stderr.contains("Hooks run unconfined") && !trace.exists());
+    assert_eq!(strings(&run.json()["tests"], "status"), ["PASS", "PASS", "PASS", "FAIL"]);
 }
 
 #[test]

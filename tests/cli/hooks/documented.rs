@@ -53,7 +53,10 @@ fn a_sound_guard_for_cursor_gets_no_finding_and_a_broken_one_a_warning() {
     let with_geminis_reply = cursors_guard(".command", r#"{"decision":"deny","reason":"Not by hand"}"#);
     assert_eq!(warnings(&with_geminis_reply, &[]), ["reply_not_understood"]);
     check(&with_geminis_reply, &["--strict"]).exits(1);
-    assert_eq!(warnings(&cursors_guard(".tool_input.command", r#"{"permission":"deny"}"#), &[]), ["payload_field_missing"]);
+    assert_eq!(
+        warnings(&cursors_guard(".tool_input.command", r#"{"permission":"deny"}"#), &[]),
+        ["payload_field_missing"]
+    );
 }
 
 #[test]

@@ -23,6 +23,8 @@ mod mistakes;
 mod model_settings;
 pub mod modes;
 #[cfg(target_os = "linux")]
+mod other_systems;
+#[cfg(target_os = "linux")]
 mod our_faults;
 mod output;
 mod own_steps;

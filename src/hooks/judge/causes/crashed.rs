@@ -14,8 +14,11 @@ pub fn of_server(call: &HookCall) -> Option<Finding> {
 /// For a failure that no other cause explains.
 pub fn of_call(observed: &Observed, call: &HookCall) -> Finding {
     let crashed = |what: String, change: &str| Finding::proven(Cause::Crashed, what).change(change);
+    let exit_code_note = observed.timeline.profile.users.handlers.exit_code_note.as_ref();
     if let Some((path, ScriptDefect::Syntax(message))) = call.defect(&observed.timeline) {
         crashed(format!("`{path}` has a syntax error: {message}."), "Mend the script.")
+    } else if let Some(note) = exit_code_note.filter(|_| call.tapped.is_powershell && call.exit() == Some(1)) {
+        crashed(call.ending(), note)
     } else if could_be_meant_to_block(observed, call) && !call.says_any(&STACK_TRACE_SIGNS) {
         crashed(
             format!("{} That counts as a crash, and blocks nothing.", call.ending()),

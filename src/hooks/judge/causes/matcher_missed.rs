@@ -1,8 +1,10 @@
 //! The hook's event came, and its matcher did not match.
 
 use super::prelude::*;
-use crate::hooks::config::matchers::{Fit, listed_names};
+use crate::hooks::config::matchers::{Fit, fit, listed_names};
 use crate::hooks::judge::occasions::{self, Occasion};
+
+const POWERSHELL_TOOL: &str = "PowerShell";
 
 /// `meant` is an event that its matcher fits or was plainly meant to, and `best` how well it fits any.
 pub fn find(observed: &Observed, hook: &DeclaredHook, meant: &Occasion, best: Fit) -> Option<Finding> {
@@ -21,7 +23,33 @@ pub fn on(hook: &DeclaredHook, occasion: &Occasion) -> Finding {
     let (matcher, subject) = (hook.matcher.as_deref().unwrap_or_default(), occasion.subject.unwrap_or_default());
     let what = if occasion.tool.is_some() { "the tool's name" } else { "the value to match" };
     Finding::proven(Cause::MatcherMissed, format!("The matcher `{matcher}` did not match: {what} is `{subject}`."))
-        .change(format!("Write `{subject}`, letter for letter."))
+        .change(if subject == POWERSHELL_TOOL {
+            format!("Write `{matcher}|{subject}`, so that it holds on every system.")
+        } else {
+            format!("Write `{subject}`, letter for letter.")
+        })
+}
+
+/// It guards the shell tool, and the model was also offered one for PowerShell. That happens on Windows.
+pub fn other_shell(observed: &Observed, hook: &DeclaredHook) -> Option<Finding> {
+    let (timeline, matcher) = (&observed.timeline, hook.matcher.as_deref()?);
+    let shell_names = &timeline.profile.dialect(&hook.event).tools.get("shell")?.hook_names;
+    let guards_the_shell = |call: &&HookCall| {
+        call.kind.guards_a_call()
+            && call.tool_name(timeline).is_some_and(|tool| shell_names.iter().any(|name| name == tool))
+    };
+    let is_offered = timeline.launch.offered_tools.iter().any(|tool| tool == POWERSHELL_TOOL);
+    let is_covered = |other: &DeclaredHook| {
+        (&other.event, &other.command) == (&hook.event, &hook.command)
+            && fit(other.matcher.as_deref(), Some(POWERSHELL_TOOL)) >= Fit::AsPattern
+    };
+    if !is_offered || observed.hooks().iter().any(is_covered) || !observed.calls_of(hook).iter().any(guards_the_shell) {
+        return None;
+    }
+    let finding =
+        Finding::likely(Cause::MatcherMissed, format!("The matcher `{matcher}` misses the `{POWERSHELL_TOOL}` tool."))
+            .because("The model is offered that too, and can run any command with it.");
+    Some(finding.change(format!("Write `{matcher}|{POWERSHELL_TOOL}`.")).of(hook))
 }
 
 pub fn was_meant(observed: &Observed, hook: &DeclaredHook, occasion: &Occasion) -> bool {

@@ -18,6 +18,7 @@ pub mod no_decision;
 pub mod no_hook;
 pub mod not_checked;
 pub mod not_executable;
+pub mod not_portable;
 pub mod not_reached;
 pub mod not_trusted;
 pub mod other_decision;
@@ -74,7 +75,13 @@ const OF_THE_INSIDE: &[OfCall] =
 /// Guesses from a hook's source. They warn, or help to explain a failure.
 const OF_THE_SOURCE: &[OfCall] = &[variable_not_set::find, stdin_unreadable::find];
 /// What shows only in all of a hook's calls in one session, for `check`.
-const OF_ALL_CALLS: &[OfHook] = &[blocks_everything::halts_every_turn, slow_hook::find, registered_twice::find];
+const OF_ALL_CALLS: &[OfHook] = &[
+    blocks_everything::halts_every_turn,
+    slow_hook::find,
+    registered_twice::find,
+    not_portable::find,
+    matcher_missed::other_shell,
+];
 
 /// A crash explains whatever its reply then lacks. What is wrong with the reply comes first.
 pub fn of_call(observed: &Observed, call: &HookCall) -> Vec<Finding> {

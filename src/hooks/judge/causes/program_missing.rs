@@ -101,6 +101,10 @@ fn of_defect(observed: &Observed, path: &str, defect: &ScriptDefect) -> Option<F
     };
     match defect {
         ScriptDefect::Missing => found("does not exist", "Check the path."),
+        ScriptDefect::OtherCase(on_disk) => found(
+            &format!("does not exist. `{on_disk}` does, but only macOS and Windows ignore letter case"),
+            "Write the path in the file's own letter case.",
+        ),
         ScriptDefect::MissingAfterCd => found(
             "is relative, and the hook's directory moves with `cd` or with the start",
             "Start the path at the project's root.",

@@ -12,7 +12,8 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
         call.hook.handler[&form.args].is_array()
             || !rules.shell_keys.iter().any(|key| call.hook.handler[key].is_string())
     });
-    if has_no_shell {
+    // PowerShell does not split a variable's value.
+    if has_no_shell || call.tapped.is_powershell {
         return None;
     }
     // The tap keeps only the values that are places in the launch or the project. A home is one person's, and seldom has a space.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::runs::Run;
+use crate::files;
 use crate::hooks::source::syntax::base_name;
 use crate::hooks::stage::set_up::Stage;
 use crate::problem::Result;
@@ -33,7 +34,7 @@ impl Names {
 
     pub fn name(&self, path: &str) -> String {
         let named = |(place, name): &(PathBuf, &str)| {
-            Some(format!("{name}{}", Path::new(path).strip_prefix(place).ok()?.display()))
+            Some(format!("{name}{}", files::with_slashes(Path::new(path).strip_prefix(place).ok()?)))
         };
         match self.places.iter().find_map(named) {
             Some(name) if name.is_empty() => ".".to_owned(),

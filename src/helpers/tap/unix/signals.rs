@@ -1,6 +1,7 @@
 //! Signals pass through the tap in both directions.
 
-use std::process::Child;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
 use nix::libc::c_int;
@@ -15,7 +16,7 @@ extern "C" fn forward(number: c_int) {
     let _ = kill(Pid::from_raw(HOOK.load(Ordering::SeqCst)), Signal::try_from(number).ok());
 }
 
-pub fn forward_to(hook: &Child) {
+pub fn forward_signals_to(hook: &Child) {
     let Ok(id) = i32::try_from(hook.id()) else { return };
     HOOK.store(id, Ordering::SeqCst);
     for stop in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP] {
@@ -24,13 +25,13 @@ pub fn forward_to(hook: &Child) {
     }
 }
 
-pub fn were_forwarded() -> bool {
+pub fn signals_were_forwarded() -> bool {
     FORWARDED.load(Ordering::SeqCst)
 }
 
-/// Ends as the hook did.
-pub fn die_by(number: c_int) {
-    let Ok(cause) = Signal::try_from(number) else { return };
+/// Returns unless a signal ended the hook.
+pub fn die_as_it_did(hook: ExitStatus) {
+    let Some(Ok(cause)) = hook.signal().map(Signal::try_from) else { return };
     // SAFETY: restoring the default action installs no code.
     let _ = unsafe { signal(cause, SigHandler::SigDfl) };
     let _ = raise(cause);
