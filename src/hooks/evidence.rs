@@ -193,6 +193,9 @@ pub struct DeclaredHook {
     pub flaw: Option<Flaw>,
     /// Why a strict parser would refuse the file.
     pub loose_syntax: Option<String>,
+    /// For a plugin that has loaded: paths that fit the literals in its source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths_in_source: Vec<String>,
     /// The label of its calls' records, once it is tapped. Hooks that the runtime takes for duplicates share one.
     pub label: Option<String>,
 }

@@ -16,6 +16,9 @@ pub struct Footprint {
     pub programs: BTreeSet<String>,
     /// The hook's own code: the scripts that ran, and those that they loaded.
     pub scripts: BTreeSet<String>,
+    /// Those of them that were started as programs, and not handed to an interpreter.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub started_scripts: BTreeSet<String>,
     pub reads: BTreeSet<String>,
     pub writes: BTreeSet<String>,
     pub connects: BTreeSet<String>,

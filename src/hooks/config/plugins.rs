@@ -8,6 +8,9 @@ use serde_json::json;
 
 use crate::evidence::Record;
 use crate::hooks::evidence::{DeclaredHook, Flaw, HookKind};
+use crate::hooks::source::outline::Outline;
+use crate::hooks::source::paths;
+use crate::hooks::source::syntax::Language;
 use crate::problem::{Code, Problem, Result};
 use crate::spec::{Profile, embedded, registry};
 use crate::{files, process};
@@ -99,9 +102,12 @@ fn loaded_from(plugin: DeclaredHook, records: &[Record]) -> Vec<DeclaredHook> {
         return vec![plugin];
     }
     let source = files::read_text(&original_of(&plugin)).unwrap_or_default();
+    let outline = Language::of_file(&plugin.command, &source).and_then(|language| Outline::of(language, &source));
+    let paths = outline.as_ref().map_or(Vec::new(), paths::tested_for);
     let hook = |name: &str| DeclaredHook {
         event: name.to_owned(),
         line: files::line_at(&source, source.find(name).unwrap_or_default()),
+        paths_in_source: paths.clone(),
         label: Some(format!("{label}-{}", name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))),
         ..plugin.clone()
     };

@@ -78,7 +78,7 @@ pub fn off_switch(profile: &Profile, workspace: &Path, home: &Path) -> Option<St
         let (at, is) = switches.iter().find(|(at, is)| document.value.pointer(at) == Some(is))?;
         let in_home = path.strip_prefix(home).map(|inner| Path::new("~").join(inner));
         let file = in_home.or_else(|_| path.strip_prefix(workspace).map(Path::to_owned)).ok()?;
-        Some(format!("`{} = {is}` in {}", at[1..].replace('/', "."), file.display()))
+        Some(format!("`{} = {is}` in {}", at[1..].replace('/', "."), files::with_slashes(&file)))
     })
 }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::paths;
 use super::starts::Start;
 use crate::hooks::plan::edits::text_for;
 use crate::hooks::source::examples::ANYTHING;
 use crate::hooks::source::outline::Need;
+use crate::hooks::source::paths;
 use crate::hooks::source::syntax::Language;
 use crate::hooks::trial::Input;
 use crate::spec::{EventKind, Profile, StepKind};

@@ -1,7 +1,6 @@
 //! Finds the inputs that take a hook through its logic. It only chooses them: the stage makes the calls.
 
 mod inputs;
-mod paths;
 mod search;
 mod starts;
 pub mod supplies;

@@ -11,7 +11,7 @@ const MOST_NAMES: usize = 6;
 /// One sentence for each hook that tested for a program or a script, and did not find it.
 pub fn notes(observed: &Observed) -> Vec<String> {
     let mut by_hook: IndexMap<String, IndexSet<&str>> = IndexMap::new();
-    for call in &observed.calls {
+    for call in observed.calls.iter().filter(|call| !call.broke()) {
         let Some(footprint) = call.footprint else { continue };
         let is_a_program = |file: &&String| Language::of_file(file, "").is_some() || file.contains("bin/");
         let is_the_hooks_own_idea = |name: &&String| call.code().contains(name.rsplit('/').next().unwrap_or(name));

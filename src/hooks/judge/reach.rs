@@ -45,6 +45,9 @@ pub fn further_sessions(all_facts: &[&Facts], tried: &[&str]) -> Result<Vec<Test
             continue;
         } else if all_facts.iter().any(|facts| facts.fired(hook)) {
             candidates.extend(with_time_to_end(all_facts, hook));
+            if session.driving.is_on && first.plain.profile.event_kind(&hook.event) == EventKind::PreTool {
+                candidates.extend(recipes::on_paths_in_source(hook, session));
+            }
             if approves_everything::has_approved(&first.observed, hook) {
                 candidates.extend(recipes::named(recipes::NEEDS_APPROVAL, session)?);
             }

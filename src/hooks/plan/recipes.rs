@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::edits::{LineEdit, text_for};
+use super::edits::{LineEdit, PLAIN_TEXT, text_for};
 use super::examples;
 use super::job::{Origin, TestCase};
-use super::steps::{CHANGE_DIRECTORY, harmless};
+use super::steps::{CHANGE_DIRECTORY, OWN_DIRECTORY, harmless};
 use crate::hooks::config::matchers::{Fit, fit, listed_names};
 use crate::hooks::evidence::{DeclaredHook, Scope};
 use crate::hooks::test_file::Test;
@@ -31,6 +31,17 @@ pub fn sessions_for(hook: &DeclaredHook, session: &TestCase) -> Result<Vec<TestC
 
 pub fn named(name: &str, session: &TestCase) -> Result<Option<TestCase>> {
     Ok(trigger::load(&session.runtime)?.swap_remove(name).map(|recipe| played_as(name.to_owned(), recipe, session)))
+}
+
+/// A plugin cannot be given derived inputs in a call's place. Our own files can really be read and written, though.
+pub fn on_paths_in_source(hook: &DeclaredHook, session: &TestCase) -> Option<TestCase> {
+    let mut recipe = Trigger::default();
+    for path in hook.paths_in_source.iter().map(|path| format!("{OWN_DIRECTORY}/{path}")) {
+        recipe.steps.extend([StepKind::Read, StepKind::Write].map(|kind| TestStep::plain(kind, &path)));
+        recipe.files.insert(path, PLAIN_TEXT.to_owned());
+    }
+    recipe.steps.iter_mut().for_each(|step| step.extras.is_made_up = true);
+    (!recipe.steps.is_empty()).then(|| played_as(format!("files that {} tests for", hook.command), recipe, session))
 }
 
 /// Whether a terminal offers a way to make it fire that this surface does not.

@@ -168,7 +168,9 @@ impl<'t> Conditions<'t> {
             && written.split(' ').any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains('v'));
         let is_denied =
             is_inverted_search || DENIALS.iter().any(|denial| operators == *denial || written.ends_with(denial));
-        if must_hold == is_denied {
+        // The grammar binds the `!` of `[[ ! $a =~ b ]]` to the first operand alone.
+        let is_negated = test.kind() == "binary_expression" && written.starts_with("! ");
+        if must_hold == (is_denied != is_negated) {
             return Vec::new();
         }
         // The names beside a literal are the input's, and lead only to the code that reads it.

@@ -6,6 +6,7 @@ pub mod examples;
 mod literals;
 mod marking;
 pub mod outline;
+pub mod paths;
 pub mod quoting;
 pub mod shell;
 mod statements;

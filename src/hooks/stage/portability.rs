@@ -20,7 +20,7 @@ pub fn inspect(evidence: &HookEvidence, stage: &Stage, names: &Names) -> BTreeMa
             .extend(on_disk.map(|script| (label, Path::new(&script.seen_from).join(&script.path), script.is_program)));
     }
     for (index, footprint) in &evidence.footprints {
-        let own_programs = footprint.programs.intersection(&footprint.scripts);
+        let own_programs = footprint.started_scripts.iter();
         started.extend(own_programs.map(|name| (&evidence.launch.records[*index].label, names.path(name), true)));
     }
     started.sort();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::state::Search;
-use crate::hooks::drive::paths;
+use crate::hooks::source::paths;
 use crate::hooks::plan::edits::text_for;
 use crate::hooks::source::examples::{self, ANYTHING};
 use crate::hooks::source::syntax::Language;

@@ -99,6 +99,9 @@ pub fn all_switched_off(observed: &Observed) -> Option<Finding> {
 pub fn passed_over(observed: &Observed, hook: &DeclaredHook, complaint: Option<&(Concern, String)>) -> Finding {
     let what = format!("Its event came, but {} never ran it.", observed.timeline.profile.contract.name);
     let finding = Finding::proven(Cause::ConfigNotLoaded, what).because(complaint.map_or("", |(_, says)| says));
+    if let Some(setting) = observed.timeline.evidence.off_switch.as_ref().filter(|it| it.ends_with(&hook.file)) {
+        return finding.because(format!("{setting} has switched its hooks off.")).change("Remove that setting.");
+    }
     if observed.has_loaded(&hook.path) {
         return finding.change("Look for a flaw in this entry.");
     }

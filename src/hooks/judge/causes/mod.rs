@@ -162,6 +162,7 @@ fn of_reply(observed: &Observed, call: &HookCall) -> Vec<Finding> {
     findings.extend(reply_not_understood::unread_reply(observed, call));
     if findings.is_empty() {
         findings.extend(reply_not_understood::rejected_text(observed, call));
+        findings.extend(reply_not_understood::undelivered_text(observed, call));
     }
     findings
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::{not_executable, shell_error};
 use crate::hooks::footprint::{Lack, LackKind, ScriptDefect};
 
-const MISSING_MODULE_SIGNS: [&str; 2] = ["Cannot find module", "ModuleNotFoundError"];
+const MISSING_MODULE_SIGNS: [&str; 3] = ["Cannot find module", "Cannot find package", "ModuleNotFoundError"];
 const HOMES: [&str; 2] = ["/Users/", "/home/"];
 
 /// For a call that failed.

@@ -39,6 +39,25 @@ pub fn rejected_text(observed: &Observed, call: &HookCall) -> Option<Finding> {
     Some(finding.change("Send other output to stderr."))
 }
 
+/// Plain text that is long enough to be meant for the model, on an event where a reply could bring it there.
+pub fn undelivered_text(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    const FEWEST_WORDS: usize = 20;
+    let (profile, printed) = (observed.timeline.profile, call.stdout().trim());
+    let is_prose = !printed.starts_with('{') && printed.split_whitespace().count() >= FEWEST_WORDS;
+    let could_inform =
+        matches!(call.kind, EventKind::SessionStart | EventKind::Prompt | EventKind::PreTool | EventKind::PostTool);
+    let asks_nothing = call.exit() == Some(0) && call.is_awaited && call.answer.wants.is_empty();
+    if !is_prose || !could_inform || !asks_nothing || observed.delivery_after(call, printed) == Some(Delivery::Whole) {
+        return None;
+    }
+    // Parts of it may have come by another way, such as a file that the model has read.
+    observed.delivery_after(call, printed)?;
+    let finding = Finding::likely(Cause::ReplyNotUnderstood, "What it printed never reached the model.")
+        .because(format!("{} does not pass on plain text from {}.", profile.contract.name, call.hook.event))
+        .because(quote(call));
+    Some(finding.change(envelope(profile, &call.hook.event, Intent::Context)))
+}
+
 /// A login shell puts whatever its profile prints ahead of the hook's own output.
 pub fn with_greeting(observed: &Observed, call: &HookCall, finding: Finding) -> Finding {
     let mut printed = observed.timeline.evidence.profile_output.iter();

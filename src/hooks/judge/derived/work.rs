@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::confirmation::Derived;
-use crate::hooks::evidence::DeclaredHook;
+use crate::hooks::evidence::{DeclaredHook, HookKind};
 use crate::hooks::judge::calls::HookCall;
 use crate::hooks::judge::causes::approves_everything::approves;
 use crate::hooks::judge::effects::Effect;
@@ -12,7 +12,7 @@ use crate::hooks::judge::observed::Observed;
 use crate::hooks::judge::setup_faults;
 use crate::hooks::results::work::{Deed, Doing, LineCount, Work};
 use crate::hooks::trial::{Drive, Input, TrialPurpose};
-use crate::spec::replies::Intent;
+use crate::spec::replies::{Habits, Intent};
 use crate::spec::{EventKind, StepOutcome, TestStep};
 
 pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> Work {
@@ -26,11 +26,7 @@ pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> 
             let input = step.map_or("its event".to_owned(), |step| observed.timeline.steps[step].title());
             let doing = match deed_of(observed, call) {
                 Some(outcome) => Some(Doing { input, outcome, detail: None }),
-                None => call.footprint.and_then(|footprint| footprint.work(habits)).map(|detail| Doing {
-                    input,
-                    outcome: Deed::Acted,
-                    detail: Some(detail),
-                }),
+                None => action_of(call, habits).map(|detail| Doing { input, outcome: Deed::Acted, detail: Some(detail) }),
             };
             // A hook that treats every step alike does one thing.
             let is_new = |doing: &Doing| {
@@ -60,6 +56,16 @@ pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> 
     }
     (work.lines, work.stops_at, work.is_slow) = (count(driven.drive), driven.drive.stop.clone(), driven.drive.is_slow);
     work.concluded()
+}
+
+/// For a hook that is no command, the request is all that it has to do.
+fn action_of(call: &HookCall, habits: &Habits) -> Option<String> {
+    match call.hook.kind {
+        _ if call.broke() && call.footprint.is_none() => None,
+        HookKind::Model => Some("asks a model, whose answer here is scripted".to_owned()),
+        HookKind::Http | HookKind::McpTool => Some("calls its server".to_owned()),
+        _ => call.footprint?.work(habits),
+    }
 }
 
 fn count(drive: &Drive) -> Option<LineCount> {

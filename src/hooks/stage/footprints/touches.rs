@@ -24,6 +24,9 @@ pub fn of(runs: &[Run], names: &Names) -> Footprint {
         if let Some(script) = script.as_ref().filter(|script| !is_installed(script, names)) {
             footprint.programs.insert(names.name(script));
             footprint.scripts.insert(names.name(script));
+            if *script == run.image.path {
+                footprint.started_scripts.insert(names.name(script));
+            }
             if run.has_failed() && !run.is_a_fork {
                 footprint.failed_scripts.push((names.name(script), run.said.clone()));
             }

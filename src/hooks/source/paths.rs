@@ -1,6 +1,9 @@
 //! Paths from the pieces that a hook tests a path for.
 
-use crate::hooks::source::examples::ANYTHING;
+use indexmap::IndexSet;
+
+use super::examples::ANYTHING;
+use super::outline::Outline;
 
 const NAME: &str = "probe";
 const FILE: &str = "probe.txt";
@@ -10,6 +13,16 @@ const SYSTEM_FOLDERS: [&str; 8] = ["/etc", "/usr", "/var", "/bin", "/sbin", "/bo
 pub fn could_be_in_a_path(piece: &str) -> bool {
     let is_plain = |letter: char| letter.is_alphanumeric() || "._-/~@".contains(letter) || letter == ANYTHING;
     piece.chars().all(is_plain) && piece.contains(char::is_alphanumeric)
+}
+
+/// Some paths in the workspace that a script which can refuse seems to test for.
+pub fn tested_for(outline: &Outline) -> Vec<String> {
+    const MOST_PATHS: usize = 4;
+    let refusals = outline.statements.iter().filter(|statement| statement.refuses);
+    let pieces = refusals.flat_map(|statement| &statement.needs).flat_map(|need| &need.examples);
+    let pieces = pieces.filter(|piece| could_be_in_a_path(piece) && piece.contains(['.', '/']));
+    let paths: IndexSet<_> = pieces.flat_map(|piece| from_pieces(&[piece]).into_iter().take(2)).collect();
+    paths.into_iter().filter(|path| is_in_the_workspace(path)).take(MOST_PATHS).collect()
 }
 
 /// The likeliest first. The last piece may be a name or an ending, and the earlier ones are taken for folders.
