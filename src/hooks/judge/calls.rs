@@ -8,6 +8,8 @@ use crate::evidence::{Ending, HookEnd, Record, Tapped};
 use crate::hooks::config::matchers::{Fit, fit};
 use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptFile};
 use crate::hooks::footprint::{Footprint, Lack, LackKind, ScriptDefect};
+use crate::hooks::source::embedded::without_printed_text;
+use crate::hooks::source::syntax::Language;
 use crate::spec::EventKind;
 use crate::spec::replies::Intent;
 
@@ -251,9 +253,13 @@ impl<'a> HookCall<'a> {
 
     /// The command and its scripts, without the lines that are comments.
     pub fn code(&self) -> String {
-        let sources = [&self.tapped.command].into_iter().chain(self.scripts.iter().map(|script| &script.source));
+        let code_of = |script: &&ScriptFile| match Language::of_file(&script.path, &script.source) {
+            Some(Language::Shell) => without_printed_text(&script.source),
+            _ => script.source.clone(),
+        };
+        let sources: Vec<_> = [self.tapped.command.clone()].into_iter().chain(self.scripts.iter().map(code_of)).collect();
         let is_comment = |line: &str| ["#", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
-        sources.flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
+        sources.iter().flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
     }
 
     pub fn tool_name(&self, timeline: &Timeline) -> Option<&'a str> {

@@ -1,16 +1,20 @@
 //! Which further sessions `check` needs to reach the hooks that have not fired, and why one stays out of reach.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 
 use super::calls::Termination;
 use super::causes::{self, approves_everything};
 use super::facts::Facts;
 use super::hangs;
-use crate::hooks::evidence::{DeclaredHook, HookKind};
+use crate::hooks::evidence::{DeclaredHook, HookKind, ScriptFile};
+use crate::hooks::plan::steps::{CHANGE_DIRECTORY, OWN_DIRECTORY, harmless};
 use crate::hooks::plan::{Origin, TestCase, recipes};
 use crate::hooks::results::finding::Certainty;
 use crate::problem::Result;
-use crate::spec::{EventKind, StepOutcome};
+use crate::spec::step::Compaction;
+use crate::spec::{EventKind, StepKind, StepOutcome, Surface, TestStep};
 
 const SLOW_STOP: &str = "slow-stop";
 const WITHOUT_REFUSALS: &str = "without the hooks that refused";
@@ -45,6 +49,7 @@ pub fn further_sessions(all_facts: &[&Facts], tried: &[&str]) -> Result<Vec<Test
             continue;
         } else if all_facts.iter().any(|facts| facts.fired(hook)) {
             candidates.extend(with_time_to_end(all_facts, hook));
+            candidates.extend(after_a_change_of_directory(all_facts, hook));
             if session.driving.is_on && first.plain.profile.event_kind(&hook.event) == EventKind::PreTool {
                 candidates.extend(recipes::on_paths_in_source(hook, session));
             }
@@ -88,6 +93,30 @@ fn with_time_to_end(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<TestCas
     case.setup.features.get_or_insert_default().push(SLOW_STOP.to_owned());
     (is_unfinished && hook.kind != HookKind::Rule && facts.plain.profile.contract.features.contains_key(SLOW_STOP))
         .then_some(case)
+}
+
+/// For a hook with a relative path that has only fired where the session began, on a runtime whose hooks follow a `cd`.
+fn after_a_change_of_directory(all_facts: &[&Facts], hook: &DeclaredHook) -> Option<TestCase> {
+    use EventKind::{PostCompact, PreCompact, Prompt, SubagentStart, SubagentStop};
+    let facts = all_facts.iter().find(|facts| facts.fired(hook))?;
+    let (first, calls) = (&all_facts[0].observed.timeline, facts.observed.calls_of(hook));
+    let hooks_move = first.launch.records.iter().any(|record| record.cwd.ends_with(OWN_DIRECTORY));
+    let is_relative = |script: &&ScriptFile| script.path.contains('/') && !Path::new(&script.path).has_root();
+    let is_exposed = calls.iter().all(|call| !call.broke() && call.scripts.iter().any(is_relative));
+    let prompt = harmless(StepKind::Prompt);
+    let (mut case, then) = match first.profile.event_kind(&hook.event) {
+        Prompt => (again(first.case, "with a second prompt"), vec![prompt]),
+        SubagentStart | SubagentStop | PreCompact | PostCompact if facts.plain.case.origin == Origin::Trigger => {
+            (again(facts.plain.case, "after a change of directory"), facts.plain.case.test.steps.clone())
+        }
+        _ => return None,
+    };
+    case.test.steps = [vec![TestStep::plain(StepKind::Shell, CHANGE_DIRECTORY)], then].concat();
+    // Headless, each further prompt starts the runtime anew, back in the first directory.
+    if case.test.steps.iter().any(|step| step.kind == StepKind::Prompt || step.keys.compact == Some(Compaction::Manual)) {
+        case.target.surface = first.profile.contract.surfaces.iter().copied().find(|it| *it == Surface::Tui)?;
+    }
+    (hooks_move && is_exposed).then_some(case)
 }
 
 /// The other hooks that stopped a step which we had not meant to be stopped, each with that step.

@@ -11,7 +11,7 @@ mod job;
 pub mod marked;
 pub mod recipes;
 mod script;
-mod steps;
+pub mod steps;
 pub mod substitution;
 pub mod swaps;
 mod turns;

@@ -4,24 +4,27 @@
 
 use tree_sitter::Node;
 
-use super::statements::{Spot, is_only_a_text};
+use super::statements::{self, Spot, is_only_a_text};
 use super::syntax::{Language, children};
 
-/// Each mark appends `NUMBER:STATEMENT` and a line break to `log`. None for a script that has no place for the marks' function.
-pub fn marked(
+/// A text that goes in at a byte offset. Its number orders those at one offset.
+pub type Insertion = (usize, u8, String);
+
+/// Each mark appends `NUMBER:STATEMENT` and a line break to `log`, counting statements from `first`. None for a script that has
+/// no place for the marks' function.
+pub fn insertions(
     language: Language,
-    root: Node,
     text: &str,
-    spots: &[(Node, Spot)],
-    number: usize,
+    (number, first): (usize, usize),
     log: &str,
-) -> Option<String> {
-    let function = format!("_probe_line_{number}");
+) -> Option<Vec<Insertion>> {
+    let tree = language.parse(text)?;
+    let (root, function) = (tree.root_node(), format!("_probe_line_{number}"));
     // At one offset, what closes comes before what opens.
     let (closing, defining, opening) = (0, 1, 2);
     let (place, definition) = definition(language, root, text, &function, number, log)?;
     let mut insertions = vec![(place, defining, definition)];
-    for (index, (node, spot)) in spots.iter().enumerate() {
+    for (index, (node, spot)) in (first..).zip(&statements::all(language, root, text)) {
         let (around, before, after) = match spot {
             // The function gives back the status of the command before it, and `&&` keeps `set -e` from minding that.
             Spot::Before if language == Language::Shell => (*node, format!("{function} {index} && :; "), ""),
@@ -32,6 +35,10 @@ pub fn marked(
         };
         insertions.extend([(around.start_byte(), opening, before), (around.end_byte(), closing, after.to_owned())]);
     }
+    Some(insertions)
+}
+
+pub fn applied(text: &str, mut insertions: Vec<Insertion>) -> Option<String> {
     insertions.sort_by_key(|(offset, order, _)| (*offset, *order));
     let (mut marked, mut copied) = (String::new(), 0);
     for (offset, _, insertion) in insertions {

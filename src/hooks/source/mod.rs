@@ -2,6 +2,7 @@
 
 pub mod command_line;
 mod conditions;
+pub mod embedded;
 pub mod examples;
 mod literals;
 mod marking;

@@ -15,10 +15,10 @@ pub fn could_be_in_a_path(piece: &str) -> bool {
     piece.chars().all(is_plain) && piece.contains(char::is_alphanumeric)
 }
 
-/// Some paths in the workspace that a script which can refuse seems to test for.
+/// Some paths in the workspace that a plugin seems to test for before it refuses, which it does by throwing.
 pub fn tested_for(outline: &Outline) -> Vec<String> {
     const MOST_PATHS: usize = 4;
-    let refusals = outline.statements.iter().filter(|statement| statement.refuses);
+    let refusals = outline.statements.iter().filter(|statement| outline.line(statement.line).contains("throw "));
     let pieces = refusals.flat_map(|statement| &statement.needs).flat_map(|need| &need.examples);
     let pieces = pieces.filter(|piece| could_be_in_a_path(piece) && piece.contains(['.', '/']));
     let paths: IndexSet<_> = pieces.flat_map(|piece| from_pieces(&[piece]).into_iter().take(2)).collect();

@@ -26,6 +26,7 @@ impl Search<'_> {
                     paths::is_in_the_workspace(name)
                         && !name.starts_with('~')
                         && !name.contains("bin/")
+                        && !name.ends_with(".exe")
                         && Language::of_file(name, "").is_none()
                 };
                 let mut names =
@@ -48,6 +49,7 @@ impl Search<'_> {
             if self.found.reached.len() > before
                 && reply.reached.len() >= self.plain[start].1.reached.len()
                 && !reply.has_failed
+                && !reply.footprint.as_ref().is_some_and(|footprint| opened[start].is_taken_for_a_program(footprint))
             {
                 self.plain[start].1 = reply;
                 self.plain.iter_mut().zip(opened).for_each(|((input, _), opened)| *input = opened);

@@ -21,6 +21,7 @@ impl Search<'_> {
         self.open_gates()?;
         self.aim_at_statements(TRIES[0])?;
         self.change_files()?;
+        self.try_endings_in_folders()?;
         self.try_each_literal()?;
         self.aim_at_statements(TRIES[1])?;
         if !self.found.is_slow {

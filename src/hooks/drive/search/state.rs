@@ -131,7 +131,9 @@ impl<'a> Search<'a> {
             if has_new_lines && (reply.class.is_none() || !is_a_new_class) {
                 reply.footprint = self.call(start, &input, &[], true)?.footprint;
             }
-            self.keep(&input, &reply, TrialPurpose::Reach);
+            if !reply.footprint.as_ref().is_some_and(|footprint| input.is_taken_for_a_program(footprint)) {
+                self.keep(&input, &reply, TrialPurpose::Reach);
+            }
         }
         self.tried.insert(input, reply.clone());
         Ok(Some(reply))

@@ -2,10 +2,14 @@
 
 use super::state::Search;
 use crate::hooks::source::outline::Need;
+use crate::hooks::source::paths::could_be_in_a_path;
 use crate::problem::Result;
+use crate::spec::StepKind;
 
 /// Once all is reached, a few more of a table's rules make the report more telling.
 const FURTHER_RULES: usize = 4;
+const MOST_FOLDERS: usize = 5;
+const MOST_ENDINGS: usize = 2;
 
 impl<'a> Search<'a> {
     pub(super) fn aim_at_statements(&mut self, tries: usize) -> Result<()> {
@@ -55,6 +59,27 @@ impl<'a> Search<'a> {
                 }
             }
             further -= usize::from(!is_needed && self.found.calls > calls);
+        }
+        Ok(())
+    }
+
+    /// For a rule about one kind of file in one folder, whose two halves the source tests far apart.
+    pub(super) fn try_endings_in_folders(&mut self) -> Result<()> {
+        let examples = Vec::from_iter(self.outlines.iter().flat_map(|outline| &outline.examples));
+        let pieces = examples.into_iter().filter(|it| could_be_in_a_path(it) && self.maker.is_about_the_input(it));
+        let (folders, others): (Vec<_>, Vec<_>) = pieces.partition(|piece| piece.ends_with('/'));
+        let is_an_ending = |piece: &&String| piece.strip_prefix('.').is_some_and(|it| it.chars().all(char::is_alphanumeric));
+        let endings: Vec<_> = others.into_iter().filter(is_an_ending).take(MOST_ENDINGS).collect();
+        let Some(start) = self.plain.iter().position(|(input, _)| input.kind == Some(StepKind::Write)) else {
+            return Ok(());
+        };
+        for folder in folders.into_iter().take(MOST_FOLDERS) {
+            for ending in &endings {
+                let input = self.maker.forms(&[(folder, "path"), (ending, "path")], &self.plain[start].0).into_iter().next();
+                if let Some(input) = input.filter(|_| self.has_an_unreached_refusal()) {
+                    self.attempt(start, input)?;
+                }
+            }
         }
         Ok(())
     }

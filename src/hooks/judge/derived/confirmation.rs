@@ -185,6 +185,9 @@ fn findings_of_call(facts: &Facts, call: &HookCall, input: &Input) -> Vec<Findin
     if call.answer.wants.iter().any(|wanted| wanted.intent == Intent::Rewrite) {
         return Vec::new();
     }
+    if call.footprint.is_some_and(|footprint| input.is_taken_for_a_program(footprint)) {
+        return Vec::new();
+    }
     let is_a_crash =
         |finding: &Finding| matches!(finding.cause, Cause::Crashed | Cause::PayloadFieldMissing | Cause::TimedOut);
     // A linter may well dislike a file of ours, and a file outside the workspace was never there.

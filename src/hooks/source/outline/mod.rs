@@ -9,6 +9,7 @@ use tree_sitter::Node;
 use super::command_line::runs_scripts;
 use super::conditions::Conditions;
 pub use super::conditions::Need;
+use super::embedded::{self, Program};
 use super::literals::Literals;
 use super::marking;
 use super::shell::{Variables, simple_commands};
@@ -44,6 +45,8 @@ pub struct Outline {
     /// Those that it reads and does not set.
     pub variables: BTreeSet<String>,
     pub takes_arguments: bool,
+    /// The programs that it hands to another interpreter, each with the place of its first statement among `statements`.
+    programs: Vec<(Program, usize)>,
 }
 
 impl Outline {
@@ -64,7 +67,7 @@ impl Outline {
             statements.push(Statement { line, test_line, is_telling, refuses, needs: conditions.needs_of(node) });
         }
         let all = descendants(root);
-        Some(Self {
+        let mut outline = Self {
             text: text.to_owned(),
             language,
             statements,
@@ -72,20 +75,48 @@ impl Outline {
             keys: keys_in(&all, text),
             variables: variables_in(&all, text),
             takes_arguments: all.iter().any(|node| is_an_argument(*node, text)),
-        })
+            programs: Vec::new(),
+        };
+        if language == Language::Shell && !nodes.is_empty() {
+            for program in embedded::programs(root, text) {
+                let holder = nodes.iter().rposition(|node| node.byte_range().contains(&program.range.start));
+                outline.take_in(program, holder);
+            }
+        }
+        Some(outline)
+    }
+
+    /// `holder` is the statement that starts the program. One that does not parse as it stands is left alone.
+    fn take_in(&mut self, program: Program, holder: Option<usize>) {
+        let (before, text) = (&self.text[..program.range.start], &self.text[program.range.clone()]);
+        let Some(inner) = Self::of(program.language, text).filter(|inner| inner.marked(0, "").is_some()) else { return };
+        let (lines_before, first) = (before.matches('\n').count(), self.statements.len());
+        let outer_needs = holder.map_or(Vec::new(), |holder| self.statements[holder].needs.clone());
+        self.statements.extend(inner.statements.into_iter().map(|statement| Statement {
+            line: statement.line + lines_before,
+            test_line: statement.test_line + lines_before,
+            needs: [outer_needs.clone(), statement.needs].concat(),
+            ..statement
+        }));
+        self.examples.extend(inner.examples);
+        self.programs.push((program, first));
     }
 
     /// The script with a mark at each statement, which appends `NUMBER:STATEMENT` to `log`.
     pub fn marked(&self, number: usize, log: &str) -> Option<String> {
-        let tree = self.language.parse(&self.text).filter(|_| !self.statements.is_empty())?;
-        let spots = statements::all(self.language, tree.root_node(), &self.text);
-        marking::marked(self.language, tree.root_node(), &self.text, &spots, number, log)
+        let mut all = marking::insertions(self.language, &self.text, (number, 0), log)?;
+        for (Program { language, range, quoting }, first) in &self.programs {
+            let inner = marking::insertions(*language, &self.text[range.clone()], (number, *first), log)?;
+            all.extend(inner.into_iter().map(|(at, order, text)| (range.start + at, order, quoting.escaped(&text))));
+        }
+        marking::applied(&self.text, all).filter(|_| !self.statements.is_empty())
     }
 
     /// It hands a program's text to another interpreter, whose lines cannot be told apart.
     pub fn has_inline_code(&self) -> bool {
         let commands = simple_commands(&self.text, &Variables::default());
-        commands.iter().any(|command| command.words.first().and_then(Option::as_deref).is_some_and(runs_scripts))
+        let mut programs = commands.iter().filter_map(|command| command.words.first()?.as_deref());
+        self.programs.is_empty() && programs.any(runs_scripts)
     }
 
     pub fn line(&self, number: usize) -> &str {

@@ -58,3 +58,27 @@ proptest! {
         prop_assert!(std::fs::read_to_string(log).unwrap().starts_with("7:"));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_program_inside_a_shell_script_is_outlined_and_marked_in_each_kind_of_quotes() {
+    let program = "import sys\nword = sys.argv[-1]\nif word == QdropQ:\n    sys.exit(2)\nprint(word)\n";
+    let (double, single) = (program.replace('Q', "\""), program.replace('Q', "'"));
+    let scripts = [
+        format!("python3 - keep <<'END'\n{double}END\n"),
+        format!("true && python3 - keep <<END\n{single}END\n"),
+        format!("PYTHON=python3; \"$PYTHON\" -c '\n{double}' keep"),
+        format!("echo | python3 -c \"\n{single}\" keep"),
+    ];
+    for script in scripts {
+        assert_eq!(ways_to_refusals(Language::Shell, &script), ["drop"], "{script}");
+        let (outline, directory) = (Outline::of(Language::Shell, &script).unwrap(), tempfile::tempdir().unwrap());
+        let log = directory.path().join("it's a $log");
+        let marked = outline.marked(3, log.to_str().unwrap()).unwrap();
+        let output = std::process::Command::new("sh").args(["-c", &marked]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), "keep\n", "{marked}");
+        let passed = std::fs::read_to_string(log).unwrap();
+        let missed = outline.statements.iter().enumerate().filter(|(index, _)| !passed.contains(&format!("3:{index}\n")));
+        assert_eq!(Vec::from_iter(missed.map(|(_, statement)| outline.line(statement.line))), ["sys.exit(2)"]);
+    }
+}
