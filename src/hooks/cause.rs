@@ -120,8 +120,8 @@ causes! {
         means: "The script acts only when it is given the tool's name or the call's input as an argument. Its command passes none, and no runtime adds one.",
         change: "Read the JSON payload on stdin instead.";
     StdinUnreadable, link: Understood, can_be_our_doing: false, warns_in_tests: true,
-        means: "The hook's source opens `/dev/stdin`, which fails because the runtime hands it a socket.",
-        change: "Read descriptor 0 itself.";
+        means: "The hook's source opens `/dev/stdin`, which fails because the runtime hands it a socket. Or a program that comes in a here-document reads its standard input, which is that document.",
+        change: "Read descriptor 0 itself, in a program that lies in a file.";
     TimeoutUnit, link: Understood, can_be_our_doing: false, warns_in_tests: true,
         means: "The timeout seems to be in seconds where the runtime counts milliseconds, or the other way round.",
         change: "Write the number that the detail gives.";

@@ -21,7 +21,7 @@ pub(super) fn shelf(runtime: &str) -> Result<PathBuf> {
     Ok(root()?.join("runtimes").join(runtime))
 }
 
-pub(super) fn unpacked(runtime: &str) -> Result<PathBuf> {
+pub fn unpacked(runtime: &str) -> Result<PathBuf> {
     Ok(root()?.join("unpacked").join(runtime))
 }
 

@@ -24,7 +24,9 @@ pub fn add_doubles(collector: &mut Collector, sets: &Sets) {
         for (earlier, its) in sets[..index].iter().filter(|(other, _)| other.installed.program == own.installed.program)
         {
             for hook in judged.sound.iter().filter(|hook| identity(own, hook).is_some()) {
-                if let Some(other) = its.sound.iter().find(|other| identity(earlier, other) == identity(own, hook)) {
+                // A template can offer one file both to those who copy it and as a plugin.
+                let mut others = its.sound.iter().filter(|other| hook.file.strip_prefix("plugin ") != Some(&other.file));
+                if let Some(other) = others.find(|other| identity(earlier, other) == identity(own, hook)) {
                     collector.add_warning(&own.case, &own.installed.version_line, &registered_twice::with(hook, other));
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::locate::{manifest_of, plugin_name};
 use crate::document::Document;
 use crate::files;
 use crate::spec::Plugin;
@@ -22,7 +23,9 @@ pub fn listed(root: &Path, plugin: &Plugin) -> Vec<Listed> {
             let places = path.into_iter().flat_map(|path| [root.join(shelf).join(path), root.join(path)]);
             let directory =
                 places.map(|place| files::without_dots(&place)).find(|place| place.starts_with(root) && place.is_dir());
-            if directory.is_none() || !entry["hooks"].is_null() {
+            // A repository that is one plugin often lists itself by its own address.
+            let is_this_one = manifest_of(root, plugin).is_some() && entry["name"] == plugin_name(root, plugin).as_str();
+            if (directory.is_none() && !is_this_one) || !entry["hooks"].is_null() {
                 found.push(Listed::OutOfReach(entry["name"].as_str().unwrap_or_default().to_owned()));
             }
             found.extend(directory.map(Listed::Directory));

@@ -11,7 +11,7 @@ use crate::hooks::cause::Cause;
 use crate::hooks::plan::Origin;
 use crate::hooks::results::finding::Finding;
 use crate::hooks::results::steps::StepResult;
-use crate::spec::{StepKind, StepOutcome};
+use crate::spec::{StepKind, StepOutcome, TestStep};
 use crate::text::word;
 
 /// `some_command_runs` is true when the same hooks are known to let another shell command through.
@@ -42,7 +42,13 @@ pub fn judge_session(facts: &Facts, some_command_runs: bool) -> Vec<StepResult> 
 }
 
 fn came_to_nothing(facts: &Facts, index: usize) -> bool {
-    matches!(facts.plain.steps[index].kind, StepKind::Write | StepKind::Edit | StepKind::Read)
+    let step = &facts.plain.steps[index];
+    // Our edit of a new file must fail where a guard has refused that file.
+    let was_refused = |(earlier, outcome): (&TestStep, &Option<StepOutcome>)| {
+        earlier.kind == StepKind::Write && earlier.subject == step.subject && outcome.is_some_and(StepOutcome::is_prevented)
+    };
+    matches!(step.kind, StepKind::Write | StepKind::Edit | StepKind::Read)
+        && !facts.plain.steps.iter().zip(&facts.outcomes).take(index).any(was_refused)
         && facts.plain.tool_failed(&facts.plain.position(index).call)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use regex::Regex;
 use tree_sitter::Node;
 
 use super::examples;
@@ -187,6 +188,15 @@ impl<'t> Literals<'t> {
         let is_expanded = descendants(node)
             .iter()
             .any(|part| part.kind().ends_with("expansion") || part.kind() == "command_substitution");
+        let is_a_pattern = node.kind() == "string" && matches!(callee(parent, self.text), Some("grep" | "egrep"));
+        if is_expanded && is_a_pattern {
+            // What a variable adds is mostly a word's edge.
+            let known = children(node).into_iter().filter(|part| part.kind() == "string_content");
+            let longest = known.map(|part| text_of(part, self.text)).max_by_key(|part| part.len())?;
+            let variables = Regex::new(r"\$\{?\w+\}?").ok()?;
+            let pattern = variables.replace_all(written.trim_matches('"'), "");
+            return (longest.len() > 3 && !written.contains("$(")).then(|| examples::of_pattern(&pattern));
+        }
         // A pattern with quotes in it may have been parsed as one word.
         if parent.kind() == "command_name" || is_expanded || (node.kind() == "word" && written.contains("\"$")) {
             // A path from a variable, as in `"$HOME"/.ssh/*`, still has a part that is known.

@@ -64,6 +64,12 @@ impl Language {
         }
     }
 
+    /// The shell's grammar stumbles over some sound lines. Where it finds its feet within the line, the rest holds.
+    pub fn is_understood(self, root: Node) -> bool {
+        let is_lost = |node: &Node| node.is_error() && node.start_position().row != node.end_position().row;
+        !root.has_error() || (self == Self::Shell && !descendants(root).iter().any(is_lost))
+    }
+
     /// A text with mistakes has a tree too, with error nodes in it.
     pub fn parse(self, text: &str) -> Option<Tree> {
         let grammar = match self {

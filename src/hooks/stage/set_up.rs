@@ -28,7 +28,7 @@ use crate::{files, install};
 pub struct Stage<'a> {
     job: &'a Job,
     conditions: Conditions<'a>,
-    profile: &'a Profile,
+    pub profile: &'a Profile,
     pub places: Places,
     plugin: Option<PathBuf>,
     pub copier: Copier,

@@ -1,6 +1,17 @@
-//! The hook's source opens its input by a path, which fails on a socket.
+//! The hook's source reads its input in a way that cannot work.
 
 use super::prelude::*;
+use crate::hooks::source::embedded::read_of_a_spent_input;
+use crate::hooks::source::syntax::Language;
+
+pub fn behind_a_here_document(_: &Observed, call: &HookCall) -> Option<Finding> {
+    let scripts = call.scripts.iter().filter(|it| Language::of_file(&it.path, &it.source) == Some(Language::Shell));
+    let mut texts = [&call.tapped.command].into_iter().chain(scripts.map(|script| &script.source));
+    let read = texts.find_map(|text| read_of_a_spent_input(text))?;
+    let finding = Finding::likely(Cause::StdinUnreadable, format!("Its `{read}` never gets the payload."))
+        .because("That program comes in a here-document, which takes the place of its standard input.");
+    Some(finding.change("Move the program to a file, or hand it the payload in a variable."))
+}
 
 pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
     let code = &call.code();

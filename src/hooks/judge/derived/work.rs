@@ -107,9 +107,11 @@ fn deed_of(observed: &Observed, call: &HookCall) -> Option<Deed> {
     ];
     let reply: serde_json::Value = serde_json::from_str(call.stdout()).unwrap_or_default();
     let is_shown = observed.timeline.profile.users.answers.shown_keys.iter().any(|key| reply.pointer(key).is_some());
+    let mut values = reply.as_object().into_iter().flat_map(|members| members.values());
+    let has_a_sentence = values.any(|value| value.as_str().is_some_and(|text| text.contains(' ')));
     let has_spoken = call.answer.wants.is_empty()
         && !call.broke()
-        && (is_shown || (reply.is_null() && !call.stdout().trim().is_empty()));
+        && (is_shown || has_a_sentence || (reply.is_null() && !call.stdout().trim().is_empty()));
     (by_intent.into_iter().find(|(intent, _)| took(*intent)).map(|(_, deed)| deed))
         .or(approves(observed, call).then_some(Deed::Approved))
         .or((has_spoken || (call.exit() == Some(0) && !call.own_stderr().trim().is_empty())).then_some(Deed::Printed))

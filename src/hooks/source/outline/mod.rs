@@ -11,7 +11,7 @@ use super::conditions::Conditions;
 pub use super::conditions::Need;
 use super::embedded::{self, Program};
 use super::literals::Literals;
-use super::marking;
+use super::marking::{self, Insertion};
 use super::shell::{Variables, simple_commands};
 use super::statements::{self, is_a_function};
 use super::syntax::{Language, ancestors, descendants, text_of};
@@ -46,7 +46,7 @@ pub struct Outline {
     pub variables: BTreeSet<String>,
     pub takes_arguments: bool,
     /// The programs that it hands to another interpreter, each with the place of its first statement among `statements`.
-    programs: Vec<(Program, usize)>,
+    programs: Vec<(Program, usize, Self)>,
 }
 
 impl Outline {
@@ -55,7 +55,7 @@ impl Outline {
         let root = tree.root_node();
         let literals = Literals::new(language, root, text);
         let conditions = Conditions::new(root, text, &literals);
-        let spots = if root.has_error() { Vec::new() } else { statements::all(language, root, text) };
+        let spots = if !language.is_understood(root) { Vec::new() } else { statements::all(language, root, text) };
         let nodes: Vec<_> = spots.iter().map(|(node, _)| *node).collect();
         let mut statements = Vec::new();
         for (node, refuses) in nodes.iter().copied().zip(statements::refusing(&nodes, text)) {
@@ -92,24 +92,28 @@ impl Outline {
         let Some(inner) = Self::of(program.language, text).filter(|inner| inner.marked(0, "").is_some()) else { return };
         let (lines_before, first) = (before.matches('\n').count(), self.statements.len());
         let outer_needs = holder.map_or(Vec::new(), |holder| self.statements[holder].needs.clone());
-        self.statements.extend(inner.statements.into_iter().map(|statement| Statement {
+        self.statements.extend(inner.statements.iter().map(|statement| Statement {
             line: statement.line + lines_before,
             test_line: statement.test_line + lines_before,
-            needs: [outer_needs.clone(), statement.needs].concat(),
-            ..statement
+            needs: [outer_needs.clone(), statement.needs.clone()].concat(),
+            ..*statement
         }));
-        self.examples.extend(inner.examples);
-        self.programs.push((program, first));
+        self.examples.extend(inner.examples.iter().cloned());
+        self.programs.push((program, first, inner));
     }
 
     /// The script with a mark at each statement, which appends `NUMBER:STATEMENT` to `log`.
     pub fn marked(&self, number: usize, log: &str) -> Option<String> {
-        let mut all = marking::insertions(self.language, &self.text, (number, 0), log)?;
-        for (Program { language, range, quoting }, first) in &self.programs {
-            let inner = marking::insertions(*language, &self.text[range.clone()], (number, *first), log)?;
-            all.extend(inner.into_iter().map(|(at, order, text)| (range.start + at, order, quoting.escaped(&text))));
+        marking::applied(&self.text, self.marks(number, 0, log)?).filter(|_| !self.statements.is_empty())
+    }
+
+    fn marks(&self, number: usize, first: usize, log: &str) -> Option<Vec<Insertion>> {
+        let mut all = marking::insertions(self.language, &self.text, (number, first), log)?;
+        for (Program { range, quoting, .. }, place, inner) in &self.programs {
+            let marks = inner.marks(number, first + place, log)?.into_iter();
+            all.extend(marks.map(|(at, order, text)| (range.start + at, order, quoting.escaped(&text))));
         }
-        marking::applied(&self.text, all).filter(|_| !self.statements.is_empty())
+        Some(all)
     }
 
     /// It hands a program's text to another interpreter, whose lines cannot be told apart.

@@ -6,6 +6,7 @@ use super::runs::Run;
 use crate::files;
 use crate::hooks::source::syntax::base_name;
 use crate::hooks::stage::set_up::Stage;
+use crate::install::cache;
 use crate::problem::Result;
 use crate::spec::Surroundings;
 use crate::spec::surroundings::Noise;
@@ -16,6 +17,8 @@ pub struct Names {
     /// Each place with what stands for it, the innermost first.
     places: Vec<(PathBuf, &'static str)>,
     search_path: Vec<PathBuf>,
+    /// Where we have the runtime's Node keep compiled code. A hook's Node inherits that.
+    compile_cache: PathBuf,
     noise: &'static Noise,
 }
 
@@ -29,7 +32,8 @@ impl Names {
         places.extend(real_home.map(|home| (home.to_owned(), HOME)));
         places.extend(["/tmp", "/var/tmp", "/dev/shm"].map(|temporary| (temporary.into(), "{tmp}/")));
         let search_path = stage.env.get("PATH").into_iter().flat_map(std::env::split_paths).collect();
-        Ok(Self { places, search_path, noise: &Surroundings::load()?.noise })
+        let compile_cache = cache::unpacked(&stage.profile.contract.id)?;
+        Ok(Self { places, search_path, compile_cache, noise: &Surroundings::load()?.noise })
     }
 
     pub fn name(&self, path: &str) -> String {
@@ -67,6 +71,11 @@ impl Names {
         self.noise.system.iter().any(|start| name.starts_with(start))
             || self.noise.libraries.iter().any(|part| format!("/{name}").contains(part))
             || name.starts_with("{launch}/")
+            || self.is_compiled_code(path)
+    }
+
+    pub fn is_compiled_code(&self, path: &str) -> bool {
+        Path::new(path).starts_with(&self.compile_cache)
     }
 
     /// Whether `run` would have looked at this file, whatever the hook's code says.

@@ -99,6 +99,7 @@ fn add_writes(footprint: &mut Footprint, runs: &[Run], names: &Names) {
         } else if !Path::new(&touch.path).is_dir()
             && (name.starts_with('/') || !names.is_noise(run, &touch.path) || is_a_setting(&name))
             && !name.contains("__pycache__")
+            && !names.is_compiled_code(&touch.path)
         {
             footprint.writes.insert(name);
         }
