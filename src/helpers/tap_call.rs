@@ -76,6 +76,16 @@ pub fn unwrapped(shell_arguments: &str) -> Option<Unwrapped> {
     Some(Unwrapped { arguments, command: command.to_owned(), is_powershell })
 }
 
+/// As Copilot takes it: what stands between the quotes that the command starts with, or else ahead of its first space.
+pub fn first_word(command: &str) -> &str {
+    let command = command.trim_start();
+    let mut words = match command.chars().next() {
+        Some(quote @ ('"' | '\'')) => command[1..].split(quote),
+        _ => command.split(' '),
+    };
+    words.next().unwrap_or(command).trim_end()
+}
+
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;

@@ -17,6 +17,8 @@ pub struct TapSettings {
     pub traces: bool,
     /// It keeps all that is needed to start each call again.
     pub keeps_starts: bool,
+    /// The runtime would make the command's first word executable, and now finds the tap there.
+    pub grants_execute_bit: bool,
     /// The variables whose values must not be written down.
     pub private_variables: Vec<String>,
     pub swaps: Vec<Swap>,

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::event::EventKind;
 use super::pattern::Pattern;
 use super::setup::Setup;
-use super::target::VersionRange;
+use super::target::{Target, VersionRange};
 
 /// What the keys of a handler's config entry mean.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -22,6 +22,8 @@ pub struct HandlerRules {
     pub splits_command: bool,
     /// A command that this matches is a program's path from its config file, and is started with no shell.
     pub bare_path: Option<Pattern>,
+    /// The versions that give the file which a command starts with its execute bit, before they run it.
+    pub grants_execute_bit: Option<VersionRange>,
     /// What that shell is given ahead of `-c`.
     pub shell_options: Vec<String>,
     /// What to know about a command that ends with exit code 1, where the shell may have changed its code.
@@ -59,6 +61,10 @@ pub struct HandlerRules {
 }
 
 impl HandlerRules {
+    pub fn grants_execute_bit(&self, target: &Target) -> bool {
+        self.grants_execute_bit.as_ref().is_some_and(|versions| target.is_in(versions))
+    }
+
     pub fn has_filter(&self, handler: &Value) -> bool {
         self.filter_keys.iter().any(|key| handler.get(key).is_some())
     }

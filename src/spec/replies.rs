@@ -168,6 +168,8 @@ pub struct Habits {
     pub code_words: Vec<String>,
     /// The programs with which they only read and take apart their input.
     pub text_tools: Vec<String>,
+    /// The ways in which a session starts, on any runtime.
+    pub start_sources: Vec<String>,
     /// Where they keep hooks for runtimes that are not supported, by each runtime's name.
     pub unsupported_files: BTreeMap<String, String>,
     /// Harmless calls that agents make all day, by the kind of step.

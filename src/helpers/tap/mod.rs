@@ -65,6 +65,10 @@ fn observe(launch: &Path) -> io::Result<ExitCode> {
     let label = arguments.next().unwrap_or_default().to_string_lossy().into_owned();
     let (command, written) = original(arguments.collect())?;
     let (channels, settings) = (system::own_channels(), TapSettings::read(launch)?);
+    #[cfg(unix)]
+    if settings.grants_execute_bit {
+        system::grant_execute_bit(tap_call::first_word(&written.text));
+    }
     let call =
         Call { launch, label, written, channels, settings, started: Instant::now(), started_us: records::now_us()? };
     if call.settings.swaps.iter().any(|swap| swap.label == call.label) {

@@ -138,7 +138,9 @@ pub struct Supplied {
 /// `subject` is the input's, with a path made whole.
 pub fn give(supplies: &[Supply], payload: Value, input: &Input, subject: &str, dialect: &Contract) -> Supplied {
     let mut given = Supplied { payload, variables: Vec::new(), arguments: Vec::new() };
-    for supply in supplies {
+    // A field that stands for the tool's name is to have the supplied one.
+    let (names, others): (Vec<_>, Vec<_>) = supplies.iter().partition(|supply| matches!(supply, Supply::ToolName { .. }));
+    for supply in names.into_iter().chain(others) {
         let value = |meaning: &Meaning| match meaning {
             Meaning::Subject => subject.into(),
             Meaning::Text => input.text.as_deref().unwrap_or("hello\n").into(),

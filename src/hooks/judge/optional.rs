@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::observed::Observed;
 use super::setup_faults::named;
-use crate::hooks::source::syntax::Language;
+use crate::hooks::source::syntax::{Language, base_name};
 
 const MOST_NAMES: usize = 6;
 
@@ -14,7 +14,10 @@ pub fn notes(observed: &Observed) -> Vec<String> {
     for call in observed.calls.iter().filter(|call| !call.broke()) {
         let Some(footprint) = call.footprint else { continue };
         let is_a_program = |file: &&String| Language::of_file(file, "").is_some() || file.contains("bin/");
-        let is_the_hooks_own_idea = |name: &&String| call.code().contains(name.rsplit('/').next().unwrap_or(name));
+        let is_the_hooks_own_idea = |name: &&String| {
+            let ends_a_word = |letter: char| !letter.is_alphanumeric() && !"-_.+".contains(letter);
+            call.code().split(ends_a_word).any(|word| word == base_name(name))
+        };
         let sought = footprint.optional_programs.iter().chain(footprint.optional_files.iter().filter(is_a_program));
         for name in sought.filter(is_the_hooks_own_idea) {
             by_hook.entry(named(call)).or_default().insert(name);

@@ -188,13 +188,14 @@ impl<'t> Literals<'t> {
         let is_expanded = descendants(node)
             .iter()
             .any(|part| part.kind().ends_with("expansion") || part.kind() == "command_substitution");
-        let is_a_pattern = node.kind() == "string" && matches!(callee(parent, self.text), Some("grep" | "egrep"));
+        let is_a_pattern = node.kind() == "string"
+            && (matches!(callee(parent, self.text), Some("grep" | "egrep")) || (parent.kind() == "array" && written.contains('\\')));
         if is_expanded && is_a_pattern {
             // What a variable adds is mostly a word's edge.
             let known = children(node).into_iter().filter(|part| part.kind() == "string_content");
             let longest = known.map(|part| text_of(part, self.text)).max_by_key(|part| part.len())?;
             let variables = Regex::new(r"\$\{?\w+\}?").ok()?;
-            let pattern = variables.replace_all(written.trim_matches('"'), "");
+            let pattern = unescaped(&variables.replace_all(written.trim_matches('"'), ""));
             return (longest.len() > 3 && !written.contains("$(")).then(|| examples::of_pattern(&pattern));
         }
         // A pattern with quotes in it may have been parsed as one word.

@@ -121,6 +121,7 @@ pub fn tap(
     let settings = TapSettings {
         traces: job.traces,
         keeps_starts: job.drives(),
+        grants_execute_bit: rules.grants_execute_bit(&job.case.target),
         private_variables: passed_variables(job, network)?.into_iter().cloned().collect(),
         swaps: swaps::orders(&job.case, declared, profile, &places.workspace, &places.home),
         silences: swaps::silences(&job.case, declared, profile),

@@ -29,3 +29,11 @@ pub fn is_a_copy_that_stays() -> bool {
     // SAFETY: the tap has one thread.
     matches!(unsafe { fork() }, Ok(ForkResult::Child))
 }
+
+/// Where that fails, the hook fails as it would without us.
+pub fn grant_execute_bit(path: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    if let Some(file) = std::fs::metadata(path).ok().filter(|file| file.is_file() && path.contains('/')) {
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(file.permissions().mode() | 0o111)).ok();
+    }
+}

@@ -59,6 +59,12 @@ impl Search<'_> {
         Ok(None)
     }
 
+    fn knows_no_tool_of_this_runtime(&self) -> bool {
+        let tools = self.profile.dialect(&self.subject.hook.event).tools.values();
+        let mut names = tools.flat_map(|tool| &tool.hook_names);
+        names.all(|name| self.outlines.iter().all(|outline| !outline.keys.contains(name)))
+    }
+
     fn acts_only_with(&mut self, start: usize, input: &Input, supplies: &[Supply]) -> Result<bool> {
         let start = &self.subject.starts[start];
         let with = self.call(start, input, supplies, false)?;
@@ -73,6 +79,13 @@ impl Search<'_> {
             reply.footprint.as_ref().is_some_and(|footprint| footprint.work(self.profile.habits).is_some())
         };
         let asks_more = without.intents.is_empty() && !with.intents.is_empty();
-        Ok(!without.took_too_long && (asks_more || (has_new_lines && is_working(&with) && !is_working(&without))))
+        // One that has never acted, and gets past its test of the tool's name only with a name that is never sent.
+        let is_idle = |reply: &Reply| reply.class.is_none() && !is_working(reply);
+        let passes_its_gate = has_new_lines
+            && supplies.iter().any(|supply| matches!(supply, Supply::ToolName { .. }))
+            && is_idle(&without)
+            && self.tried.values().all(is_idle)
+            && self.knows_no_tool_of_this_runtime();
+        Ok(!without.took_too_long && (asks_more || passes_its_gate || (has_new_lines && is_working(&with) && !is_working(&without))))
     }
 }

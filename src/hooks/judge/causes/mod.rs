@@ -210,6 +210,9 @@ fn of_missed_events(
     if fits && timing::tiny_timeout(profile, hook).is_some() {
         return Some(timed_out::of(profile, hook));
     }
+    if let Some(finding) = matcher_missed::of_no_start(observed, hook, best) {
+        return Some(finding);
+    }
     let meant = if fits {
         best
     } else {

@@ -44,7 +44,8 @@ pub fn hidden(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         }
         findings.push(finding);
     }
-    findings.extend(footprint.optional_files.iter().find_map(|file| in_anothers_home(call, file)));
+    let is_on_the_way = |file: &&String| footprint.lacks.iter().any(|lack| lack.name.starts_with(*file));
+    findings.extend(footprint.optional_files.iter().filter(|file| !is_on_the_way(file)).find_map(|file| in_anothers_home(call, file)));
     findings
 }
 
