@@ -66,6 +66,13 @@ pub struct Lack {
     pub is_the_shells: bool,
 }
 
+impl Lack {
+    /// A plain `sh` exits 2 where its `.` finds no file.
+    pub fn ends_its_shell(&self) -> bool {
+        self.is_the_shells && self.said.contains(": .: ")
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LackKind {

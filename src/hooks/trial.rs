@@ -130,7 +130,8 @@ pub enum Meaning {
 impl Input {
     /// The hook tried to start one of its files, as it does with an interpreter that it has tested for.
     pub fn is_taken_for_a_program(&self, footprint: &Footprint) -> bool {
-        let is_ours = |name: &String| self.preparation.files.contains_key(name) || self.preparation.changes.contains_key(name);
+        let is_ours =
+            |name: &String| self.preparation.files.contains_key(name) || self.preparation.changes.contains_key(name);
         footprint.lacks.iter().map(|lack| &lack.name).chain(&footprint.started_scripts).any(is_ours)
     }
 

@@ -48,6 +48,8 @@ pub struct HandlerRules {
     pub async_keys: Vec<String>,
     /// Nor does it wait for any hook on these events.
     pub unawaited: Vec<EventKind>,
+    /// A plugin's handlers that are only told of events, so that the runtime may end while one is still at work.
+    pub listeners: Vec<String>,
     /// With one of these set, the matcher does not say alone which calls the hook gets.
     pub filter_keys: Vec<String>,
     /// Keys that hold a handler's time limit.

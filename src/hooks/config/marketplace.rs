@@ -24,7 +24,8 @@ pub fn listed(root: &Path, plugin: &Plugin) -> Vec<Listed> {
             let directory =
                 places.map(|place| files::without_dots(&place)).find(|place| place.starts_with(root) && place.is_dir());
             // A repository that is one plugin often lists itself by its own address.
-            let is_this_one = manifest_of(root, plugin).is_some() && entry["name"] == plugin_name(root, plugin).as_str();
+            let is_this_one =
+                manifest_of(root, plugin).is_some() && entry["name"] == plugin_name(root, plugin).as_str();
             if (directory.is_none() && !is_this_one) || !entry["hooks"].is_null() {
                 found.push(Listed::OutOfReach(entry["name"].as_str().unwrap_or_default().to_owned()));
             }

@@ -77,7 +77,6 @@ fn holds_the_input_of(event: EventKind, step: &TestStep, profile: &Profile) -> b
         // Where there is no read tool, a read is only another command.
         EventKind::PreTool | EventKind::PostTool | EventKind::Permission => {
             step.kind == StepKind::Shell
-                || (step.kind == StepKind::Subagent && event == EventKind::PreTool)
                 || (step.kind.is_on_a_file() && profile.contract.tools.contains_key(&crate::text::word(&step.kind)))
         }
         _ => false,

@@ -139,7 +139,8 @@ pub struct Supplied {
 pub fn give(supplies: &[Supply], payload: Value, input: &Input, subject: &str, dialect: &Contract) -> Supplied {
     let mut given = Supplied { payload, variables: Vec::new(), arguments: Vec::new() };
     // A field that stands for the tool's name is to have the supplied one.
-    let (names, others): (Vec<_>, Vec<_>) = supplies.iter().partition(|supply| matches!(supply, Supply::ToolName { .. }));
+    let (names, others): (Vec<_>, Vec<_>) =
+        supplies.iter().partition(|supply| matches!(supply, Supply::ToolName { .. }));
     for supply in names.into_iter().chain(others) {
         let value = |meaning: &Meaning| match meaning {
             Meaning::Subject => subject.into(),

@@ -96,8 +96,12 @@ impl<'a> HookCall<'a> {
         let Some(end) = self.end().filter(|end| !end.interrupted) else {
             let we_ended_it =
                 timeline.ending(self.moment.turn) == Some(Ending::Endless) || self.outlasted_the_launch(timeline);
-            self.termination =
-                if self.is_awaited && !we_ended_it { Termination::TimedOut } else { Termination::Unfinished };
+            let only_listens = timeline.profile.users.handlers.listeners.contains(&self.hook.event);
+            self.termination = if self.is_awaited && !we_ended_it && !only_listens {
+                Termination::TimedOut
+            } else {
+                Termination::Unfinished
+            };
             return;
         };
         // An interpreter that cannot read its script exits with the very code that means "block".
@@ -183,7 +187,7 @@ impl<'a> HookCall<'a> {
             let is_quoted = !lack.said.is_empty() && output.contains(&lack.said);
             match (lack.kind, lack.is_the_shells) {
                 (LackKind::File, _) => false,
-                (_, true) => end.exit == Some(127) || (is_silent && is_quoted),
+                (_, true) => end.exit == Some(127) || (is_silent && (is_quoted || lack.ends_its_shell())),
                 (LackKind::Script, false) => is_silent || is_quoted,
                 (LackKind::Program, false) => is_quoted,
             }
@@ -257,7 +261,8 @@ impl<'a> HookCall<'a> {
             Some(Language::Shell) => without_printed_text(&script.source),
             _ => script.source.clone(),
         };
-        let sources: Vec<_> = [self.tapped.command.clone()].into_iter().chain(self.scripts.iter().map(code_of)).collect();
+        let sources: Vec<_> =
+            [self.tapped.command.clone()].into_iter().chain(self.scripts.iter().map(code_of)).collect();
         let is_comment = |line: &str| ["#", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
         sources.iter().flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
     }

@@ -113,7 +113,8 @@ fn after_a_change_of_directory(all_facts: &[&Facts], hook: &DeclaredHook) -> Opt
     };
     case.test.steps = [vec![TestStep::plain(StepKind::Shell, CHANGE_DIRECTORY)], then].concat();
     // Headless, each further prompt starts the runtime anew, back in the first directory.
-    if case.test.steps.iter().any(|step| step.kind == StepKind::Prompt || step.keys.compact == Some(Compaction::Manual)) {
+    if case.test.steps.iter().any(|step| step.kind == StepKind::Prompt || step.keys.compact == Some(Compaction::Manual))
+    {
         case.target.surface = first.profile.contract.surfaces.iter().copied().find(|it| *it == Surface::Tui)?;
     }
     (hooks_move && is_exposed).then_some(case)

@@ -45,7 +45,9 @@ fn came_to_nothing(facts: &Facts, index: usize) -> bool {
     let step = &facts.plain.steps[index];
     // Our edit of a new file must fail where a guard has refused that file.
     let was_refused = |(earlier, outcome): (&TestStep, &Option<StepOutcome>)| {
-        earlier.kind == StepKind::Write && earlier.subject == step.subject && outcome.is_some_and(StepOutcome::is_prevented)
+        earlier.kind == StepKind::Write
+            && earlier.subject == step.subject
+            && outcome.is_some_and(StepOutcome::is_prevented)
     };
     matches!(step.kind, StepKind::Write | StepKind::Edit | StepKind::Read)
         && !facts.plain.steps.iter().zip(&facts.outcomes).take(index).any(was_refused)

@@ -87,7 +87,8 @@ fn in_a_here_document(body: Node, text: &str) -> Option<Program> {
     let has_own_descriptor = body.parent()?.child_by_field_name("descriptor").is_some();
     let command = reader_of(body).filter(|_| !has_own_descriptor)?;
     let first_argument = command.child_by_field_name("argument").map(|argument| text_of(argument, text));
-    let language = language_of(command, text).filter(|_| first_argument.is_none_or(|argument| ["-", "-s"].contains(&argument)))?;
+    let language =
+        language_of(command, text).filter(|_| first_argument.is_none_or(|argument| ["-", "-s"].contains(&argument)))?;
     // The grammar leaves out the blank lines and the indentation that a body starts with.
     let start = text.get(..body.start_byte())?.rfind('\n')? + 1;
     Some(Program { language, range: start..body.end_byte(), quoting: quoting_of(body, text) })

@@ -189,7 +189,8 @@ impl<'t> Literals<'t> {
             .iter()
             .any(|part| part.kind().ends_with("expansion") || part.kind() == "command_substitution");
         let is_a_pattern = node.kind() == "string"
-            && (matches!(callee(parent, self.text), Some("grep" | "egrep")) || (parent.kind() == "array" && written.contains('\\')));
+            && (matches!(callee(parent, self.text), Some("grep" | "egrep"))
+                || (parent.kind() == "array" && written.contains('\\')));
         if is_expanded && is_a_pattern {
             // What a variable adds is mostly a word's edge.
             let known = children(node).into_iter().filter(|part| part.kind() == "string_content");

@@ -69,7 +69,8 @@ pub fn all() -> Vec<CaseSide> {
 }
 
 fn add_to_git(top: &Path, modes: &BTreeMap<String, u32>) {
-    let mut index = git2::Repository::init(top).unwrap().index().unwrap();
+    let repository = git2::Repository::init(top).unwrap();
+    let mut index = repository.index().unwrap();
     for (name, mode) in modes {
         index.add_path(Path::new(name)).unwrap();
         let entry = index.get_path(Path::new(name), 0).unwrap();

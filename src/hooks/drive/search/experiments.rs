@@ -86,6 +86,7 @@ impl Search<'_> {
             && is_idle(&without)
             && self.tried.values().all(is_idle)
             && self.knows_no_tool_of_this_runtime();
-        Ok(!without.took_too_long && (asks_more || passes_its_gate || (has_new_lines && is_working(&with) && !is_working(&without))))
+        Ok(!without.took_too_long
+            && (asks_more || passes_its_gate || (has_new_lines && is_working(&with) && !is_working(&without))))
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::state::Search;
-use crate::hooks::source::paths;
-use crate::hooks::plan::edits::text_for;
+use crate::hooks::plan::edits::{PLAIN_TEXT, text_for};
 use crate::hooks::source::examples::{self, ANYTHING};
+use crate::hooks::source::paths;
 use crate::hooks::source::syntax::Language;
 use crate::hooks::trial::Input;
 use crate::problem::Result;
@@ -38,7 +38,12 @@ impl Search<'_> {
             let (real, before) = (self.caller.text_of(&name), self.found.reached.len());
             let with_it = |input: &Input| {
                 let mut input = input.clone();
-                let made_up = if name.ends_with(".json") { "{}\n" } else { text_for(&name, self.profile.habits) };
+                let made_up = match text_for(&name, self.profile.habits) {
+                    _ if name.ends_with(".json") => "{}\n",
+                    // The hook may take it in as settings or as shell code.
+                    PLAIN_TEXT => "# hello\n",
+                    fitting => fitting,
+                };
                 input.preparation.files.insert(name.clone(), real.clone().unwrap_or(made_up.to_owned()));
                 input.gates.push(name.clone());
                 Input { has_a_made_up_gate: input.has_a_made_up_gate || real.is_none(), ..input }

@@ -68,14 +68,16 @@ impl<'a> Search<'a> {
         let examples = Vec::from_iter(self.outlines.iter().flat_map(|outline| &outline.examples));
         let pieces = examples.into_iter().filter(|it| could_be_in_a_path(it) && self.maker.is_about_the_input(it));
         let (folders, others): (Vec<_>, Vec<_>) = pieces.partition(|piece| piece.ends_with('/'));
-        let is_an_ending = |piece: &&String| piece.strip_prefix('.').is_some_and(|it| it.chars().all(char::is_alphanumeric));
+        let is_an_ending =
+            |piece: &&String| piece.strip_prefix('.').is_some_and(|it| it.chars().all(char::is_alphanumeric));
         let endings: Vec<_> = others.into_iter().filter(is_an_ending).take(MOST_ENDINGS).collect();
         let Some(start) = self.plain.iter().position(|(input, _)| input.kind == Some(StepKind::Write)) else {
             return Ok(());
         };
         for folder in folders.into_iter().take(MOST_FOLDERS) {
             for ending in &endings {
-                let input = self.maker.forms(&[(folder, "path"), (ending, "path")], &self.plain[start].0).into_iter().next();
+                let input =
+                    self.maker.forms(&[(folder, "path"), (ending, "path")], &self.plain[start].0).into_iter().next();
                 if let Some(input) = input.filter(|_| self.has_an_unreached_refusal()) {
                     self.attempt(start, input)?;
                 }

@@ -107,7 +107,9 @@ pub fn passed_over(observed: &Observed, hook: &DeclaredHook, complaint: Option<&
     }
     let plugin = observed.timeline.profile.users.plugin.as_ref().filter(|_| hook.file.starts_with("plugin "));
     if let Some(manifest) = plugin.and_then(|plugin| plugin.manifests.first()) {
-        let change = format!("See that the plugin has a manifest, such as `{manifest}`, and that no entry of this file has a flaw.");
+        let change = format!(
+            "See that the plugin has a manifest, such as `{manifest}`, and that no entry of this file has a flaw."
+        );
         return with_loose_syntax(finding.change(change), hook);
     }
     with_loose_syntax(finding.change("Look for a flaw in any entry of its file, which can void the whole file."), hook)

@@ -35,8 +35,10 @@ pub fn of_no_start(observed: &Observed, hook: &DeclaredHook, occasion: &Occasion
     let (profile, matcher) = (observed.timeline.profile, hook.matcher.as_deref()?);
     let fits_none = profile.habits.start_sources.iter().all(|source| fit(Some(matcher), Some(source)) == Fit::No);
     let what = format!("The matcher `{matcher}` fits no way in which a session is known to start.");
-    let finding = Finding::likely(Cause::MatcherMissed, what).because(format!("This one began as `{}`.", occasion.subject?));
-    (profile.event_kind(&hook.event) == EventKind::SessionStart && fits_none && !was_meant(observed, hook, occasion)).then(|| finding.change("Leave the matcher out."))
+    let finding =
+        Finding::likely(Cause::MatcherMissed, what).because(format!("This one began as `{}`.", occasion.subject?));
+    (profile.event_kind(&hook.event) == EventKind::SessionStart && fits_none && !was_meant(observed, hook, occasion))
+        .then(|| finding.change("Leave the matcher out."))
 }
 
 /// It guards the shell tool, and the model was also offered one for PowerShell. That happens on Windows.

@@ -73,7 +73,8 @@ const OF_A_WHOLE_REPLY: &[OfCall] =
 const OF_THE_INSIDE: &[OfCall] =
     &[payload_field_missing::in_another_argument, crashed::hidden, shell_error::find, shell_error::in_env_file];
 /// Guesses from a hook's source. They warn, or help to explain a failure.
-const OF_THE_SOURCE: &[OfCall] = &[variable_not_set::find, stdin_unreadable::find, stdin_unreadable::behind_a_here_document];
+const OF_THE_SOURCE: &[OfCall] =
+    &[variable_not_set::find, stdin_unreadable::find, stdin_unreadable::behind_a_here_document];
 /// What shows only in all of a hook's calls in one session, for `check`.
 const OF_ALL_CALLS: &[OfHook] = &[
     blocks_everything::halts_every_turn,

@@ -45,7 +45,13 @@ pub fn hidden(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         findings.push(finding);
     }
     let is_on_the_way = |file: &&String| footprint.lacks.iter().any(|lack| lack.name.starts_with(*file));
-    findings.extend(footprint.optional_files.iter().filter(|file| !is_on_the_way(file)).find_map(|file| in_anothers_home(call, file)));
+    findings.extend(
+        footprint
+            .optional_files
+            .iter()
+            .filter(|file| !is_on_the_way(file))
+            .find_map(|file| in_anothers_home(call, file)),
+    );
     findings
 }
 
@@ -88,6 +94,11 @@ fn of_lack(observed: &Observed, lack: &Lack) -> Option<Finding> {
     if lack.kind != LackKind::Program {
         return of_defect(observed, &lack.name, &lack.defect)
             .or_else(|| not_executable::of_defect(&lack.name, &lack.defect));
+    }
+    if lack.ends_its_shell() {
+        let finding = Finding::proven(Cause::ProgramMissing, format!("Its shell ends at `. {}`.", lack.name))
+            .because("A plain `sh` looks for a bare name on PATH only, and exits 2 where it finds none.");
+        return Some(finding.change(format!("Write `[ -f {0} ] && . ./{0}`.", lack.name)));
     }
     let finding = Finding::proven(Cause::ProgramMissing, format!("It runs `{}`, which is not on PATH.", lack.name));
     Some(

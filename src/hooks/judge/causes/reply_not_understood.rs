@@ -46,9 +46,8 @@ pub fn undelivered_text(observed: &Observed, call: &HookCall) -> Option<Finding>
     let is_prose = !printed.starts_with('{') && printed.split_whitespace().count() >= FEWEST_WORDS;
     let could_inform =
         matches!(call.kind, EventKind::SessionStart | EventKind::Prompt | EventKind::PreTool | EventKind::PostTool);
-    let follows_a_compaction = call.kind == EventKind::PostCompact;
     let asks_nothing = call.exit() == Some(0) && call.is_awaited && call.answer.wants.is_empty();
-    if !is_prose || !(could_inform || follows_a_compaction) || !asks_nothing || observed.delivery_after(call, printed) == Some(Delivery::Whole) {
+    if !is_prose || !could_inform || !asks_nothing || observed.delivery_after(call, printed) == Some(Delivery::Whole) {
         return None;
     }
     // Parts of it may have come by another way, such as a file that the model has read.
@@ -56,11 +55,7 @@ pub fn undelivered_text(observed: &Observed, call: &HookCall) -> Option<Finding>
     let finding = Finding::likely(Cause::ReplyNotUnderstood, "What it printed never reached the model.")
         .because(format!("{} does not pass on plain text from {}.", profile.contract.name, call.hook.event))
         .because(quote(call));
-    Some(if follows_a_compaction {
-        finding.change("Print it at the session's start instead, under the matcher `compact`.")
-    } else {
-        finding.change(envelope(profile, &call.hook.event, Intent::Context))
-    })
+    Some(finding.change(envelope(profile, &call.hook.event, Intent::Context)))
 }
 
 /// A login shell puts whatever its profile prints ahead of the hook's own output.

@@ -26,7 +26,9 @@ pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> 
             let input = step.map_or("its event".to_owned(), |step| observed.timeline.steps[step].title());
             let doing = match deed_of(observed, call) {
                 Some(outcome) => Some(Doing { input, outcome, detail: None }),
-                None => action_of(call, habits).map(|detail| Doing { input, outcome: Deed::Acted, detail: Some(detail) }),
+                None => {
+                    action_of(call, habits).map(|detail| Doing { input, outcome: Deed::Acted, detail: Some(detail) })
+                }
             };
             // A hook that treats every step alike does one thing.
             let is_new = |doing: &Doing| {

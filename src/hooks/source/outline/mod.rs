@@ -89,9 +89,16 @@ impl Outline {
     /// `holder` is the statement that starts the program. One that does not parse as it stands is left alone.
     fn take_in(&mut self, program: Program, holder: Option<usize>) {
         let (before, text) = (&self.text[..program.range.start], &self.text[program.range.clone()]);
-        let Some(inner) = Self::of(program.language, text).filter(|inner| inner.marked(0, "").is_some()) else { return };
+        let Some(inner) = Self::of(program.language, text).filter(|inner| inner.marked(0, "").is_some()) else {
+            return;
+        };
         let (lines_before, first) = (before.matches('\n').count(), self.statements.len());
-        let outer_needs = holder.map_or(Vec::new(), |holder| self.statements[holder].needs.clone());
+        let mut outer_needs = Vec::new();
+        if let Some(holder) = holder {
+            // The words of a refusal in its text are the program's.
+            self.statements[holder].refuses = false;
+            outer_needs.clone_from(&self.statements[holder].needs);
+        }
         self.statements.extend(inner.statements.iter().map(|statement| Statement {
             line: statement.line + lines_before,
             test_line: statement.test_line + lines_before,
@@ -130,7 +137,8 @@ impl Outline {
 
 /// In a shell script, they stand in a program for `jq` or for another language.
 fn keys_in(nodes: &[Node], text: &str) -> BTreeSet<String> {
-    const HOLDERS: [&str; 8] = [
+    const HOLDERS: [&str; 9] = [
+        "extglob_pattern",
         "string_content",
         "string_fragment",
         "raw_string",

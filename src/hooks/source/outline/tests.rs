@@ -78,7 +78,8 @@ fn a_program_inside_a_shell_script_is_outlined_and_marked_in_each_kind_of_quotes
         let output = std::process::Command::new("sh").args(["-c", &marked]).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), "keep\n", "{marked}");
         let passed = std::fs::read_to_string(log).unwrap();
-        let missed = outline.statements.iter().enumerate().filter(|(index, _)| !passed.contains(&format!("3:{index}\n")));
+        let missed =
+            outline.statements.iter().enumerate().filter(|(index, _)| !passed.contains(&format!("3:{index}\n")));
         assert_eq!(Vec::from_iter(missed.map(|(_, statement)| outline.line(statement.line))), ["sys.exit(2)"]);
     }
 }

@@ -24,12 +24,15 @@ pub fn of(runs: &[Run], names: &Names) -> Footprint {
         if let Some(script) = script.as_ref().filter(|script| !is_installed(script, names)) {
             footprint.programs.insert(names.name(script));
             footprint.scripts.insert(names.name(script));
-            if *script == run.image.path {
-                footprint.started_scripts.insert(names.name(script));
-            }
             if run.has_failed() && !run.is_a_fork {
                 footprint.failed_scripts.push((names.name(script), run.said.clone()));
             }
+        }
+        let has_env_on_its_first_line = base_name(&run.image.program) == "env" && base_name(&run.image.path) != "env";
+        if (has_env_on_its_first_line || script.as_ref() == Some(&run.image.path))
+            && !is_installed(&run.image.path, names)
+        {
+            footprint.started_scripts.insert(names.name(&run.image.path));
         }
         if run.is_left && !run.was_replaced {
             footprint.leaves.insert(names.program(script.as_ref().unwrap_or(&run.image.path)));
