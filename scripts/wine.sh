@@ -58,7 +58,7 @@ project() {
   echo "if (require('fs').readFileSync(0, 'utf8').includes('forbidden')) { $refusal }" >"$top/guard.js"
   # shellcheck disable=SC2016
   case $runtime in
-    codex) echo '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "node .\\guard.js"}]}]}}' >"$top/.codex/hooks.json" ;;
+    codex) printf '%s\n' '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "node .\\guard.js"}]}]}}' >"$top/.codex/hooks.json" ;;
     claude) echo '{"hooks": {"PreToolUse": [{"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "node \"${CLAUDE_PROJECT_DIR}/guard.js\""}]}],
       "SessionStart": [{"hooks": [{"type": "command", "command": "node", "args": ["${CLAUDE_PROJECT_DIR}/guard.js"]}]}]}}' >"$top/.claude/settings.json" ;;
     copilot) echo '{"version": 1, "hooks": {"preToolUse": [{"type": "command", "powershell": "node guard.js; exit $LASTEXITCODE"}]}}' >"$top/.github/hooks/guard.json" ;;
