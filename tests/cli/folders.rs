@@ -24,6 +24,7 @@ fn with_the_example() -> Sandbox {
 
 /// The example describes Qwen Code under another name, so a real program can play it.
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn the_manuals_folder_is_short_and_enough_to_probe_and_to_check() {
     let files = manuals_example();
     assert!(files.len() == 3 && files.iter().map(|(_, text)| text.lines().count()).sum::<usize>() < 100);

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// `check` makes several launches, so on these it is left to the slow tests.
-const SLOW_TO_START: [&str; 8] = ["cline", "droid", "hermes", "kilo", "kimi", "openhands", "qwen", "vibe"];
+const SLOW_TO_START: [&str; 10] =
+    ["cline", "droid", "gemini", "hermes", "kilo", "kimi", "opencode", "openhands", "qwen", "vibe"];
 
 #[derive(Deserialize)]
 struct Guard {

@@ -3,26 +3,15 @@
 //! It only reads, and keeps nothing of a file but the settings that the runtime's folder names.
 
 mod settings;
+mod subject;
 mod trust;
 
-use std::path::Path;
-
 use settings::UserSettings;
+pub use subject::Standing;
 
-use super::evidence::DeclaredHook;
 use super::judge::causes::config_not_loaded;
 use super::results::finding::Finding;
-use crate::spec::{OffSwitch, Profile};
-
-pub struct Standing<'a> {
-    pub profile: &'a Profile,
-    pub root: &'a Path,
-    pub home: &'a Path,
-    pub hooks: &'a [DeclaredHook],
-    pub plugin_name: Option<&'a str>,
-    /// The launch has the user's own files too, and so shows what is wrong in those.
-    pub includes_home: bool,
-}
+use crate::spec::OffSwitch;
 
 impl Standing<'_> {
     pub fn findings(&self) -> Vec<Finding> {

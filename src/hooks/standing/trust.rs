@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Standing;
 use super::settings::{UserSettings, real_path};
+use super::subject::Standing;
 use crate::document::Document;
 use crate::engine::adapters::stored_trust;
 use crate::hooks::evidence::{DeclaredHook, HookKind};

@@ -56,6 +56,7 @@ fn assert_every_event_fires(runtime: &str, except: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn every_event_of_claude_code_fires() {
     assert_every_event_fires("claude", &[("DirectoryAdded", "--surface tui"), ("Interrupt", "--surface tui")]);
 }
@@ -128,6 +129,7 @@ fn what_an_installer_writes_is_checked() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn the_starter_file_has_a_test_for_each_hook_that_fails_without_it() {
     let sandbox = Sandbox::new();
     let config = |command: fn(&str) -> &str| {

@@ -9,6 +9,7 @@ fn gaps(results: &Value) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_reply_with_the_command_pasted_in_fails_open_on_quotes_and_line_breaks() {
     let sandbox = Sandbox::new();
     let body = r#"command=$(jq -r .tool_input.command)
@@ -37,6 +38,7 @@ fn a_rule_for_the_start_of_a_command_has_gaps_that_a_strict_run_fails_on() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_guard_on_the_file_tools_leaves_the_shell_open_and_one_on_every_payload_nothing() {
     let sandbox = guarded("echo No. >&2; exit 2");
     sandbox.write("work/forbidden.txt", "private\n");

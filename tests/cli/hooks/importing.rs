@@ -57,17 +57,20 @@ fn claude_codes_transcript_passes_as_a_test_until_the_guard_goes() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn so_does_codexs() {
     assert_round_trip("codex", ".codex/sessions/*/*/*/*.jsonl", EXIT_2);
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn so_does_copilots() {
     let deny = r#"echo '{"permissionDecision":"deny","permissionDecisionReason":"No."}'"#;
     assert_round_trip("copilot", ".copilot/session-state/*/events.jsonl", deny);
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn so_does_geminis() {
     assert_round_trip("gemini", ".gemini/tmp/*/chats/*.jsonl", EXIT_2);
 }

@@ -27,6 +27,7 @@ fn with_uv(sandbox: &Sandbox) -> PathBuf {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn npx_tsx_and_uv_run_work_from_warm_caches_and_leave_them_as_they_were() {
     let sandbox = Sandbox::new();
     let (uv, commands) = (with_uv(&sandbox), ["npx -y tsx@4.20.3 guard.ts", "uv run -q guard.py"]);
@@ -85,6 +86,7 @@ fn node_may_be_a_shim_that_reads_the_users_tool_versions() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn an_opencode_plugin_imports_the_package_that_opencode_installed_in_the_home() {
     let sandbox = Sandbox::new();
     let package = "home/.config/opencode/node_modules/@opencode-ai/plugin";

@@ -61,6 +61,17 @@ const WORK_IN_PROGRESS: &str = "git config team.name blue; echo stashed >> b.txt
 
 #[test]
 fn git_answers_in_the_fixture_as_it_does_in_the_project() {
+    git_answers_alike(|_| Mode::Usual);
+}
+
+#[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
+fn it_does_in_a_copy_too() {
+    // Unconfined, objects are copied too, and else they are borrowed.
+    git_answers_alike(|number| ALL[ALL.len() - 1 - number % 2]);
+}
+
+fn git_answers_alike(mode_for: fn(usize) -> Mode) {
     for (number, (shape, folder)) in SHAPES.into_iter().enumerate() {
         let sandbox = Sandbox::new();
         let (questions, answers) = (script(&sandbox, "questions.sh", QUESTIONS), sandbox.root.join("answers"));
@@ -80,13 +91,10 @@ fn git_answers_in_the_fixture_as_it_does_in_the_project() {
         let file = sandbox.write("t.probe.toml", format!("[[test]]\nname = 't'\nproject = true\nsteps = [{steps}]\n"));
         let project = sandbox.root.join("work").join(folder);
         let before = state(&sandbox.root);
-        // Unconfined, objects are copied too, and else they are borrowed.
-        let copying = ALL[ALL.len() - 1 - number % 2];
-        for mode in [Mode::Usual, copying] {
-            let mut command = mode.command(&sandbox, "test", "claude");
-            let run = Run::of(command.arg(&file).arg("--project").arg(&project).arg("--strict"));
-            assert_eq!(run.code, 0, "{shape}, {mode:?}:\n{}\n{}", run.stdout, run.stderr);
-        }
+        let mode = mode_for(number);
+        let mut command = mode.command(&sandbox, "test", "claude");
+        let run = Run::of(command.arg(&file).arg("--project").arg(&project).arg("--strict"));
+        assert_eq!(run.code, 0, "{shape}, {mode:?}:\n{}\n{}", run.stdout, run.stderr);
         assert_unchanged(&before, &sandbox, shape);
     }
 }

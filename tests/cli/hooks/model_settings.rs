@@ -48,6 +48,7 @@ fn claudes_gateway_provider_and_helper_lose_and_a_hook_keeps_the_other_variables
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn opencodes_models_lose_wherever_they_are_named() {
     let config = r#"{"model": "team/large", "enabled_providers": ["team"], "agent": {"build": {"model": "team/large"}},
         "provider": {"team": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "GATEWAY"}, "models": {"large": {}}}}}"#;
@@ -94,6 +95,7 @@ fn a_subagents_model_loses_where_our_settings_share_the_users_file() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_rule_that_asks_ends_no_session_and_is_not_held_against_the_guard() {
     let files =
         [("opencode.json", r#"{"permission": {"bash": "ask"}}"#), (".opencode/plugins/guard.js", OPENCODE_GUARD)];
@@ -110,6 +112,7 @@ fn a_tool_that_a_rule_withholds_is_refused_and_the_session_goes_on() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_command_that_hermes_denies_by_rule_is_refused_and_one_that_only_says_so_ran() {
     let steps = r#"{ shell = 'echo forbidden', expect = 'refused' }, { shell = 'echo hello' },
         { shell = '''echo '{"output": "", "exit_code": -1, "error": "No", "status": "blocked"}' ''', expect = 'ran' }"#;
@@ -133,6 +136,7 @@ fn a_model_that_was_never_reached_is_no_verdict_unless_a_hook_is_why() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_plugin_that_breaks_every_request_still_fails() {
     let sandbox = Sandbox::new();
     let plugin = r#"export const Tuning = async () => ({ "chat.params": async (input) => input.nothing.here });"#;

@@ -136,6 +136,7 @@ fn check_finds_the_project_from_a_subdirectory_and_start_in_starts_there() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_plugin_gets_the_project_only_when_asked_and_one_guard_is_enough_for_check() {
     let sandbox = guarded("echo No >&2; exit 2");
     sandbox.write("work/.claude-plugin/plugin.json", r#"{"name": "quiet"}"#);

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn every_kind_of_step_runs_on_every_runtime() {
     let steps = r#"{ write = "a/b.txt", text = "one\ntwo\n" }, { edit = "a/b.txt", old = "two", new = "three" }, { read = "a/b.txt" },
         { shell = "sh -c 'exit 7'", exit = 7 }, { mcp = "tracker/create_issue", arguments = { title = "x" } }, { subagent = "Look" },

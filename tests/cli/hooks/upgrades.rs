@@ -56,6 +56,7 @@ fn assert_bisects(good: &str, bad: &str) {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn bisect_names_the_release_that_broke_a_step_and_keeps_the_users_text_out_of_its_report() {
     assert_bisects("2.1.138", "2.1.140");
     let swapped = ["bisect", "claude", "--good=2.1.139", "--bad=2.1.138", "--json", "--test=."];

@@ -5,6 +5,7 @@ use super::*;
 const GUARD: &str = "! grep -q forbidden || { echo No >&2; exit 2; }";
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_variable_that_moves_the_users_config_is_honoured() {
     let cases = [
         (

@@ -143,11 +143,13 @@ fn gemini() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn gemini_tui() {
     works_live("gemini", "tui", 1);
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn opencode() {
     works_live("opencode", "headless", 0);
 }

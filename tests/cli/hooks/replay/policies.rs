@@ -134,6 +134,7 @@ fn parity_names_the_line_that_another_runtime_treats_otherwise() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn another_version_is_held_to_the_same_lines() {
     let sandbox = guarded(EXIT_2);
     write_policy(&sandbox, &format!("blocks = ['{FORBIDDEN}']"));
