@@ -14,6 +14,10 @@ pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
             .because("With `args`, there is no shell and all of `command` is the program's name.");
         return Some(finding.change("Keep only the program there, and move the rest into `args`."));
     }
+    // Its `#!` line then names a program that is nowhere, but the script is what to mend.
+    if let Some((_, ScriptDefect::CarriageReturns)) = call.defect(&observed.timeline) {
+        return None;
+    }
     if let Some(lack) = call.fatal_lack() {
         return of_lack(observed, lack).map(|finding| Finding { certainty: Certainty::Proven, ..finding });
     }
@@ -94,6 +98,10 @@ fn of_lack(observed: &Observed, lack: &Lack) -> Option<Finding> {
     if lack.kind != LackKind::Program {
         return of_defect(observed, &lack.name, &lack.defect)
             .or_else(|| not_executable::of_defect(&lack.name, &lack.defect));
+    }
+    if let Some(interpreter) = lack.name.strip_suffix('\r') {
+        let what = format!("A script for `{interpreter}` that it starts has Windows line endings (CRLF).");
+        return Some(Finding::proven(Cause::NotExecutable, what).change(not_executable::SAVE_WITH_LF));
     }
     if lack.ends_its_shell() {
         let finding = Finding::proven(Cause::ProgramMissing, format!("Its shell ends at `. {}`.", lack.name))
