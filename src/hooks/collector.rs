@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::cause::Cause;
 use super::comparing::{self, Build};
-use super::evidence::DeclaredHook;
+use super::evidence::{DeclaredHook, IN_A_PLUGIN};
 use super::judge::{Judged, causes};
 use super::machine::Machine;
 use super::options::HookOptions;
@@ -220,7 +220,7 @@ impl<'a> Collector<'a> {
 
     fn count_hook(&mut self, case: &TestCase, version: &str, hook: &DeclaredHook, fired: bool) {
         let project = match &case.setup.plugin {
-            Some(plugin) if hook.file.starts_with("plugin ") => case.directory.join(plugin),
+            Some(plugin) if hook.file_in_plugin().is_some() => case.directory.join(plugin),
             _ => case.project.as_ref().unwrap_or(&case.directory).clone(),
         };
         let (file, pointer, event) = hook.id();
@@ -261,8 +261,8 @@ impl<'a> Collector<'a> {
 /// A plugin's file has the plugin's directory in front, unless that is the project's own.
 pub fn file_of(case: &TestCase, hook: &DeclaredHook) -> String {
     let directory = case.setup.plugin.as_deref().and_then(|plugin| plugin.strip_prefix("./"));
-    match (directory, hook.file.strip_prefix("plugin ")) {
-        (Some(directory), Some(file)) if case.plugin_name.is_some() => format!("plugin {directory}/{file}"),
+    match (directory, hook.file_in_plugin()) {
+        (Some(directory), Some(file)) if case.plugin_name.is_some() => format!("{IN_A_PLUGIN}{directory}/{file}"),
         _ => hook.file.clone(),
     }
 }
@@ -280,6 +280,7 @@ fn warning_of(case: &TestCase, version: &str, finding: &Finding) -> Warning {
         file: finding.hook.as_ref().map_or(case.file.clone(), |hook| file_of(case, hook)),
         line: finding.hook.as_ref().map(|hook| hook.line),
         strict: case.strict && finding.cause != Cause::FileSkipped,
+        fault: finding.hook.is_some().then(|| finding.parts()),
         place: finding.hook.as_ref().map_or(places::of_step(case, None), |hook| places::of_hook(case, hook)),
     }
 }

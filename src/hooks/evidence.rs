@@ -130,6 +130,8 @@ pub enum SetupFaultKind {
     OtherApp,
     /// What it looked for is in the real home only.
     ThrowawayHome,
+    /// The variable that it lacks is in the user's own environment only.
+    WithheldVariable,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
@@ -283,7 +285,15 @@ pub struct ScriptFile {
     pub source: String,
 }
 
+/// Starts the name of each config file that is a plugin's.
+pub const IN_A_PLUGIN: &str = "plugin ";
+
 impl DeclaredHook {
+    /// From the plugin's directory. None for a hook of the project or the home.
+    pub fn file_in_plugin(&self) -> Option<&str> {
+        self.file.strip_prefix(IN_A_PLUGIN)
+    }
+
     pub fn title(&self) -> String {
         let mut title = self.event.clone();
         if let Some(matcher) = self.matcher.as_ref().filter(|matcher| !matcher.is_empty()) {

@@ -44,13 +44,24 @@ pub struct Footprint {
 impl Footprint {
     /// What it did beyond reading its input: a file that it wrote, a host that it called, or a program that it ran.
     pub fn work(&self, habits: &Habits) -> Option<String> {
-        let is_a_tool = |program: &&String| {
-            !self.scripts.contains(*program) && !habits.text_tools.iter().any(|known| known == program_name(program))
-        };
         let written = self.writes.iter().find(|file| !file.starts_with("{tmp}/")).or(self.writes.first());
-        (self.programs.iter().find(is_a_tool).map(|program| format!("runs `{program}`")))
+        (self.tool(habits).map(|program| format!("runs `{program}`")))
             .or_else(|| written.map(|file| format!("writes `{file}`")))
             .or_else(|| self.connects.first().map(|host| format!("calls `{host}`")))
+    }
+
+    /// It has no such work, but for files that it looks at too, in which it keeps its own state.
+    pub fn keeps_to_itself(&self, habits: &Habits) -> bool {
+        let is_its_state = |file: &String| self.reads.contains(file) || self.missed.contains(file);
+        !self.is_partial
+            && self.tool(habits).is_none()
+            && self.connects.is_empty()
+            && self.writes.iter().all(is_its_state)
+    }
+
+    fn tool(&self, habits: &Habits) -> Option<&String> {
+        let is_for_text = |program: &str| habits.text_tools.iter().any(|known| known == program_name(program));
+        self.programs.iter().find(|program| !self.scripts.contains(*program) && !is_for_text(program))
     }
 }
 

@@ -35,6 +35,7 @@ pub mod test_file;
 mod tests;
 pub mod trial;
 mod true_times;
+mod unset_variable;
 
 pub use audit::{AuditRequest, Baseline, audit};
 pub use back_test::{ReplayRequest, replay};

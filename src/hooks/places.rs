@@ -17,7 +17,7 @@ pub fn of_step(case: &TestCase, step: Option<usize>) -> Option<Place> {
 
 /// Its config file, unless that is one which only the fixture has.
 pub fn of_hook(case: &TestCase, hook: &DeclaredHook) -> Option<Place> {
-    let path = match (hook.file.strip_prefix("plugin "), &case.setup.plugin) {
+    let path = match (hook.file_in_plugin(), &case.setup.plugin) {
         (Some(file), Some(plugin)) => Some(case.directory.join(plugin).join(file)),
         _ => case.project.as_ref().map(|project| project.join(&hook.file)),
     };

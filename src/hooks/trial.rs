@@ -94,6 +94,9 @@ pub struct Stop {
 pub struct Wait {
     pub input: Input,
     pub supplies: Vec<Supply>,
+    /// Set where it acts alike either way, and only what it writes to this file differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -31,7 +31,7 @@ pub fn text(results: &Results, verbose: bool) -> String {
         lines.push(wrapped(&format!("{} ({}{trust})", style(build.0).bold(), build.1), "", "  "));
         lines.extend(tests.into_iter().flat_map(|test| test_lines(test, verbose)));
         let warnings = results.warnings.iter().filter(|warning| (&warning.runtime, &warning.runtime_version) == build);
-        lines.extend(warnings.flat_map(warning_lines));
+        lines.extend(warning_lines(warnings));
         let delays = results.delays.iter().filter(|delay| (&delay.runtime, &delay.runtime_version) == build);
         let delays: Vec<_> = delays.map(|delay| format!("{} {} ms", word(&delay.step), delay.ms)).collect();
         if !delays.is_empty() {
@@ -55,7 +55,7 @@ pub fn text(results: &Results, verbose: bool) -> String {
             .iter()
             .all(|test| (&test.runtime, &test.runtime_version) != (&warning.runtime, &warning.runtime_version))
     });
-    lines.extend(of_no_build.flat_map(warning_lines));
+    lines.extend(warning_lines(of_no_build));
     lines.extend(closing_lines(results, &summary(results)));
     lines.join("\n")
 }
@@ -164,14 +164,28 @@ fn call_lines(call: &TracedCall) -> Vec<String> {
     lines
 }
 
-fn warning_lines(warning: &Warning) -> Vec<String> {
-    let label = if warning.strict { Style::new().red() } else { Style::new().yellow() }.bold().apply_to("WARN");
-    let mut lines = vec![format!(
-        "  {label}  {}  {}",
-        word(&warning.cause),
-        style(visible(&place(&warning.file, warning.line))).dim()
-    )];
-    lines.extend(warning.detail.iter().map(|part| wrapped(&visible(part), UNDER_A_TEST, "          ")));
+/// What several hooks are warned of in the same words is said once.
+fn warning_lines<'a>(warnings: impl Iterator<Item = &'a Warning>) -> Vec<String> {
+    let mut groups: Vec<(&Warning, Vec<String>)> = Vec::new();
+    for warning in warnings {
+        match groups.iter_mut().find(|(first, _)| first.says_the_same_as(warning)) {
+            Some((_, further)) => further.push(place(&warning.file, warning.line)),
+            None => groups.push((warning, Vec::new())),
+        }
+    }
+    let mut lines = Vec::new();
+    for (warning, further) in groups {
+        let label = if warning.strict { Style::new().red() } else { Style::new().yellow() }.bold().apply_to("WARN");
+        let mut heading = format!("  {label}  {}", word(&warning.cause));
+        // A warning about the whole project has the project's directory as its file.
+        if warning.file != "." {
+            heading += &format!("  {}", style(visible(&place(&warning.file, warning.line))).dim());
+        }
+        lines.push(heading);
+        let repeats = (!further.is_empty()).then(|| format!("The same holds at {}.", further.join(", ")));
+        let parts = warning.detail.iter().chain(&repeats);
+        lines.extend(parts.map(|part| wrapped(&visible(part), UNDER_A_TEST, "          ")));
+    }
     lines
 }
 

@@ -38,6 +38,8 @@ pub struct AnswerRules {
     pub shown_keys: Vec<String>,
     /// It shows a failing hook's stderr to them too.
     pub shows_stderr: bool,
+    /// Plain text that it does not give to the model is not shown to the user either.
+    pub hides_plain_text: bool,
     /// With nothing on stdout, a JSON reply is taken from stderr.
     pub json_on_stderr: bool,
     /// What follows this on a line of stdout is the reply, whatever else is printed.

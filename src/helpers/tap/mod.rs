@@ -3,6 +3,7 @@
 //! It is started as `LABEL --exec PROGRAM ARGS...`, as `LABEL SHELL OPTIONS...` with the command on descriptor 9, or on
 //! Windows as `LABEL --again SHELL`. In a launch with cues, it withholds the hook's answer or gives another in its place.
 
+mod kept_output;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

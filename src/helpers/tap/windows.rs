@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::evidence::{Channels, HookEnd};
+use crate::helpers::tap::kept_output::{self, KeptOutput};
 use crate::process::lock;
 
-const KEPT_BYTES: usize = 1 << 20;
 const PAUSE: Duration = Duration::from_millis(2);
 /// Output that is still open this long after the hook's exit is held by something that it started.
 const DRAIN: Duration = Duration::from_millis(500);
@@ -23,8 +23,7 @@ pub struct Relay {
 #[derive(Default)]
 struct Stream {
     to_runtime: Option<Box<dyn Write + Send>>,
-    kept: Vec<u8>,
-    clipped: bool,
+    kept: KeptOutput,
     is_closed: bool,
 }
 
@@ -76,15 +75,8 @@ impl Relay {
     }
 
     pub fn with_output(&self, end: HookEnd) -> HookEnd {
-        let output_is_open = self.is_open();
-        let (stdout, stderr) = (lock(&self.stdout), lock(&self.stderr));
-        HookEnd {
-            stdout: String::from_utf8_lossy(&stdout.kept).into_owned(),
-            stderr: String::from_utf8_lossy(&stderr.kept).into_owned(),
-            clipped: stdout.clipped || stderr.clipped,
-            output_is_open,
-            ..end
-        }
+        let end = HookEnd { output_is_open: self.is_open(), ..end };
+        kept_output::added_to(end, &lock(&self.stdout).kept, &lock(&self.stderr).kept)
     }
 }
 
@@ -106,11 +98,7 @@ impl Stream {
     }
 
     fn take_in(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.kept.len() < KEPT_BYTES {
-            self.kept.extend_from_slice(bytes);
-        } else {
-            self.clipped = true;
-        }
+        self.kept.add(bytes);
         let Some(runtime) = &mut self.to_runtime else { return Ok(()) };
         runtime.write_all(bytes)?;
         runtime.flush()

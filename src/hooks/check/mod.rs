@@ -211,6 +211,7 @@ fn add_leftovers(
                 file,
                 line: None,
                 strict,
+                fault: None,
             });
         }
     }

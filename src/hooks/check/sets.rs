@@ -41,7 +41,7 @@ pub fn sets_of(
     if let Some(rules) = &profile.users.plugin {
         for plugin in plugin_directories(root, rules) {
             let mut hooks = config::declared(profile, &Roots { plugin: Some(&plugin), ..Roots::of(root) });
-            hooks.retain(|hook| hook.file.starts_with("plugin "));
+            hooks.retain(|hook| hook.file_in_plugin().is_some());
             let relative: PathBuf =
                 Path::new(".").join(plugin.strip_prefix(root).unwrap_or(&plugin)).components().collect();
             let setup = SetupKeys { plugin: Some(relative.display().to_string()), ..SetupKeys::default() };

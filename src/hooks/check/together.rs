@@ -25,8 +25,7 @@ pub fn add_doubles(collector: &mut Collector, sets: &Sets) {
         {
             for hook in judged.sound.iter().filter(|hook| identity(own, hook).is_some()) {
                 // A template can offer one file both to those who copy it and as a plugin.
-                let mut others =
-                    its.sound.iter().filter(|other| hook.file.strip_prefix("plugin ") != Some(&other.file));
+                let mut others = its.sound.iter().filter(|other| hook.file_in_plugin() != Some(&other.file));
                 if let Some(other) = others.find(|other| identity(earlier, other) == identity(own, hook)) {
                     collector.add_warning(&own.case, &own.installed.version_line, &registered_twice::with(hook, other));
                 }

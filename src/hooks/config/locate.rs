@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::listed::listed_plugins;
 use crate::document::{Document, front_matter};
 use crate::files;
-use crate::hooks::evidence::{Audience, Scope};
+use crate::hooks::evidence::{Audience, IN_A_PLUGIN, Scope};
 use crate::spec::{Plugin, Profile, ScopedFiles};
 
 const SCRIPT_ENDINGS: [&str; 3] = ["js", "mjs", "ts"];
@@ -167,7 +167,7 @@ fn plugin_files(root: &Path, plugin: &Plugin) -> Vec<ConfigFile> {
     }
     let as_config = |(path, audience): (PathBuf, Audience)| {
         let is_manifest = manifest.as_ref().is_some_and(|(manifest, _)| *manifest == path);
-        ConfigFile { is_manifest, ..ConfigFile::new(root, "plugin ", path, audience) }
+        ConfigFile { is_manifest, ..ConfigFile::new(root, IN_A_PLUGIN, path, audience) }
     };
     let mut found: Vec<_> = paths.into_iter().filter(|(path, _)| path.is_file()).map(as_config).collect();
     let matching =

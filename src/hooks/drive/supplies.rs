@@ -128,6 +128,25 @@ fn fields(keys: &[&str], start: &Start, profile: &Profile, dialect: &Contract) -
     supplies
 }
 
+/// A text of the real call that comes with this supply, and by which it can be known again.
+pub fn telling_text(supply: &Supply, start: &Start) -> Option<String> {
+    const FEWEST_LETTERS: usize = 4;
+    let (Supply::Field { meaning, .. } | Supply::Variable { meaning, .. }) = supply else { return None };
+    let subject = start.step.as_ref().map(|step| step.subject.as_str());
+    let text = match meaning {
+        Meaning::Subject => subject?,
+        Meaning::Text => return None,
+        Meaning::At(pointer) => match start.record.payload.pointer(pointer)? {
+            Value::String(text) => text,
+            whole => subject.filter(|subject| whole.to_string().contains(subject))?,
+        },
+    };
+    // A logger may escape the text, and cut it short.
+    let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || " -_.".contains(*letter);
+    let file_name = if start.kind().is_some_and(StepKind::is_on_a_file) { text.rsplit('/').next()? } else { text };
+    Some(file_name.chars().take_while(is_plain).take(20).collect::<String>()).filter(|it| it.len() >= FEWEST_LETTERS)
+}
+
 /// One call with what was supplied to it.
 pub struct Supplied {
     pub payload: Value,

@@ -1,5 +1,7 @@
 //! The calls of a user's hooks in a tapped launch, each tied to its hook and its moment, and read.
 
+use std::sync::OnceLock;
+
 use serde_json::Value;
 
 use super::answer::{Answer, AnswerReader, Channel, is_marked};
@@ -9,6 +11,7 @@ use crate::hooks::config::matchers::{Fit, fit};
 use crate::hooks::evidence::{DeclaredHook, HookKind, Scope, ScriptFile};
 use crate::hooks::footprint::{Footprint, Lack, LackKind, ScriptDefect};
 use crate::hooks::source::embedded::without_printed_text;
+use crate::hooks::source::outline::Outline;
 use crate::hooks::source::syntax::Language;
 use crate::spec::EventKind;
 use crate::spec::replies::Intent;
@@ -41,6 +44,7 @@ pub struct HookCall<'a> {
     pub footprint: Option<&'a Footprint>,
     pub termination: Termination,
     pub answer: Answer,
+    code: OnceLock<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,6 +91,7 @@ impl<'a> HookCall<'a> {
             footprint: timeline.evidence.footprints.get(&index),
             termination: Termination::Clean,
             answer: Answer::default(),
+            code: OnceLock::new(),
         };
         call.read(timeline);
         Some(call)
@@ -234,11 +239,13 @@ impl<'a> HookCall<'a> {
         })
     }
 
-    /// The same, with the file's path from the workspace.
+    /// The same, with the file's path from the workspace or the plugin.
     pub fn defect(&self, timeline: &Timeline) -> Option<(&'a str, &'a ScriptDefect)> {
         let (script, defect) = self.broken_script()?;
-        let from_workspace = script.path.strip_prefix(&timeline.launch.workspace);
-        Some((from_workspace.map_or(script.path.as_str(), |rest| rest.trim_start_matches('/')), defect))
+        let plugin_root = timeline.profile.users.plugin.as_ref().and_then(|it| self.record.env.get(&it.root_variable));
+        let mut roots = plugin_root.filter(|root| !root.is_empty()).into_iter().chain([&timeline.launch.workspace]);
+        let inner = roots.find_map(|root| script.path.strip_prefix(root.as_str()));
+        Some((inner.map_or(script.path.as_str(), |rest| rest.trim_start_matches('/')), defect))
     }
 
     /// How it failed, as a sentence.
@@ -256,7 +263,11 @@ impl<'a> HookCall<'a> {
     }
 
     /// The command and its scripts, without the lines that are comments.
-    pub fn code(&self) -> String {
+    pub fn code(&self) -> &str {
+        self.code.get_or_init(|| self.without_comments())
+    }
+
+    fn without_comments(&self) -> String {
         let code_of = |script: &&ScriptFile| match Language::of_file(&script.path, &script.source) {
             Some(Language::Shell) => without_printed_text(&script.source),
             _ => script.source.clone(),
@@ -265,6 +276,16 @@ impl<'a> HookCall<'a> {
             [self.tapped.command.clone()].into_iter().chain(self.scripts.iter().map(code_of)).collect();
         let is_comment = |line: &str| ["#", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
         sources.iter().flat_map(|source| source.lines()).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A guess from the words of its command and its scripts.
+    pub fn could_refuse(&self) -> bool {
+        let scripts = self.scripts.iter().map(|it| (Language::of_file(&it.path, &it.source), &it.source));
+        let mut sources = scripts.chain([(Some(Language::Shell), &self.tapped.command)]);
+        sources.any(|(language, text)| match language.and_then(|language| Outline::of(language, text)) {
+            Some(outline) => outline.statements.iter().any(|statement| statement.refuses),
+            None => true,
+        })
     }
 
     pub fn tool_name(&self, timeline: &Timeline) -> Option<&'a str> {

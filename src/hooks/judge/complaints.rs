@@ -48,7 +48,7 @@ fn names_file(timeline: &Timeline, hook: &DeclaredHook, text: &str) -> bool {
     }
     // A runtime may give a relative path, or that of its own copy of a plugin.
     let names_another = timeline.evidence.hooks.iter().any(|other| text.contains(&other.path));
-    !names_another && text.contains(hook.file.trim_start_matches("plugin ").trim_start_matches("~/"))
+    !names_another && text.contains(hook.file_in_plugin().unwrap_or(hook.file.trim_start_matches("~/")))
 }
 
 /// `hooks.Stop.0.hooks.1` or `hooks.stop[0]`, as the start of a JSON Pointer in lower case.

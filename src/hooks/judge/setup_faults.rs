@@ -124,6 +124,10 @@ fn problem(who: &str, fault: &SetupFault) -> Problem {
             "Bring it along with `check --user`, or with `copy` in a test file, or have the hook find it on PATH."
                 .to_owned(),
         ),
+        SetupFaultKind::WithheldVariable => (
+            format!("needs the variable {subject}, which you have set and a test does not pass on"),
+            "Give it a made-up value with `env` in a test file, or your own with `pass_env`.".to_owned(),
+        ),
     };
     Problem::new(Code::SetupFailed, format!("{who} {}.", what.trim_end_matches('.')), remedy)
 }

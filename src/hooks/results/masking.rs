@@ -77,7 +77,7 @@ masks! {
     }
     StepResult { step, detail, trace, problem; kept: outcome, status, cause, blamed, place, account }
     TracedCall { command, stdout, stderr; kept: event, file, line, exit, ms, decided, shape }
-    Warning { detail; kept: cause, runtime, runtime_version, file, line, strict, place }
+    Warning { detail; kept: cause, runtime, runtime_version, file, line, strict, place, fault }
     VariantResult { guard, call; kept: variant, runtime, runtime_version, result }
     Difference { test, step, reference, other, detail; kept: file, cause, fields_lost, fields_gained, index, place }
     StepOnBuild { hooks; kept: runtime, runtime_version, outcome, status }

@@ -59,6 +59,15 @@ pub struct Warning {
     pub strict: bool,
     #[serde(skip)]
     pub place: Option<Place>,
+    /// What it says of a hook, without that hook's name. It is only compared, and never shown.
+    #[serde(skip)]
+    pub fault: Option<Vec<String>>,
+}
+
+impl Warning {
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        self.fault.is_some() && (self.cause, self.strict, &self.fault) == (other.cause, other.strict, &other.fault)
+    }
 }
 
 /// A line of `--list`.

@@ -1,6 +1,6 @@
 //! What a launch borrows from the user's machine, so that launchers such as `npx` and `uv` work without a network.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
@@ -19,6 +19,8 @@ use crate::{files, install};
 pub struct Host {
     pub home: Option<PathBuf>,
     pub git: UserSettings,
+    /// Of the user's variables. Their values stay outside.
+    pub variable_names: BTreeSet<String>,
     /// By the variable that names each.
     caches: BTreeMap<String, PathBuf>,
     registry_variables: BTreeMap<String, String>,
@@ -30,6 +32,7 @@ impl Host {
     pub fn survey() -> Result<Self> {
         let surroundings = Surroundings::load()?;
         let mut host = Self { home: std::env::home_dir(), ..Self::default() };
+        host.variable_names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
         host.git = UserSettings::read(host.home.as_deref());
         for cache in &surroundings.caches {
             let found = install::users_directory(&cache.variable, &cache.usual);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::driving::Driver;
 use super::footprints::{FootprintReader, Limits};
+use super::host::Host;
 use super::set_up::Stage;
 use super::setup_faults::SetupFaultSearch;
 use super::{env_files, objections, portability, scripts};
@@ -28,13 +29,13 @@ pub struct Inspection<'a> {
     /// None when unconfined.
     pub capabilities: Option<Capabilities>,
     pub network: &'a NetworkAccess,
-    pub real_home: Option<&'a Path>,
+    pub host: &'a Host,
     pub limit: Duration,
 }
 
 impl Inspection<'_> {
     pub fn add_to(&self, evidence: &mut HookEvidence) -> Result<()> {
-        let Self { job, stage, profile, capabilities, network, real_home, .. } = *self;
+        let Self { job, stage, profile, capabilities, network, host, .. } = *self;
         let Places { workspace, home, .. } = &stage.places;
         evidence.scripts = scripts::inspect(&evidence.hooks, &evidence.launch.records, stage);
         evidence.off_switch = settings::off_switch(profile, workspace.as_ref(), home.as_ref());
@@ -57,14 +58,14 @@ impl Inspection<'_> {
         }
         let services = job.case.setup.services.iter().flatten();
         let own_ports: Vec<_> = services.filter_map(|service| Some(service.port?.get())).collect();
-        let limits = Limits { capabilities, network, own_ports: &own_ports, real_home };
+        let limits = Limits { capabilities, network, own_ports: &own_ports, real_home: host.home.as_deref() };
         let reader = FootprintReader::new(stage, limits)?;
         if job.traces {
             reader.add_to(evidence, job.case.is_audited)?;
         }
         evidence.sources = reader.sources(evidence);
         evidence.unportable = portability::inspect(evidence, stage, &reader.names);
-        let of_the_untraced = SetupFaultSearch { evidence, limits }.gather()?;
+        let of_the_untraced = SetupFaultSearch { evidence, limits, users_variables: &host.variable_names }.gather()?;
         evidence.setup_faults.extend(of_the_untraced);
         let top = job.case.project.as_deref().unwrap_or(&job.case.directory);
         let skipped =

@@ -190,8 +190,8 @@ impl HookLaunch {
         profile: &'a Profile,
         inside: Inside,
     ) -> Inspection<'a> {
-        let (capabilities, real_home) = (inside.map(|(_, capabilities)| capabilities), self.host.home.as_deref());
-        Inspection { job, stage, profile, capabilities, network: &self.network, real_home, limit: self.timeout }
+        let capabilities = inside.map(|(_, capabilities)| capabilities);
+        Inspection { job, stage, profile, capabilities, network: &self.network, host: &self.host, limit: self.timeout }
     }
 
     fn play_documented(

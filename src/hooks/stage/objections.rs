@@ -81,8 +81,7 @@ fn hook_of(entry: &Entry, all: &[Entry], evidence: &HookEvidence) -> Option<usiz
     // A runtime may give the path of its own copy of a plugin.
     let file = entry.file.as_ref()?;
     let is_in_it = |hook: &DeclaredHook| {
-        hook.path == *file
-            || hook.file.strip_prefix("plugin ").is_some_and(|inner| file.ends_with(&format!("/{inner}")))
+        hook.path == *file || hook.file_in_plugin().is_some_and(|inner| file.ends_with(&format!("/{inner}")))
     };
     let has_fired =
         |hook: &DeclaredHook| evidence.launch.records.iter().any(|record| hook.label.as_ref() == Some(&record.label));

@@ -1,13 +1,16 @@
 //! Finds where our own set-up got in the way of what cannot be traced: a step, a plugin, or any hook on some systems.
 //!
 //! Only their messages tell of a refused write, of no network or of the throwaway home, and the disk then confirms it.
+//! No trace shows a variable that was withheld either, which the user's own environment confirms.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
 use super::footprints::{Limits, is_closed_by_us};
 use crate::hooks::evidence::{Affected, HookEvidence, HookKind, SetupFault, SetupFaultKind};
+use crate::hooks::unset_variable;
 use crate::problem::{Problem, Result};
 use crate::spec::Surroundings;
 use crate::text::excerpt;
@@ -20,6 +23,7 @@ const LONGEST_HARMLESS_LAUNCH_PATH: usize = 40;
 pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
     pub limits: Limits<'a>,
+    pub users_variables: &'a BTreeSet<String>,
 }
 
 struct Patterns {
@@ -62,7 +66,15 @@ impl SetupFaultSearch<'_> {
             let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
             Some(SetupFault { who, kind, subject, spoils_a_decision: false })
         });
-        Ok(found.chain(undownloaded).collect())
+        Ok(found.chain(undownloaded).chain(self.withheld_variables()).collect())
+    }
+
+    fn withheld_variables(&self) -> impl Iterator<Item = SetupFault> {
+        self.evidence.launch.records.iter().enumerate().filter_map(|(index, record)| {
+            let name = unset_variable::named_by(record).filter(|name| self.users_variables.contains(*name))?;
+            let (who, kind) = (Affected::Hook(index), SetupFaultKind::WithheldVariable);
+            Some(SetupFault { who, kind, subject: name.to_owned(), spoils_a_decision: false })
+        })
     }
 
     fn is_traced(&self, call: usize) -> bool {
@@ -182,7 +194,12 @@ mod tests {
             .push(Record { tapped: Some(Tapped { end: Some(end), ..Tapped::default() }), ..Record::default() });
         let capabilities = Some(Capabilities { refuses_other_apps, own_sockets: true, ..Capabilities::default() });
         let limits = Limits { capabilities, network: &NetworkAccess::default(), own_ports: &[], real_home: None };
-        SetupFaultSearch { evidence: &evidence, limits }.gather().unwrap().iter().map(|fault| fault.kind).collect()
+        SetupFaultSearch { evidence: &evidence, limits, users_variables: &BTreeSet::new() }
+            .gather()
+            .unwrap()
+            .iter()
+            .map(|fault| fault.kind)
+            .collect()
     }
 
     #[test]

@@ -70,3 +70,17 @@ fn a_program_that_only_the_real_home_has_is_no_fault_of_the_hooks() {
         assert_cause(&failed, "program_missing", "Your real home has");
     }
 }
+
+#[test]
+fn a_variable_that_only_the_users_environment_has_is_no_fault_of_the_hooks() {
+    let sandbox = Sandbox::new();
+    let command = r#"node -e 'if (!process.env.TEAM_NAME) throw new Error("TEAM_NAME must be set")'"#;
+    sandbox.write("work/.claude/settings.json", hook("SessionStart", "", command).to_string());
+    let check_with = |variable: &str| {
+        let mut check = sandbox.command(&["check", "--json", &format!("--runtime=claude@{}", pinned("claude"))]);
+        Run::of(check.env(variable, "made-up-team"))
+    };
+    assert_cause(&check_with("OTHER_NAME").exits(1).json()["tests"], "crashed", "It ended with exit code 1");
+    let results = assert_untested(check_with("TEAM_NAME"), "setup_failed").to_string();
+    assert!(results.contains("needs the variable TEAM_NAME") && !results.contains("made-up-team"), "{results}");
+}

@@ -13,8 +13,8 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use crate::evidence::{Channels, HookEnd};
+use crate::helpers::tap::kept_output::{self, KeptOutput};
 
-const KEPT_BYTES: usize = 1 << 20;
 /// How often to look for the exit of a hook whose output is held open by something that it started.
 const EXIT_POLL_MS: u8 = 5;
 /// A hook that has closed its output is nearly always about to exit.
@@ -30,8 +30,7 @@ pub struct Relay {
 struct Stream {
     from_hook: Option<File>,
     to_runtime: Option<File>,
-    kept: Vec<u8>,
-    clipped: bool,
+    kept: KeptOutput,
 }
 
 fn is_socket(descriptor: BorrowedFd) -> bool {
@@ -115,13 +114,7 @@ impl Relay {
     }
 
     pub fn with_output(&self, end: HookEnd) -> HookEnd {
-        HookEnd {
-            stdout: String::from_utf8_lossy(&self.stdout.kept).into_owned(),
-            stderr: String::from_utf8_lossy(&self.stderr.kept).into_owned(),
-            clipped: self.stdout.clipped || self.stderr.clipped,
-            output_is_open: self.is_open(),
-            ..end
-        }
+        kept_output::added_to(HookEnd { output_is_open: self.is_open(), ..end }, &self.stdout.kept, &self.stderr.kept)
     }
 
     /// Moves what is ready, and says whether anything was.
@@ -170,7 +163,7 @@ impl Stream {
     /// With the end that the hook writes to.
     fn new(is_socket: bool) -> io::Result<(Self, OwnedFd)> {
         let (reader, writer) = channel(is_socket)?;
-        Ok((Self { from_hook: Some(reader.into()), to_runtime: None, kept: Vec::new(), clipped: false }, writer))
+        Ok((Self { from_hook: Some(reader.into()), to_runtime: None, kept: KeptOutput::default() }, writer))
     }
 
     fn pass_on(&mut self) {
@@ -184,11 +177,7 @@ impl Stream {
                 return;
             }
         };
-        if self.kept.len() < KEPT_BYTES {
-            self.kept.extend_from_slice(bytes);
-        } else {
-            self.clipped = true;
-        }
+        self.kept.add(bytes);
         // Once the runtime has stopped listening, the hook must find that out too.
         if self.to_runtime.as_mut().is_some_and(|runtime| runtime.write_all(bytes).is_err()) {
             (self.from_hook, self.to_runtime) = (None, None);

@@ -11,7 +11,7 @@ use crate::problem::Result;
 const MOST_INPUTS: usize = 6;
 
 impl Search<'_> {
-    pub(super) fn look_for_a_wait(&mut self) -> Result<()> {
+    pub(super) fn look_for_a_wait(&mut self) -> Result<Option<Wait>> {
         let dialect = self.profile.dialect(&self.subject.hook.event);
         for (index, start) in self.subject.starts.iter().enumerate() {
             let has_acted =
@@ -22,13 +22,12 @@ impl Search<'_> {
             let together = supplies::lacking(&self.outlines, start, self.profile, dialect);
             let alone = supplies::arguments(&self.outlines, start, dialect).into_iter().map(|argument| vec![argument]);
             for supplies in alone.chain([together]).filter(|supplies| !supplies.is_empty()) {
-                self.found.wait = self.wait_for(index, supplies)?;
-                if self.found.wait.is_some() {
-                    return Ok(());
+                if let Some(wait) = self.wait_for(index, supplies)? {
+                    return Ok(Some(wait));
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     fn wait_for(&mut self, start: usize, mut supplies: Vec<Supply>) -> Result<Option<Wait>> {
@@ -54,7 +53,7 @@ impl Search<'_> {
                     supplies = fewer;
                 }
             }
-            return Ok(Some(Wait { input, supplies }));
+            return Ok(Some(Wait { input, supplies, log: None }));
         }
         Ok(None)
     }

@@ -5,6 +5,7 @@
 mod experiments;
 mod files;
 mod harmless;
+mod logs;
 mod state;
 mod statements;
 
@@ -26,7 +27,10 @@ impl Search<'_> {
         self.aim_at_statements(TRIES[1])?;
         if !self.found.is_slow {
             self.try_harmless_calls()?;
-            self.look_for_a_wait()?;
+            self.found.wait = match self.look_for_a_wait()? {
+                None => self.look_for_a_gap_in_its_log()?,
+                wait => wait,
+            };
         }
         Ok(())
     }

@@ -105,7 +105,7 @@ pub fn passed_over(observed: &Observed, hook: &DeclaredHook, complaint: Option<&
     if observed.has_loaded(&hook.path) {
         return finding.change("Look for a flaw in this entry.");
     }
-    let plugin = observed.timeline.profile.users.plugin.as_ref().filter(|_| hook.file.starts_with("plugin "));
+    let plugin = observed.timeline.profile.users.plugin.as_ref().filter(|_| hook.file_in_plugin().is_some());
     if let Some(manifest) = plugin.and_then(|plugin| plugin.manifests.first()) {
         let change = format!(
             "See that the plugin has a manifest, such as `{manifest}`, and that no entry of this file has a flaw."

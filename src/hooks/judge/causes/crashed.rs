@@ -2,6 +2,8 @@
 
 use super::prelude::*;
 use crate::hooks::footprint::ScriptDefect;
+use crate::hooks::plan::Origin;
+use crate::hooks::unset_variable;
 
 const STACK_TRACE_SIGNS: [&str; 2] = ["Traceback (most recent", "\n    at "];
 
@@ -77,4 +79,14 @@ pub fn objects_by_accident(observed: &Observed, call: &HookCall) -> Option<Findi
     }
     let finding = Finding::proven(Cause::Crashed, format!("It fails on every call, since `{name}` does not exist."));
     Some(finding.because(call.ending()).because(quote(call)).change("Check the path."))
+}
+
+/// For an exit code that blocked nothing. No step of the ordinary session calls for a block, so this one is an error.
+pub fn lacks_a_setting(observed: &Observed, call: &HookCall) -> Option<Finding> {
+    let name = unset_variable::named_by(call.record).filter(|_| observed.timeline.case.origin == Origin::Session)?;
+    if observed.calls_of(call.hook).iter().any(|other| unset_variable::named_by(other.record) != Some(name)) {
+        return None;
+    }
+    let finding = Finding::proven(Cause::Crashed, format!("It fails on every call, since `{name}` is not set."));
+    Some(finding.because(call.ending()).because(quote(call)).change("Set that, or have the hook exit 0 without it."))
 }

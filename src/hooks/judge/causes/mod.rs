@@ -110,7 +110,13 @@ pub fn of_wait(profile: &Profile, wait: &Wait) -> Finding {
     let together =
         wait.supplies.iter().map(of_supply).reduce(|first, other| first.because(other.what).because(other.why));
     let finding = together.unwrap_or_else(|| argument_missing::of(runtime));
-    finding.because(format!("It does nothing on `{}`, and acts on it once it is given that.", wait.input.title()))
+    let input = wait.input.title();
+    finding.because(match &wait.log {
+        Some(log) => {
+            format!("What it writes to `{log}` about `{input}` has a gap, which is filled once it is given that.")
+        }
+        None => format!("It does nothing on `{input}`, and acts on it once it is given that."),
+    })
 }
 
 pub fn of_source(observed: &Observed, call: &HookCall) -> Vec<Finding> {
@@ -151,6 +157,7 @@ fn of_reply(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         let had_its_way = took(wanted.intent) || (wanted.intent != Intent::Context && took(Intent::Block));
         findings.push(match effect {
             Effect::Lost if !is_ours && !had_its_way => reason_lost::on_stdout(observed, call, wanted)
+                .or_else(|| crashed::lacks_a_setting(observed, call))
                 .unwrap_or_else(|| blocks_nothing::with_advice(call, reply_ignored::of(observed, call, wanted))),
             Effect::Partly if wanted.intent == Intent::Context => context_cut::of(observed, wanted),
             Effect::Partly => reply_ignored::outdone_rewrite(),

@@ -47,7 +47,7 @@ pub fn reads_elsewhere(observed: &Observed, call: &HookCall) -> Option<Finding> 
     if !["jq ", "json.load", "JSON.parse"].iter().any(|sign| code.contains(sign)) {
         return None;
     }
-    if pointer.rsplit('/').nth(1).is_some_and(|input| takes_whole(&code, input)) {
+    if pointer.rsplit('/').nth(1).is_some_and(|input| takes_whole(code, input)) {
         return None;
     }
     let is_named = |key: &&str| [".", "\"", "'", "{ "].iter().any(|lead| code.contains(&format!("{lead}{key}")));

@@ -39,23 +39,34 @@ pub fn rejected_text(observed: &Observed, call: &HookCall) -> Option<Finding> {
     Some(finding.change("Send other output to stderr."))
 }
 
-/// Plain text that is long enough to be meant for the model, on an event where a reply could bring it there.
+/// Plain text that seems meant for the model, on an event where a reply could bring it there.
 pub fn undelivered_text(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    const FEWEST_WORDS: usize = 20;
     let (profile, printed) = (observed.timeline.profile, call.stdout().trim());
-    let is_prose = !printed.starts_with('{') && printed.split_whitespace().count() >= FEWEST_WORDS;
     let could_inform =
         matches!(call.kind, EventKind::SessionStart | EventKind::Prompt | EventKind::PreTool | EventKind::PostTool);
     let asks_nothing = call.exit() == Some(0) && call.is_awaited && call.answer.wants.is_empty();
-    if !is_prose || !could_inform || !asks_nothing || observed.delivery_after(call, printed) == Some(Delivery::Whole) {
+    if !could_inform || !asks_nothing || printed.starts_with('{') || !is_meant_to_be_read(profile, call) {
         return None;
     }
     // Parts of it may have come by another way, such as a file that the model has read.
-    observed.delivery_after(call, printed)?;
+    if observed.delivery_after(call, printed)? == Delivery::Whole {
+        return None;
+    }
     let finding = Finding::likely(Cause::ReplyNotUnderstood, "What it printed never reached the model.")
         .because(format!("{} does not pass on plain text from {}.", profile.contract.name, call.hook.event))
         .because(quote(call));
     Some(finding.change(envelope(profile, &call.hook.event, Intent::Context)))
+}
+
+/// A short text is taken for a log of the hook's work, unless the hook has no other work and the user is not shown it either.
+fn is_meant_to_be_read(profile: &Profile, call: &HookCall) -> bool {
+    const WORDS_OF_A_SENTENCE: usize = 5;
+    const WORDS_OF_A_BRIEFING: usize = 20;
+    let words = call.stdout().split_whitespace().count();
+    let only_prints =
+        || call.footprint.is_some_and(|seen| seen.keeps_to_itself(profile.habits)) && !call.could_refuse();
+    words >= WORDS_OF_A_BRIEFING
+        || (words >= WORDS_OF_A_SENTENCE && profile.users.answers.hides_plain_text && only_prints())
 }
 
 /// A login shell puts whatever its profile prints ahead of the hook's own output.

@@ -14,7 +14,7 @@ pub fn behind_a_here_document(_: &Observed, call: &HookCall) -> Option<Finding> 
 }
 
 pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let code = &call.code();
+    let code = call.code();
     let path = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].into_iter().find(|path| code.contains(path))?;
     // A hook that ever objects has found its input some way.
     let found_its_input = observed

@@ -12,7 +12,7 @@ const READ: &str =
 const FALLBACK: &str = r#"^(?::?[-=](?:[^}"']|["'][^"'])|["']\s*,\s*(?:[^\s"'N]|["'][^"'{])|["'\])]*\s*(?:\|\||\?\?|or\b)\s*(?:[^\s"']|["'][^"'{]))"#;
 
 pub fn find(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let code = &call.code();
+    let code = call.code();
     let profile = observed.timeline.profile;
     let names = read_without_fallback(code, &profile.habits.call_variables);
     let is_set = |name: &str| observed.calls_of(call.hook).iter().any(|call| call.record.env.contains_key(name));
