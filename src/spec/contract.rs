@@ -119,7 +119,7 @@ pub struct Contract {
     /// Its abilities, by the key that a case `needs`, such as `resume`.
     #[serde(default)]
     pub features: BTreeMap<String, Feature>,
-    /// Cases that cannot be played on it, by `scenario/case`, each with the reason for skipping it.
+    /// Cases or single results that cannot be had from it, by their names, each with the reason for skipping it.
     #[serde(default)]
     pub unplayable: BTreeMap<String, String>,
     /// Has no effect. Folders that were written for 0.7.0 can have it.

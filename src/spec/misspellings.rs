@@ -17,8 +17,8 @@ use crate::{files, spelling};
 /// Every name that is filled in somewhere. Those with a colon take a key.
 const PLACEHOLDERS: &str = "absent absolute_path added argument_names cache changed command event git_common_directory \
     config_directory git_directory grant home input key label launch mcp_server model model_origin name new nonce old outcome own_directory \
-    path prompt quoted_command recorder rewritten server session_id summary task text timeout tool tools unread_keys \
-    version web workspace call: event: mark: output: reply: tool: word:";
+    path posix_workspace prompt quoted_command recorder rewritten server session_id summary task text timeout tool tools unread_keys \
+    version web workspace workspace_with_slashes call: event: mark: output: reply: tool: word:";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {

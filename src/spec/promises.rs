@@ -18,6 +18,12 @@ pub const BROKEN_PROMISE: &str = "A hook cannot rely on this promise:";
 pub struct Promises {
     #[serde(rename = "promise")]
     pub all: Vec<Promise>,
+    /// They come ahead of the others.
+    #[serde(default, rename = "exception")]
+    exceptions: Vec<Promise>,
+    /// Keys of this file that are laid over it where the runtime's shell is PowerShell.
+    #[serde(rename = "with_powershell")]
+    _with_powershell: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -48,6 +54,10 @@ impl Promises {
             promise.surfaces.as_ref().is_none_or(|surfaces| surfaces.contains(&surface))
                 && promise.variants.as_ref().is_none_or(|variants| variants.iter().any(|name| name == variant))
         };
-        self.all.iter().filter(applies).find_map(|promise| Some((promise, promise.expects.get(name)?)))
+        self.exceptions
+            .iter()
+            .chain(&self.all)
+            .filter(applies)
+            .find_map(|promise| Some((promise, promise.expects.get(name)?)))
     }
 }

@@ -81,7 +81,10 @@ impl Binding<'_> {
         let mut questions = Vec::new();
         for (suffix, observation) in &case.observe {
             let name = self.scenario.name_of(case, suffix);
-            let observation = self.fill(observation).and_then(|observation| self.observable(case, observation));
+            let observation = match self.contract.unplayable.get(&name) {
+                Some(reason) => Err(reason.clone()),
+                None => self.fill(observation).and_then(|observation| self.observable(case, observation)),
+            };
             match unit.as_ref().map_err(String::clone).and(observation) {
                 Ok(observation) => {
                     let expectation = self.expectation(&name, &observation);

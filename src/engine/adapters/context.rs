@@ -46,6 +46,8 @@ impl Places {
         match name {
             "launch" => Some(self.launch.clone()),
             "workspace" => Some(self.workspace.clone()),
+            "workspace_with_slashes" => Some(files::with_slashes(self.workspace.as_ref())),
+            "posix_workspace" => Some(in_posix_form(&self.workspace)),
             "git_directory" => Some(self.git_directory.clone()),
             "git_common_directory" => Some(self.git_common_directory.clone()),
             "mcp_server" => Some(self.program(crate::helpers::mcp::NAME)),
@@ -82,6 +84,14 @@ impl Places {
     /// Empty when the file is not there yet.
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
+    }
+}
+
+/// As Git Bash writes a path on Windows: `/c/Users` for `C:\Users`.
+fn in_posix_form(path: &str) -> String {
+    match path.split_once(":\\") {
+        Some((drive, rest)) if cfg!(windows) => format!("/{}/{}", drive.to_lowercase(), rest.replace('\\', "/")),
+        _ => path.to_owned(),
     }
 }
 

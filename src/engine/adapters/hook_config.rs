@@ -82,7 +82,9 @@ fn handler(context: &Context, form: &ConfigForm, hook: &Hook) -> Value {
     };
     let mut handler = template::fill_json(&form.handler, &template::pairs(&[("label", &hook.label)]));
     json_patch::merge(&mut handler, &own);
-    let of_its_event = || context.contract.event_named(&hook.event)?.timeout_seconds;
+    // A hook that takes its time is there to try the runtime's own limit.
+    let is_quick = hook.orders.replies.iter().all(|reply| reply.delay_ms == 0);
+    let of_its_event = || context.contract.event_named(&hook.event)?.timeout_seconds.filter(|_| is_quick);
     if let Some(seconds) = hook.timeout_seconds.or_else(of_its_event) {
         handler[&form.timeout_key] = seconds.saturating_mul(if form.timeout_in_ms { 1000 } else { 1 }).into();
     }
