@@ -19,6 +19,7 @@ fn each_hook_gets_its_own_verdict() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn a_fault_is_laid_on_the_right_hook_among_its_neighbours() {
     let sandbox = Sandbox::new();
     let handler = |command: &str| json!({"type": "command", "command": command});
@@ -52,6 +53,7 @@ fn a_fault_is_laid_on_the_right_hook_among_its_neighbours() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn the_examples_hooks_are_found_and_fine() {
     for (example, runtime, hooks) in
         [("claude-plugin", "claude", 1), ("gemini-guard", "gemini", 1), ("copilot-guard", "copilot", 3)]

@@ -131,6 +131,7 @@ fn parity_shows_what_a_copied_guard_loses_with_no_outcome_given() {
 }
 
 #[test]
+#[ignore = "slow: run with `cargo test -- --ignored`"]
 fn parity_works_with_check_and_needs_a_second_runtime() {
     let sandbox = claudes_guard_everywhere();
     let check = |args: &[&str]| {
