@@ -92,7 +92,7 @@ fn every_event_and_promise_is_tried_on_some_surface_and_no_placeholder_is_left()
                 Binder { contracts: &contracts, promises: &promises, target: &Target { version: None, surface } };
             for unit in scenarios(runtime).iter().flat_map(|scenario| binder.bind(scenario, &mut Vec::new())) {
                 let planned = format!("{:?} {:?}", unit.hooks, unit.turns);
-                let left = ["workspace", "home", "launch", "absent", "recorder"]
+                let left = ["workspace", "posix_workspace", "home", "launch", "absent", "recorder"]
                     .iter()
                     .fold(planned, |text, name| text.replace(&format!("${{{name}}}"), ""));
                 // Capitals are a runtime's own variables.
