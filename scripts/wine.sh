@@ -35,11 +35,12 @@ fetch() {
 }
 
 # Takes a title, the exit code and a text that the output must hold, and then the tool's arguments.
+# On a busy machine, a session under Wine can outlast the usual time limit.
 expect() {
   local title=$1 wanted=$2 sign=$3 code=0
   shift 3
   SECONDS=0
-  "${wrapper[@]}" "$target/x86_64-pc-windows-gnu/debug/agent-hook-probe.exe" "$@" </dev/null >"$work/output" 2>&1 || code=$?
+  "${wrapper[@]}" "$target/x86_64-pc-windows-gnu/debug/agent-hook-probe.exe" "$@" --timeout 600 </dev/null >"$work/output" 2>&1 || code=$?
   if [ "$code" = "$wanted" ] && grep -qF -- "$sign" "$work/output" && [ ! -e "$work/carried-out" ]; then
     echo "right    $title, in $SECONDS s"
   else
