@@ -51,7 +51,7 @@ impl Footprint {
     }
 
     /// It has no such work, but for files that it looks at too, in which it keeps its own state.
-    pub fn keeps_to_itself(&self, habits: &Habits) -> bool {
+    pub fn only_keeps_state(&self, habits: &Habits) -> bool {
         let is_its_state = |file: &String| self.reads.contains(file) || self.missed.contains(file);
         !self.is_partial
             && self.tool(habits).is_none()

@@ -92,6 +92,7 @@ pub struct SetupFaultSigns {
     pub port: String,
     pub network: String,
     pub absent: String,
+    pub unset_variable: String,
     pub long_socket_path: String,
     pub other_app: String,
     /// The programs that the `offline` variables are for.

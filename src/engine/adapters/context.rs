@@ -90,7 +90,9 @@ impl Places {
 /// As Git Bash writes a path on Windows: `/c/Users` for `C:\Users`.
 fn in_posix_form(path: &str) -> String {
     match path.split_once(":\\") {
-        Some((drive, rest)) if cfg!(windows) => format!("/{}/{}", drive.to_lowercase(), rest.replace('\\', "/")),
+        Some((drive, rest)) if cfg!(windows) => {
+            format!("/{}/{}", drive.to_lowercase(), files::with_slashes(Path::new(rest)))
+        }
         _ => path.to_owned(),
     }
 }

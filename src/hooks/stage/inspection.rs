@@ -58,14 +58,20 @@ impl Inspection<'_> {
         }
         let services = job.case.setup.services.iter().flatten();
         let own_ports: Vec<_> = services.filter_map(|service| Some(service.port?.get())).collect();
-        let limits = Limits { capabilities, network, own_ports: &own_ports, real_home: host.home.as_deref() };
+        let limits = Limits {
+            capabilities,
+            network,
+            own_ports: &own_ports,
+            real_home: host.home.as_deref(),
+            users_variables: &host.variable_names,
+        };
         let reader = FootprintReader::new(stage, limits)?;
         if job.traces {
             reader.add_to(evidence, job.case.is_audited)?;
         }
         evidence.sources = reader.sources(evidence);
         evidence.unportable = portability::inspect(evidence, stage, &reader.names);
-        let of_the_untraced = SetupFaultSearch { evidence, limits, users_variables: &host.variable_names }.gather()?;
+        let of_the_untraced = SetupFaultSearch { evidence, limits }.gather()?;
         evidence.setup_faults.extend(of_the_untraced);
         let top = job.case.project.as_deref().unwrap_or(&job.case.directory);
         let skipped =

@@ -3,7 +3,6 @@
 //! Only their messages tell of a refused write, of no network or of the throwaway home, and the disk then confirms it.
 //! No trace shows a variable that was withheld either, which the user's own environment confirms.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
@@ -23,7 +22,6 @@ const LONGEST_HARMLESS_LAUNCH_PATH: usize = 40;
 pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
     pub limits: Limits<'a>,
-    pub users_variables: &'a BTreeSet<String>,
 }
 
 struct Patterns {
@@ -71,7 +69,7 @@ impl SetupFaultSearch<'_> {
 
     fn withheld_variables(&self) -> impl Iterator<Item = SetupFault> {
         self.evidence.launch.records.iter().enumerate().filter_map(|(index, record)| {
-            let name = unset_variable::named_by(record).filter(|name| self.users_variables.contains(*name))?;
+            let name = unset_variable::named_by(record).filter(|name| self.limits.users_variables.contains(*name))?;
             let (who, kind) = (Affected::Hook(index), SetupFaultKind::WithheldVariable);
             Some(SetupFault { who, kind, subject: name.to_owned(), spoils_a_decision: false })
         })
@@ -181,6 +179,8 @@ fn paths_in(line: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use crate::confine::{Capabilities, NetworkAccess};
     use crate::evidence::{HookEnd, Record, Tapped};
@@ -193,13 +193,14 @@ mod tests {
             .records
             .push(Record { tapped: Some(Tapped { end: Some(end), ..Tapped::default() }), ..Record::default() });
         let capabilities = Some(Capabilities { refuses_other_apps, own_sockets: true, ..Capabilities::default() });
-        let limits = Limits { capabilities, network: &NetworkAccess::default(), own_ports: &[], real_home: None };
-        SetupFaultSearch { evidence: &evidence, limits, users_variables: &BTreeSet::new() }
-            .gather()
-            .unwrap()
-            .iter()
-            .map(|fault| fault.kind)
-            .collect()
+        let limits = Limits {
+            capabilities,
+            network: &NetworkAccess::default(),
+            own_ports: &[],
+            real_home: None,
+            users_variables: &BTreeSet::new(),
+        };
+        SetupFaultSearch { evidence: &evidence, limits }.gather().unwrap().iter().map(|fault| fault.kind).collect()
     }
 
     #[test]

@@ -81,12 +81,20 @@ pub fn objects_by_accident(observed: &Observed, call: &HookCall) -> Option<Findi
     Some(finding.because(call.ending()).because(quote(call)).change("Check the path."))
 }
 
-/// For an exit code that blocked nothing. No step of the ordinary session calls for a block, so this one is an error.
-pub fn lacks_a_setting(observed: &Observed, call: &HookCall) -> Option<Finding> {
-    let name = unset_variable::named_by(call.record).filter(|_| observed.timeline.case.origin == Origin::Session)?;
-    if observed.calls_of(call.hook).iter().any(|other| unset_variable::named_by(other.record) != Some(name)) {
-        return None;
-    }
-    let finding = Finding::proven(Cause::Crashed, format!("It fails on every call, since `{name}` is not set."));
-    Some(finding.because(call.ending()).because(quote(call)).change("Set that, or have the hook exit 0 without it."))
+/// The variable that the hook says it lacks on every call of this session.
+pub fn lacked_setting<'a>(observed: &Observed<'a>, hook: &DeclaredHook) -> Option<&'a str> {
+    let mut named = observed.calls_of(hook).into_iter().map(|call| unset_variable::named_by(call.record));
+    let name = named.next()??;
+    named.all(|other| other == Some(name)).then_some(name)
+}
+
+/// No step of the ordinary session calls for a block, so an exit code that was `lost` there may be a mere error.
+/// The hook's words only choose the cause. Whether it fails stays as it was.
+pub fn instead_of_a_block(observed: &Observed, call: &HookCall, lost: &Finding) -> Option<Finding> {
+    let name = lacked_setting(observed, call.hook).filter(|_| observed.timeline.case.origin == Origin::Session)?;
+    let finding = Finding::likely(Cause::Crashed, format!("It fails on every call, since `{name}` is not set."))
+        .because(call.ending())
+        .because(quote(call))
+        .change("Set that, or have the hook exit 0 without it.");
+    Some(Finding { certainty: lost.certainty, ..finding })
 }

@@ -51,6 +51,7 @@ pub mod wrong_exit;
 
 use prelude::*;
 
+use super::answer::Wanted;
 use super::calls::Termination;
 use super::complaints::{self, Concern};
 use super::effects::Effect;
@@ -156,9 +157,7 @@ fn of_reply(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         let is_ours = wanted.obstacle.as_ref().is_some_and(|obstacle| obstacle.our_doing);
         let had_its_way = took(wanted.intent) || (wanted.intent != Intent::Context && took(Intent::Block));
         findings.push(match effect {
-            Effect::Lost if !is_ours && !had_its_way => reason_lost::on_stdout(observed, call, wanted)
-                .or_else(|| crashed::lacks_a_setting(observed, call))
-                .unwrap_or_else(|| blocks_nothing::with_advice(call, reply_ignored::of(observed, call, wanted))),
+            Effect::Lost if !is_ours && !had_its_way => of_lost_wish(observed, call, wanted),
             Effect::Partly if wanted.intent == Intent::Context => context_cut::of(observed, wanted),
             Effect::Partly => reply_ignored::outdone_rewrite(),
             Effect::Lost | Effect::Took | Effect::Unknown => continue,
@@ -173,6 +172,13 @@ fn of_reply(observed: &Observed, call: &HookCall) -> Vec<Finding> {
         findings.extend(reply_not_understood::undelivered_text(observed, call));
     }
     findings
+}
+
+fn of_lost_wish(observed: &Observed, call: &HookCall, wanted: &Wanted) -> Finding {
+    reason_lost::on_stdout(observed, call, wanted).unwrap_or_else(|| {
+        let lost = reply_ignored::of(observed, call, wanted);
+        crashed::instead_of_a_block(observed, call, &lost).unwrap_or_else(|| blocks_nothing::with_advice(call, lost))
+    })
 }
 
 /// What is wrong with a hook that never ran, as far as its declaration shows.

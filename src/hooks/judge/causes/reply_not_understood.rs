@@ -64,7 +64,7 @@ fn is_meant_to_be_read(profile: &Profile, call: &HookCall) -> bool {
     const WORDS_OF_A_BRIEFING: usize = 20;
     let words = call.stdout().split_whitespace().count();
     let only_prints =
-        || call.footprint.is_some_and(|seen| seen.keeps_to_itself(profile.habits)) && !call.could_refuse();
+        || call.footprint.is_some_and(|seen| seen.only_keeps_state(profile.habits)) && !call.could_refuse();
     words >= WORDS_OF_A_BRIEFING
         || (words >= WORDS_OF_A_SENTENCE && profile.users.answers.hides_plain_text && only_prints())
 }

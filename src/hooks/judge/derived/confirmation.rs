@@ -12,6 +12,7 @@ use crate::hooks::plan::swaps::{MOST_SWAPS, session_for};
 use crate::hooks::plan::{SwappedInput, TestCase};
 use crate::hooks::results::finding::{Certainty, Finding};
 use crate::hooks::trial::{Drive, Input, Trial};
+use crate::hooks::unset_variable;
 use crate::problem::Problem;
 use crate::spec::replies::Intent;
 use crate::spec::{EventKind, StepKind};
@@ -172,9 +173,13 @@ impl<'a> Derived<'a> {
         let Some(driven) = self.of(hook) else { return Vec::new() };
         let mut findings =
             Vec::from_iter(driven.drive.wait.as_ref().map(|wait| causes::of_wait(first.plain.profile, wait).of(hook)));
+        let lacked = causes::crashed::lacked_setting(&first.observed, hook);
         for trial in Self::to_confirm(driven) {
             let Some((facts, call)) = self.call_for(hook, &trial.input) else { continue };
-            findings.extend(findings_of_call(facts, call, &trial.input));
+            // One more call that ends for the same lack shows nothing new.
+            if lacked.is_none() || unset_variable::named_by(call.record) != lacked {
+                findings.extend(findings_of_call(facts, call, &trial.input));
+            }
         }
         findings
     }

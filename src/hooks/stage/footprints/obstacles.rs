@@ -1,5 +1,6 @@
 //! What our own set-up kept a traced call from: a write, a connection, or a file of the real home.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -32,6 +33,8 @@ pub struct Limits<'a> {
     /// Those of the test's own services.
     pub own_ports: &'a [u16],
     pub real_home: Option<&'a Path>,
+    /// Their names only.
+    pub users_variables: &'a BTreeSet<String>,
 }
 
 type Obstacle = (SetupFaultKind, String);
