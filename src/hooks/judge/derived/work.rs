@@ -49,7 +49,13 @@ pub fn work_of(all_facts: &[&Facts], derived: &Derived, hook: &DeclaredHook) -> 
             // An event with no input of its own does the same thing only once.
             (TrialPurpose::Reach, Some(outcome))
                 if trial.input.kind.is_none() && work.does.iter().any(|known| known.outcome == outcome) => {}
-            (TrialPurpose::Reach, Some(outcome)) => work.does.push(Doing { input, outcome, detail: None }),
+            (TrialPurpose::Reach, Some(outcome)) => {
+                // A session may have made the same call.
+                let doing = Doing { input, outcome, detail: None };
+                if !work.does.contains(&doing) {
+                    work.does.push(doing);
+                }
+            }
             (TrialPurpose::Reach, None) if detail.is_some() && work.does.iter().all(|known| known.detail != detail) => {
                 work.does.push(Doing { input, outcome: Deed::Acted, detail });
             }
