@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::embedded;
+use super::pattern::Pattern;
 use crate::problem::{Problem, Result};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Surroundings {
     pub profiles: Vec<String>,
@@ -82,19 +83,18 @@ pub struct PackageCache {
     pub has_npm_index: bool,
 }
 
-/// Regular expressions.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SetupFaultSigns {
-    pub read_only: String,
-    pub denied: String,
+    pub read_only: Pattern,
+    pub denied: Pattern,
     /// Its first group is the port.
-    pub port: String,
-    pub network: String,
-    pub absent: String,
-    pub unset_variable: String,
-    pub long_socket_path: String,
-    pub other_app: String,
+    pub port: Pattern,
+    pub network: Pattern,
+    pub absent: Pattern,
+    pub unset_variable: Pattern,
+    pub long_socket_path: Pattern,
+    pub other_app: Pattern,
     /// The programs that the `offline` variables are for.
     pub launchers: Vec<String>,
 }

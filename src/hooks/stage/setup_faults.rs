@@ -5,13 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
-
 use super::footprints::{Limits, is_closed_by_us};
 use crate::hooks::evidence::{Affected, HookEvidence, HookKind, SetupFault, SetupFaultKind};
 use crate::hooks::unset_variable;
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 use crate::spec::Surroundings;
+use crate::spec::surroundings::SetupFaultSigns;
 use crate::text::excerpt;
 
 /// A shell's exit code for a program that it may not start, which it reports in the words of a refused write.
@@ -22,16 +21,6 @@ const LONGEST_HARMLESS_LAUNCH_PATH: usize = 40;
 pub struct SetupFaultSearch<'a> {
     pub evidence: &'a HookEvidence,
     pub limits: Limits<'a>,
-}
-
-struct Patterns {
-    read_only: Regex,
-    denied: Regex,
-    port: Regex,
-    network: Regex,
-    absent: Regex,
-    long_socket_path: Regex,
-    other_app: Regex,
 }
 
 impl SetupFaultSearch<'_> {
@@ -50,18 +39,8 @@ impl SetupFaultSearch<'_> {
             return Ok(undownloaded.collect());
         }
         let signs = &Surroundings::load()?.signs;
-        let compile = |pattern| Regex::new(pattern).map_err(Problem::internal);
-        let patterns = Patterns {
-            read_only: compile(&signs.read_only)?,
-            denied: compile(&signs.denied)?,
-            port: compile(&signs.port)?,
-            network: compile(&signs.network)?,
-            absent: compile(&signs.absent)?,
-            long_socket_path: compile(&signs.long_socket_path)?,
-            other_app: compile(&signs.other_app)?,
-        };
         let found = texts.into_iter().filter_map(|(who, text)| {
-            let (kind, subject) = text.lines().find_map(|line| self.in_line(&patterns, &who, line))?;
+            let (kind, subject) = text.lines().find_map(|line| self.in_line(signs, &who, line))?;
             Some(SetupFault { who, kind, subject, spoils_a_decision: false })
         });
         Ok(found.chain(undownloaded).chain(self.withheld_variables()).collect())
@@ -99,34 +78,34 @@ impl SetupFaultSearch<'_> {
         texts
     }
 
-    fn in_line(&self, patterns: &Patterns, who: &Affected, line: &str) -> Option<(SetupFaultKind, String)> {
+    fn in_line(&self, signs: &SetupFaultSigns, who: &Affected, line: &str) -> Option<(SetupFaultKind, String)> {
         // A library refuses such a path before any system call, so not even a trace shows it.
-        if patterns.long_socket_path.is_match(line) && self.evidence.directory.len() > LONGEST_HARMLESS_LAUNCH_PATH {
+        if signs.long_socket_path.is_in(line) && self.evidence.directory.len() > LONGEST_HARMLESS_LAUNCH_PATH {
             return Some((SetupFaultKind::LongSocketPath, excerpt(line)));
         }
         if matches!(who, Affected::Hook(index) if self.is_traced(*index)) {
             return None;
         }
-        if patterns.absent.is_match(line)
+        if signs.absent.is_in(line)
             && let Some(path) = self.left_at_home(who, line)
         {
             return Some((SetupFaultKind::ThrowawayHome, format!("~/{}", path.display())));
         }
-        if let Some(port) = patterns.port.captures(line).and_then(|found| found[1].parse::<u16>().ok()) {
+        if let Some(port) = signs.port.regex()?.captures(line).and_then(|found| found[1].parse::<u16>().ok()) {
             return self.limits.cuts_off(port).then(|| (SetupFaultKind::ClosedPort, port.to_string()));
         }
-        if !self.limits.network.anywhere && patterns.network.is_match(line) {
+        if !self.limits.network.anywhere && signs.network.is_in(line) {
             return Some((SetupFaultKind::NoNetwork, excerpt(line)));
         }
         let capabilities = self.limits.capabilities?;
-        if capabilities.refuses_other_apps && patterns.other_app.is_match(line) {
+        if capabilities.refuses_other_apps && signs.other_app.is_in(line) {
             return Some((SetupFaultKind::OtherApp, excerpt(line)));
         }
         if !capabilities.own_sockets && line.contains("listen EACCES") {
             return Some((SetupFaultKind::NoSockets, excerpt(line)));
         }
-        let is_read_only = patterns.read_only.is_match(line);
-        if !is_read_only && !patterns.denied.is_match(line) {
+        let is_read_only = signs.read_only.is_in(line);
+        if !is_read_only && !signs.denied.is_in(line) {
             return None;
         }
         match paths_in(line).find(|path| is_closed_by_us(&self.directory_of(who).join(path))) {

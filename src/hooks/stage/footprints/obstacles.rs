@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use regex::Regex;
-
 use super::names::{HOME, Names};
 use super::runs::Run;
 use crate::confine::{Capabilities, NetworkAccess};
@@ -116,8 +114,7 @@ impl Limits<'_> {
         {
             return None;
         }
-        let pattern = Regex::new(&signs.network).ok()?;
-        Some((SetupFaultKind::NoNetwork, excerpt(run.said.lines().find(|line| pattern.is_match(line))?)))
+        Some((SetupFaultKind::NoNetwork, excerpt(run.said.lines().find(|line| signs.network.is_in(line))?)))
     }
 
     fn needed_at_home(&self, runs: &[Run], footprint: &Footprint, names: &Names) -> Option<Obstacle> {
