@@ -176,10 +176,10 @@ impl<'a> Derived<'a> {
         let lacked = causes::crashed::lacked_setting(&first.observed, hook);
         for trial in Self::to_confirm(driven) {
             let Some((facts, call)) = self.call_for(hook, &trial.input) else { continue };
-            // One more call that ends for the same lack shows nothing new.
-            if lacked.is_none() || unset_variable::named_by(call.record) != lacked {
-                findings.extend(findings_of_call(facts, call, &trial.input));
-            }
+            // An exit for the same lack as on every ordinary call is no wish to block.
+            let ends_as_usual = lacked.is_some() && unset_variable::named_by(call.record) == lacked;
+            let of_call = findings_of_call(facts, call, &trial.input).into_iter();
+            findings.extend(of_call.filter(|finding| !(ends_as_usual && finding.cause == Cause::BlocksNothing)));
         }
         findings
     }
